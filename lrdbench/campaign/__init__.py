@@ -1,0 +1,1 @@
+"""Planning, the store, stages and workers: the only code that knows where files live."""

@@ -1,0 +1,1 @@
+"""Estimands, result types, the registry, seeds and errors."""

@@ -1,0 +1,46 @@
+"""Errors that are shown to the user as a message, without a traceback."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+
+class LrdbenchError(Exception):
+    """Something the user can put right; the message says what."""
+
+
+class InputError(LrdbenchError, ValueError):
+    """A bad argument, parameter or data file."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One thing wrong with a manifest."""
+
+    file: str
+    line: int | None
+    key: str
+    message: str
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return ": ".join(part for part in (place, self.key, self.message) if part)
+
+
+class ManifestError(InputError):
+    """Everything that is wrong with a manifest, in ``problems``."""
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        super().__init__(problems)
+        self.problems = tuple(problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+def unknown(what: str, name: object, allowed: Iterable[str]) -> str:
+    """Say that a name is unknown, with the nearest spelling and what is allowed."""
+    by_folded = {choice.casefold(): choice for choice in allowed}
+    nearest = difflib.get_close_matches(str(name).casefold()[:100], by_folded, n=1)
+    hint = f"; did you mean {by_folded[nearest[0]]!r}?" if nearest else "."
+    return f"unknown {what} {name!r}{hint} Allowed: {', '.join(by_folded.values()) or 'none'}"

@@ -1,0 +1,13 @@
+"""Stated limits, set well above real use. Input past one is refused before any work starts."""
+
+MAX_SERIES_LENGTH = 2**26
+MAX_FITS = 20_000_000
+MAX_CELLS = 200_000
+MAX_RESAMPLES = 1_000_000
+MAX_TRAINING_SAMPLES = 2**29
+MAX_MANIFEST_BYTES = 8 * 2**20
+MAX_MANIFEST_VALUES = 1_000_000
+MAX_MANIFEST_DEPTH = 32
+
+# Past this many fits, per-record metric rows and series values are written as Parquet only.
+CSV_FIT_LIMIT = 100_000

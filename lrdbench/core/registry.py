@@ -1,0 +1,116 @@
+"""Things that a manifest names: each registers where it is defined, and is found by a scan."""
+
+import importlib
+import inspect
+import pkgutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from pydantic import ValidationError
+
+from lrdbench.core.errors import InputError, unknown
+from lrdbench.core.parameters import (
+    Location,
+    ParameterError,
+    Params,
+    Settings,
+    explain,
+    model_from_signature,
+)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Component:
+    """A named function whose keyword-only arguments are its parameters."""
+
+    name: str
+    function: Callable[..., Any]
+    # Raises ValueError when parameters that are each in range do not go together.
+    check: Callable[[Params], None] | None = None
+    # Other spellings of a parameter: alias -> name.
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    # Keys that are accepted, with a warning that they have no effect.
+    inert: tuple[str, ...] = ()
+
+    @cached_property
+    def schema(self) -> type[Settings]:
+        return model_from_signature(self.name, self.function)
+
+    @property
+    def doc(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*self.schema.model_fields, *self.aliases, *self.inert)
+
+    def resolve(self, given: Params, also_allowed: Iterable[str] = ()) -> dict[str, Any]:
+        """Check the parameters and fill in defaults. The caller deals with ``also_allowed``."""
+        faults: list[tuple[Location, str]] = []
+        fields, allowed = self.schema.model_fields, (*self.keys, *also_allowed)
+        values: dict[str, Any] = {}
+        for key, value in given.items():
+            name = self.aliases.get(key, key)
+            if key not in allowed:
+                faults.append(((key,), unknown("parameter", key, allowed)))
+            elif name in values:
+                faults.append(((key,), f"{name} is given twice, under two spellings"))
+            elif name in fields:
+                values[name] = value
+        try:
+            resolved = dict(self.schema.model_validate(values))
+            if self.check:
+                self.check(resolved)
+        except ValidationError as error:
+            faults.extend(explain(error, values))
+        except ValueError as error:
+            faults.append(((), str(error)))
+        if faults:
+            raise ParameterError(self.name, faults)
+        return resolved
+
+
+C = TypeVar("C", bound=Component)
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Registry(Generic[C]):
+    """The components of one kind, defined in the modules of one package."""
+
+    def __init__(self, what: str, kind: type[C], package: str) -> None:
+        self.what, self._kind, self._package = what, kind, package
+        self._found: dict[str, C] = {}
+
+    def register(self, name: str, **traits: Any) -> Callable[[F], F]:
+        """A decorator; ``traits`` are the fields of this registry's kind of component."""
+
+        def add(function: F) -> F:
+            if name in self._found:
+                raise RuntimeError(f"two {self.what}s are named {name}")
+            self._found[name] = self._kind(name=name, function=function, **traits)
+            return function
+
+        return add
+
+    @cached_property
+    def _all(self) -> dict[str, C]:
+        package = importlib.import_module(self._package)
+        for module in pkgutil.iter_modules(package.__path__):
+            importlib.import_module(f"{self._package}.{module.name}")
+        return self._found
+
+    def names(self) -> list[str]:
+        return sorted(self._all)
+
+    def __iter__(self) -> Iterator[C]:
+        return (self._all[name] for name in self.names())
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._all
+
+    def __getitem__(self, name: str) -> C:
+        if name not in self._all:
+            raise InputError(unknown(self.what, name, self.names()))
+        return self._all[name]

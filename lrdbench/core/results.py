@@ -1,0 +1,93 @@
+"""The tables of a run. ``docs/outputs.md`` describes their columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The ``stratum`` of a balanced-global row.
+GLOBAL = -1
+
+
+def bound_columns(level: float) -> tuple[str, str]:
+    """The columns of ``estimates`` that hold the interval at one level."""
+    return f"ci_low_{level!r}", f"ci_high_{level!r}"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Evidence:
+    """What was fitted, and what came out: all that metrics are computed from.
+
+    strata
+        Row i describes stratum i: a typed column for each stratum key, empty where the stratum
+        lacks the key. A list-valued parameter is JSON text.
+    records
+        A row a record: ``record_id, source_type, source_name, n, values_path, truth_family,
+        target_estimand, target_value, source_sha256, sampling_rate``, ``qc_*`` for files,
+        ``annotations_json, kind, replicate, warnings, stratum, unit, clean_record_id,
+        raw_record_id``. Copies of one source series share a ``unit`` (0, 1, ...). A contaminated
+        record names the clean one under the same correction; a corrected record names its input.
+    truths
+        ``record_id, target_estimand, target_value, process_family, is_primary, notes``; H, d and
+        beta are all present where one is. No rows in observational mode.
+    estimates
+        Every record x estimator, by record and then in the manifest's order: ``record_id,
+        estimator_name, point, ci_low, ci_high, stderr, valid, runtime_seconds, failure_reason,
+        warnings, target_estimand, interval_seconds, point_corrected, bootstrap_point_std, seed,
+        diagnostics_json``, the ``bound_columns`` of each level that any estimator has, and
+        ``point_rescaled`` if a metric needs it. Repeated text is categorical; none is missing.
+    """
+
+    strata: pd.DataFrame
+    records: pd.DataFrame
+    truths: pd.DataFrame
+    estimates: pd.DataFrame
+
+
+@dataclass(frozen=True, repr=False)
+class MetricBundle:
+    """Metric rows. Each table also has the columns of ``strata``, empty on global rows.
+
+    per_series
+        ``record_id, estimator_name, metric_name, nominal, value, stratum, missing_reason``.
+    aggregate
+        ``estimator_name, metric_name, nominal, value, mcse, n, stratum, aggregation, n_attempted,
+        n_included, n_missing``. ``n`` counts independent units; ``stratum`` is ``GLOBAL`` on
+        balanced-global rows.
+    uncertainty
+        ``estimator_name, metric_name, metric_nominal, value, nominal, ci_low, ci_high, stratum,
+        uncertainty_type, aggregation, n, estimator_a, estimator_b``.
+    """
+
+    per_series: pd.DataFrame
+    aggregate: pd.DataFrame
+    uncertainty: pd.DataFrame
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Run(Evidence):
+    """A run folder, in memory.
+
+    leaderboards
+        ``leaderboard, estimator_name, rank, score, rank_low, rank_high, share_first``, then
+        ``metric__<component>``. The three resampled columns are empty with one unit a stratum.
+    diagnosis
+        A row a record when the manifest has ``diagnose: true``, else None.
+    training
+        The content of ``ml_models/training_summary.json``; empty if nothing was trained.
+    """
+
+    run_id: str
+    path: Path
+    metrics: MetricBundle
+    leaderboards: pd.DataFrame
+    diagnosis: pd.DataFrame | None = None
+    training: dict[str, Any] = field(default_factory=dict)
+    environment: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"Run({self.run_id!r}, {len(self.records)} records, {len(self.estimates)} fits)"

@@ -1,0 +1,115 @@
+"""An estimator with its parameters checked, ready to be applied to noise or to paths."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from lrdbench.core.arrays import Batch, read_only
+from lrdbench.core.estimands import Estimand, Kind
+from lrdbench.core.parameters import Location, ParameterError, Params, explain
+from lrdbench.estimators.registry import Fit, Method, TooShort, Unfittable
+from lrdbench.estimators.settings import SharedSettings
+from lrdbench.numerics.rows import partial_sums
+
+
+@dataclass(frozen=True, eq=False)
+class Estimator:
+    method: Method
+    params: Params
+    shared: SharedSettings
+    # The scale of results. `apply` stays on the method's own.
+    estimand: Estimand
+
+    @property
+    def n_bootstrap(self) -> int:
+        given = self.shared.n_bootstrap
+        return self.method.n_bootstrap if given is None else given
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.shared.ci_method != "block_bootstrap" or self.n_bootstrap > 0
+
+    @cached_property
+    def model(self) -> tuple[Any, ...]:
+        """What a learned kernel takes after the series; nothing for the others."""
+        if self.method.learner is None:
+            return ()
+        if self.shared.model_path is None:
+            raise Unfittable("missing_trained_model_path: give model_path, or ml_training")
+        return (self.method.learner.load(Path(self.shared.model_path)),)
+
+    def kind_of(self, declared: Kind) -> Kind:
+        override = self.shared.input_representation
+        return {None: declared, "increments": Kind.NOISE, "path": Kind.PATH}[override]
+
+    def apply(self, x: Batch, kind: Kind = Kind.NOISE) -> Fit:
+        """Run the kernel on finite series of one kind. Raises `Unfittable`."""
+        method = self.method
+        extra = {Kind.NOISE: 0, Kind.PATH: 1}
+        gained = extra[method.takes] - extra[kind]
+        if x.shape[1] + gained < method.min_length:
+            raise TooShort(self._length_needed() - gained)
+        if gained:
+            x = partial_sums(read_only(x), centre=True) if gained > 0 else np.diff(x, axis=1)
+        try:
+            with np.errstate(all="ignore"):
+                return method.function(read_only(x), *self.model, **self.params)
+        except TooShort as short:
+            raise TooShort(short.needed - gained) from None
+
+    def _length_needed(self) -> int:
+        """The method's least length, or more if these parameters need more."""
+        least = self.method.min_length
+        try:
+            with np.errstate(all="ignore"):
+                trial = read_only(np.random.default_rng(0).standard_normal((1, least)))
+                self.method.function(trial, *self.model, **self.params)
+        except TooShort as short:
+            return short.needed
+        return least
+
+
+def configure(method: Method, given: Params, estimand: Estimand | None = None) -> Estimator:
+    """Check parameters. Raises `ParameterError` with every fault."""
+    faults: list[tuple[Location, str]] = []
+    shared_keys = SharedSettings.model_fields
+    estimand = estimand or method.estimand.common_scale
+    try:
+        params = method.resolve(given, also_allowed=shared_keys)
+    except ParameterError as error:
+        faults += error.faults
+    shared_given = {key: value for key, value in given.items() if key in shared_keys}
+    try:
+        shared = SharedSettings.model_validate(shared_given)
+        faults += _mismatches(method, shared, estimand)
+    except ValidationError as error:
+        faults += explain(error, shared_given)
+    if faults:
+        raise ParameterError(method.name, faults)
+    return Estimator(method, params, shared, estimand)
+
+
+def _mismatches(
+    method: Method, shared: SharedSettings, estimand: Estimand
+) -> list[tuple[Location, str]]:
+    found: list[tuple[Location, str]] = []
+    if estimand.common_scale is not method.estimand.common_scale:
+        found.append(((), f"estimates {method.estimand}, which does not convert to {estimand}"))
+    if shared.ci_method == "asymptotic" and not method.has_stderr:
+        message = "there is no standard error to make it from; use block_bootstrap or calibrated"
+        found.append((("ci_method",), message))
+    if shared.ci_method == "calibrated" and not method.estimand.is_memory:
+        found.append((("ci_method",), "calibrated intervals are for estimators of H, d or beta"))
+    if shared.model_path and method.learner is None:
+        found.append((("model_path",), "only learned estimators take a model"))
+    if method.learner and method.learner.requires:
+        module, extra = method.learner.requires
+        if find_spec(module) is None:
+            advice = f'install it from the lrdbench source folder with: pip install ".[{extra}]"'
+            found.append(((), f"needs {module}; {advice}"))
+    return found

@@ -1,0 +1,1 @@
+"""The built-in estimators, a module a family. Each registers where it is defined."""

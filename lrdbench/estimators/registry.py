@@ -1,0 +1,109 @@
+"""What an estimator declares, and what its kernel returns.
+
+A kernel maps a read-only, contiguous ``(series, n)`` array of finite rows to a `Fit`. Timing,
+intervals, conversion between noise and path, and failure capture are written once, around it.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lrdbench.core.arrays import Batch, Mask, Vector
+from lrdbench.core.estimands import Estimand, Kind
+from lrdbench.core.limits import MAX_SERIES_LENGTH
+from lrdbench.core.registry import Component, Registry
+
+AT_BOUND = "optimization_boundary_hit"
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The points behind a regression estimate. ``y`` has a row a series; both are raw values."""
+
+    x: Vector
+    y: Batch
+    x_label: str
+    y_label: str
+    # Which points the line is fitted to; all of them if None.
+    used: Mask | None = None
+    # Regression weights of the used points; equal if None.
+    weights: Vector | None = None
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One estimate a row, on the estimator's own scale; NaN where a row has none."""
+
+    point: Vector
+    stderr: Vector | float | None = None
+    # Warning -> the rows that get it.
+    warnings: Mapping[str, Mask] = field(default_factory=dict)
+    # Name -> one value for all rows, or an array with a value a row.
+    diagnostics: Mapping[str, Any] = field(default_factory=dict)
+    # Called only when somebody will look at the plot.
+    scaling: Callable[[], Scaling] | None = None
+    # Why a row is NaN: one reason for all, or reasons by row.
+    failure: str | Mapping[int, str] | None = None
+
+
+class Unfittable(Exception):
+    """No series of this length can be fitted; the message is the failure reason."""
+
+
+class TooShort(Unfittable):
+    def __init__(self, needed: int) -> None:
+        super().__init__(needed)
+        self.needed = needed
+
+
+def require_length(n: int, enough: Callable[[int], bool]) -> None:
+    """Raise `TooShort`, with the least length that is ``enough``, unless n is."""
+    if enough(n):
+        return
+    low, high = n, 2 * n + 1
+    while not enough(high):
+        if high > MAX_SERIES_LENGTH:
+            raise Unfittable("insufficient_signal: no series is long enough for these parameters")
+        low, high = high, 2 * high
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if enough(middle) else (middle, high)
+    raise TooShort(high)
+
+
+@dataclass(frozen=True)
+class Learner:
+    """How a learned estimator's model is made and kept. Its kernel takes ``(x, model)``."""
+
+    # (series, H labels, **parameters) -> model
+    train: Callable[..., Any]
+    save: Callable[[Any, Path], None]
+    load: Callable[[Path], Any]
+    suffix: str
+    # A module that may be absent, and the extra that installs it.
+    requires: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Method(Component):
+    family: str
+    # What the kernel returns, and what it is given.
+    estimand: Estimand = Estimand.H
+    takes: Kind = Kind.NOISE
+    # Failure reasons read ``insufficient_signal_for_<tag>``.
+    tag: str = ""
+    # The shortest input for any parameters; the kernel raises `TooShort` where they need more.
+    min_length: int = 2
+    has_stderr: bool = False
+    # The default number of block resamples.
+    n_bootstrap: int = 200
+    # Rough seconds for one series of a given length; sizes cluster jobs.
+    cost: Callable[[int], float] = lambda n: 2e-9 * n * np.log2(n)
+    learner: Learner | None = None
+
+
+ESTIMATORS = Registry("estimator", Method, "lrdbench.estimators.methods")
+estimator = ESTIMATORS.register

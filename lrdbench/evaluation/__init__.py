@@ -1,0 +1,1 @@
+"""Metrics, aggregation, uncertainty and leaderboards: tables in, tables out."""

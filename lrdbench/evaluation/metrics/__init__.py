@@ -1,0 +1,1 @@
+"""What each metric measures. Each registers where it is defined."""

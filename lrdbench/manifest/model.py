@@ -1,0 +1,91 @@
+"""A manifest that has been checked, with its names looked up and its grids expanded."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lrdbench.core.estimands import Estimand, Kind, Mode
+from lrdbench.core.parameters import Params
+from lrdbench.estimators.configured import Estimator, configure
+from lrdbench.estimators.plugins import load_function, wrap
+from lrdbench.estimators.registry import ESTIMATORS, Method
+from lrdbench.manifest.settings import EstimatorEntry, ManifestSettings
+from lrdbench.records.cells import Cell
+
+
+@dataclass(frozen=True, kw_only=True)
+class Enrolled:
+    """One estimator of a campaign. Plain data, so that it can be sent to a worker."""
+
+    # ``DFA``, or ``DFA::short_scales`` with the base name ``DFA``.
+    name: str
+    base_name: str
+    variant: str | None
+    family: str
+    estimand: Estimand
+    # As written, the variant's over the entry's, with ``model_path`` made absolute.
+    params: Params
+    # Where a plug-in is imported from; None for a built-in.
+    function: str | None
+    # The levels at which it gives intervals; empty if it gives none.
+    ci_levels: tuple[float, ...]
+    entry: EstimatorEntry
+
+    @property
+    def method(self) -> Method:
+        if self.function is None:
+            return ESTIMATORS[self.base_name]
+        takes = self.entry.takes or Kind.NOISE
+        return wrap(load_function(self.function), self.base_name, self.estimand, takes)
+
+    def build(self, **overrides: Any) -> Estimator:
+        return configure(self.method, {**self.params, **overrides}, self.estimand)
+
+
+@dataclass(frozen=True)
+class MetricRequest:
+    name: str
+    # Empty for a metric that has no levels.
+    levels: tuple[float, ...]
+    # Checked, with defaults filled in.
+    params: Params
+
+    @property
+    def label(self) -> str:
+        """The ``metric_name`` of its rows."""
+        suffix = self.params.get("label")
+        return f"{self.name}:{suffix}" if suffix else self.name
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Manifest:
+    settings: ManifestSettings
+    # The YAML as written, the file it came from, and where its relative paths start.
+    text: str
+    path: Path | None
+    base_dir: Path
+    # A cell is a stratum, in the order of the strata table.
+    cells: tuple[Cell, ...]
+    training_cells: tuple[Cell, ...]
+    estimators: tuple[Enrolled, ...]
+    metrics: tuple[MetricRequest, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def manifest_id(self) -> str:
+        return self.settings.manifest_id
+
+    @property
+    def name(self) -> str:
+        return self.settings.name
+
+    @property
+    def mode(self) -> Mode:
+        return self.settings.mode
+
+    @property
+    def global_seed(self) -> int:
+        return self.settings.seeds.global_seed
+
+    def __repr__(self) -> str:
+        return f"Manifest({self.name!r}, mode={self.mode.value!r})"

@@ -1,0 +1,201 @@
+"""Every key of a manifest, declared once. The JSON Schema and the reference come from here."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, model_validator
+
+from lrdbench.core.estimands import Kind, Mode
+from lrdbench.core.limits import MAX_FITS, MAX_RESAMPLES
+from lrdbench.core.parameters import Count, Fraction, Positive, Probability, Settings, Text
+from lrdbench.records.reading.options import SeriesFile, SeriesLabels
+
+_DESCRIPTIVE = "Kept in the manifest's copy; changes nothing."
+
+
+class GeneratorEntry(Settings):
+    family: Text = Field(description="The generator.")
+    params: dict[str, Any] = Field(description="Its parameters; a list is an axis of the grid.")
+    replicates: int = Field(1, ge=1, le=MAX_FITS, description="Series at each grid point.")
+
+
+class GeneratorGrid(Settings):
+    type: Literal["generator_grid"]
+    generators: list[GeneratorEntry] = Field(min_length=1)
+
+
+class SeriesIndex(Settings):
+    type: Literal["csv_series_index"]
+    series: list[SeriesFile] = Field(min_length=1)
+
+
+class InlineSeries(SeriesLabels):
+    values: list[Annotated[float, Field(allow_inf_nan=True)]] = Field(
+        min_length=2, description="The samples, used as they are."
+    )
+
+
+class InlineTable(Settings):
+    type: Literal["inline_table"]
+    series: list[InlineSeries] = Field(min_length=1)
+
+
+class OperatorEntry(Settings):
+    name: Text = Field(description="The operator.")
+    params: dict[str, Any] = Field(
+        {}, description="Its parameters, as a grid; severity replaces the generated label."
+    )
+
+
+class Contamination(Settings):
+    operators: list[OperatorEntry] = Field([], description="Each makes a copy of every series.")
+
+
+class Preprocessing(Settings):
+    operators: list[OperatorEntry] = Field([], description="Each corrects a copy of every record.")
+    include_raw: bool = Field(True, description="Also fit the uncorrected records.")
+    sensitivity_eps: Positive = Field(1e-4, description="The step of preprocessing_sensitivity.")
+
+
+class VariantEntry(Settings):
+    name: Text = Field(description="The estimator is enrolled as <name>::<variant>.")
+    params: dict[str, Any] = Field({}, description="Override the entry's, key by key.")
+
+
+class EstimatorEntry(Settings):
+    name: Text = Field(description="A built-in or installed estimator, or a name for function.")
+    function: Text | None = Field(
+        None, description="Your own: my_file.py:name or package.module:name. This runs code."
+    )
+    takes: Kind | None = Field(None, description="What function expects; noise by default.")
+    target_estimand: Text | None = Field(
+        None, description="The scale of results; H by default for estimators of memory."
+    )
+    family: Text | None = Field(None, description="Groups family_level_disagreement.")
+    params: dict[str, Any] = Field({}, description="Not a grid: a list here is one value.")
+    variants: Annotated[list[VariantEntry], Field(min_length=1)] | None = Field(
+        None, description="Enrolled in place of the plain estimator."
+    )
+    supports_ci: bool | None = Field(None, description=_DESCRIPTIVE)
+    supports_diagnostics: bool = Field(False, description=_DESCRIPTIVE)
+    assumptions: str | list[str] = Field([], description=_DESCRIPTIVE)
+    version: str | None = Field(None, description=_DESCRIPTIVE)
+    input_requirements: dict[str, Any] = Field({}, description=_DESCRIPTIVE)
+    reference_citations: list[str] = Field([], description=_DESCRIPTIVE)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, entry: Any) -> Any:
+        return {"name": entry} if isinstance(entry, str) else entry
+
+
+class MetricEntry(Settings):
+    """The metric's own parameters stand beside these keys."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: Text = Field(description="The metric.")
+    levels: tuple[Fraction, ...] = Field(
+        (0.95,), min_length=1, description="Nominal levels, for metrics of intervals."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, entry: Any) -> Any:
+        return {"name": entry} if isinstance(entry, str) else entry
+
+
+class Leaderboard(Settings):
+    name: str | None = Field(None, description="A label.")
+    mode: Mode | None = Field(None, description="If given, the manifest's mode.")
+    component_metrics: list[Text] = Field(min_length=1, description="Metrics of the manifest.")
+    weights: dict[str, Probability] = Field(description="One for each component, summing to 1.")
+    ranking_rule: Literal["weighted_rank"] = "weighted_rank"
+    tie_break_rule: Text = Field(
+        "best_primary_metric", description="That, none, or the name of a component."
+    )
+
+
+class Report(Settings):
+    export_root: Text = Field("reports", description="Relative to the working directory.")
+    formats: list[Literal["html", "csv", "latex"]] = Field(
+        ["html", "csv"], description="HTML and CSV are always written; latex adds tables and PDFs."
+    )
+    figure_set: list[Text] | None = Field(
+        None, description="Figures to draw; by default those that suit the mode."
+    )
+    table_set: list[str] = Field([], description=_DESCRIPTIVE)
+    include_raw_exports: bool = Field(True, description=_DESCRIPTIVE)
+    include_provenance: bool = Field(True, description=_DESCRIPTIVE)
+    include_environment: bool = Field(True, description=_DESCRIPTIVE)
+    naming_policy: str = Field("deterministic", description=_DESCRIPTIVE)
+    compression_policy: str | None = Field(None, description=_DESCRIPTIVE)
+    leaderboards: list[Any] = Field([], description=_DESCRIPTIVE)
+
+
+class Uncertainty(Settings):
+    enabled: bool | None = Field(None, description="True by default if the block has any key.")
+    n_bootstrap: int = Field(200, ge=1, le=MAX_RESAMPLES, description="Resamples.")
+    ci_levels: tuple[Fraction, ...] = Field((0.95,), min_length=1, description="Nominal levels.")
+    seed: int | None = Field(None, description="global_seed by default.")
+    metrics: list[Text] = Field([], description="Metrics that get intervals; empty means all.")
+    paired: bool = Field(False, description="Add differences between estimators.")
+    paired_metrics: list[Text] = Field([], description="Those that get differences; as metrics.")
+    global_resampling: Literal["strata", "records"] = Field(
+        "strata", description="What balanced-global rows resample."
+    )
+
+    @property
+    def active(self) -> bool:
+        return bool(self.model_fields_set) if self.enabled is None else self.enabled
+
+
+class Execution(Settings):
+    max_workers: Count | None = Field(None, description="Caps concurrent fits below --cores.")
+    estimate_cache_dir: Text | None = Field(
+        None, description="The store, relative to the manifest; <export_root>/.store by default."
+    )
+    cache_read: bool = Field(True, description="Reuse fits from the store.")
+    cache_write: bool = Field(True, description="Add new fits to the store.")
+    records_per_job: Count | None = Field(None, description="Overrides the planner's job size.")
+    fit_timeout: Positive | None = Field(None, description="Seconds for a fit with its interval.")
+
+
+class TrainingContamination(Contamination):
+    include_clean: bool = Field(True, description="Also train on the clean series.")
+
+
+class Training(Settings):
+    enabled: bool = Field(False, description="Train; this overrides any model_path.")
+    target_estimand: Literal["hurst_scaling_proxy"] = "hurst_scaling_proxy"
+    source: GeneratorGrid | None = Field(None, description="Training series, apart from all tests.")
+    contamination: TrainingContamination = TrainingContamination.model_construct()
+    validation_fraction: float = Field(0.0, ge=0, lt=1, description="The share that is held out.")
+
+
+class Seeds(Settings):
+    global_seed: int = Field(0, description="Every random number follows from it.")
+
+
+class Validation(Settings):
+    reject_unknown_keys: bool = Field(True, description="False makes unknown keys warnings.")
+
+
+class ManifestSettings(Settings):
+    manifest_id: Text = Field(description="A label for the study.")
+    name: Text = Field(description="The report's title, and the start of the run folder's name.")
+    description: str = Field("", description="Shown in the report.")
+    mode: Mode
+    source: GeneratorGrid | SeriesIndex | InlineTable = Field(discriminator="type")
+    contamination: Contamination = Contamination.model_construct()
+    preprocessing: Preprocessing = Preprocessing.model_construct()
+    estimators: list[EstimatorEntry] = Field(min_length=1)
+    metrics: list[MetricEntry] = Field(min_length=1)
+    leaderboards: list[Leaderboard] = Field([], description="Rankings of the estimators.")
+    uncertainty: Uncertainty = Uncertainty.model_construct()
+    ml_training: Training = Training.model_construct()
+    diagnose: bool = Field(False, description="Judge whether each series has long memory.")
+    report: Report = Report.model_construct()
+    execution: Execution = Execution.model_construct()
+    seeds: Seeds = Seeds.model_construct()
+    segmentation: dict[str, Any] = Field({}, description=_DESCRIPTIVE)
+    validation: Validation = Validation.model_construct()

@@ -1,0 +1,1 @@
+"""Spectra, slopes, resampling and compiled loops."""

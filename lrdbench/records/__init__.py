@@ -1,0 +1,1 @@
+"""Series: simulated, contaminated, corrected, or read from users' files."""

@@ -1,0 +1,1 @@
+"""Processes with known truth. Each registers where it is defined."""

@@ -1,0 +1,1 @@
+"""Contamination and preprocessing. Each operator registers where it is defined."""

@@ -1,0 +1,1 @@
+"""Tables to CSV, HTML, LaTeX and figures."""

@@ -1,0 +1,1 @@
+"""The figures. Each registers where it is defined."""
