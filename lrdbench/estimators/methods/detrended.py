@@ -1,0 +1,123 @@
+"""Estimators that measure how far the profile strays from a local trend."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from lrdbench.core.arrays import Batch
+from lrdbench.estimators.registry import Fit, estimator
+from lrdbench.estimators.scales import Scale, ScaleList, ScaleRatio, ScaleRule, power_law_fit
+from lrdbench.numerics.fluctuations import detrended_variance, moving_average_variance
+
+Order = Annotated[int, Field(ge=0, le=10)]
+
+DFA_SCALES = ScaleRule(16, lambda n, first: max(first + 4, n // 4), ratio=1.25)
+_DMA_SCALES = ScaleRule(8, DFA_SCALES.last, ratio=1.25)
+_RESIDUAL_SCALES = ScaleRule(8, lambda n, first: max(first + 2, n // 4), ratio=1.5, floor=2)
+
+
+@estimator(
+    "DFA",
+    family="temporal",
+    tag="dfa",
+    min_length=64,
+    check=DFA_SCALES.check,
+    cost=lambda n: 1e-9 * n * np.log2(n),
+)
+def dfa(
+    x: Batch,
+    *,
+    min_scale: Scale | None = None,
+    max_scale: Scale | None = None,
+    scales: ScaleList | None = None,
+    detrend_order: Order = 1,
+    both_ends: bool = False,
+) -> Fit:
+    """Detrended fluctuation analysis.
+
+    The profile (partial sums of the centred series) is cut into blocks of length s, and a
+    polynomial is fitted to each. F(s) is the root mean square of all residuals, and H is the
+    slope of ln F on ln s.
+
+    - `min_scale` (16), `max_scale` (n/4, at most n/2): scales grow by a factor of 1.25 between
+      them. Those below `detrend_order` + 2 are skipped.
+    - `scales`: an explicit increasing list instead; none may exceed n/2.
+    - `detrend_order`: the degree of the polynomials. Order p removes trends of degree p - 1 in
+      the series.
+    - `both_ends`: also count blocks from the end, so that the remainder is used.
+
+    Peng et al. (1994). The default is one forward pass, where Kantelhardt et al. (2001) use both
+    ends. Short-range correlation biases the small scales; the large ones rest on few blocks.
+    """
+    s = DFA_SCALES.scales(x.shape[1], scales, min_scale, max_scale, detrend_order=detrend_order)
+    fluctuation = np.sqrt(detrended_variance(x, s, detrend_order, both_ends))
+    return power_law_fit(s, fluctuation, "fluctuation F(s)")
+
+
+@estimator(
+    "DMA",
+    family="temporal",
+    tag="dma",
+    min_length=64,
+    check=_DMA_SCALES.check,
+    cost=lambda n: 3e-9 * n * np.log2(n),
+)
+def dma(
+    x: Batch,
+    *,
+    min_scale: Scale | None = None,
+    max_scale: Scale | None = None,
+    scales: ScaleList | None = None,
+) -> Fit:
+    """Detrending moving average.
+
+    F(s) is the root mean square distance of the profile from the mean of its last s values, and
+    H is the slope of ln F on ln s.
+
+    - `min_scale` (8), `max_scale` (n/4, at most n/2): scales grow by a factor of 1.25 between
+      them.
+    - `scales`: an explicit increasing list instead; none may exceed n/2.
+
+    Alessio et al. (2002). The average looks backward, so a trend in the series is not removed,
+    and the estimate falls short as H nears 1.
+    """
+    s = _DMA_SCALES.scales(x.shape[1], scales, min_scale, max_scale)
+    return power_law_fit(s, np.sqrt(moving_average_variance(x, s)), "fluctuation F(s)")
+
+
+@estimator(
+    "VarianceResidual",
+    family="temporal",
+    tag="variance_residual",
+    min_length=64,
+    check=_RESIDUAL_SCALES.check,
+    cost=lambda n: 1e-9 * n * np.log2(n),
+)
+def variance_residual(
+    x: Batch,
+    *,
+    min_scale: Scale | None = None,
+    max_scale: Scale | None = None,
+    scale_ratio: ScaleRatio | None = None,
+    scales: ScaleList | None = None,
+    detrend_order: Order = 1,
+) -> Fit:
+    """Variance of the residuals of the detrended profile.
+
+    The profile is detrended in blocks of length s, as in `DFA`. F(s) is the mean over blocks of
+    the residual sum of squares over s - 1, and H is half the slope of ln F on ln s.
+
+    - `min_scale` (8, at least 2), `max_scale` (n/4, at most n/2), `scale_ratio` (1.5): the
+      geometric range of scales. Those below `detrend_order` + 2 are skipped.
+    - `scales`: an explicit increasing list instead; none may exceed n/2.
+    - `detrend_order`: the degree of the polynomials.
+
+    Taqqu, Teverovsky and Willinger (1995). It differs from `DFA` only in its scales and its
+    divisor, so agreement between the two is no independent confirmation.
+    """
+    s = _RESIDUAL_SCALES.scales(
+        x.shape[1], scales, min_scale, max_scale, scale_ratio, detrend_order=detrend_order
+    )
+    variance = detrended_variance(x, s, detrend_order) * (s / (s - 1))
+    return power_law_fit(s, variance, "residual variance", factor=0.5)

@@ -1,0 +1,121 @@
+"""The scales at which a fluctuation is measured, and the line through the measurements."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import AfterValidator, Field
+
+from lrdbench.core.arrays import Batch
+from lrdbench.core.limits import MAX_SERIES_LENGTH
+from lrdbench.core.parameters import Params
+from lrdbench.estimators.registry import Fit, Scaling, require_length
+from lrdbench.numerics.regression import log_log_slope
+
+LEAST_SCALES = 3
+MAX_SCALES = 4096
+
+
+def increasing(values: tuple[int, ...]) -> tuple[int, ...]:
+    if any(a >= b for a, b in pairwise(values)):
+        raise ValueError("must be in increasing order, without repeats")
+    return values
+
+
+Scale = Annotated[int, Field(ge=1, le=MAX_SERIES_LENGTH // 2)]
+ScaleRatio = Annotated[float, Field(ge=1.01, le=1000)]
+ScaleList = Annotated[
+    tuple[Scale, ...],
+    Field(min_length=LEAST_SCALES, max_length=MAX_SCALES),
+    AfterValidator(increasing),
+]
+
+
+def geometric_scales(first: int, last: int, ratio: float) -> list[int]:
+    scales = []
+    while first <= last:
+        scales.append(first)
+        first = max(first + 1, round(ratio * first))
+    return scales
+
+
+@dataclass(frozen=True)
+class ScaleRule:
+    """How one estimator turns ``min_scale``, ``max_scale`` or ``scales`` into a list."""
+
+    # The default ``min_scale``.
+    first: int
+    # The default ``max_scale``, from n and the first scale.
+    last: Callable[[int, int], int]
+    ratio: float
+    # A smaller ``min_scale`` is raised to this.
+    floor: int = 1
+
+    def check(self, params: Params) -> None:
+        smallest = self._smallest(params.get("detrend_order"))
+        ranged = [params.get(key) for key in ("min_scale", "max_scale", "scale_ratio")]
+        if params["scales"] is not None:
+            if any(value is not None for value in ranged):
+                raise ValueError("scales lists every scale: leave out the keys that give a range")
+            if params["scales"][0] < smallest:
+                raise ValueError(f"scales must be at least {smallest}")
+        elif params["max_scale"] is not None:
+            found = self._grid(MAX_SERIES_LENGTH, smallest, *ranged)
+            if len(found) < LEAST_SCALES:
+                raise ValueError(
+                    f"min_scale to max_scale holds only the scales {found}; "
+                    f"a line needs {LEAST_SCALES}"
+                )
+
+    def scales(
+        self,
+        n: int,
+        explicit: tuple[int, ...] | None,
+        min_scale: int | None,
+        max_scale: int | None,
+        ratio: float | None = None,
+        *,
+        detrend_order: int | None = None,
+        least: int = LEAST_SCALES,
+    ) -> NDArray[np.int64]:
+        """The scales for a series of length n. Raises `TooShort`."""
+        if explicit is not None:
+            require_length(n, lambda length: explicit[-1] <= length // 2)
+            return np.array(explicit)
+        settings = self._smallest(detrend_order), min_scale, max_scale, ratio
+        require_length(n, lambda length: len(self._grid(length, *settings)) >= least)
+        return np.array(self._grid(n, *settings))
+
+    def _smallest(self, detrend_order: int | None) -> int:
+        # A polynomial passes exactly through a shorter block.
+        return 1 if detrend_order is None else detrend_order + 2
+
+    def _grid(
+        self, n: int, smallest: int, first: int | None, last: int | None, ratio: float | None
+    ) -> list[int]:
+        first = max(first or self.first, self.floor)
+        last = min(last or self.last(n, first), n // 2)
+        return [s for s in geometric_scales(first, last, ratio or self.ratio) if s >= smallest]
+
+
+def power_law_fit(
+    scales: NDArray[np.int64],
+    values: Batch,
+    y_label: str,
+    *,
+    x_label: str = "scale s",
+    offset: float = 0.0,
+    factor: float = 1.0,
+    least: int = LEAST_SCALES,
+) -> Fit:
+    """``offset + factor * b``, where b is the log-log slope of the positive values on the scales."""
+    x = scales.astype(float)
+    return Fit(
+        offset + factor * log_log_slope(x, values, least=least),
+        warnings={"scales_without_fluctuation_dropped": ~(values > 0).all(axis=1)},
+        diagnostics={"n_scales": x.size, "min_scale": int(x[0]), "max_scale": int(x[-1])},
+        scaling=lambda: Scaling(x, values, x_label, y_label),
+    )
