@@ -1,0 +1,90 @@
+"""What a figure shows, as plain data. `lrdbench.report.drawing` turns it into a picture.
+
+Frames name their estimator in the column ``estimator`` and their panel in ``panel``; panels appear
+in the order of their first row.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_PANELS = 12
+
+
+class NoData(Exception):
+    """The run holds nothing for this figure; the message says what it needs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curves:
+    """A line an estimator: ``x, value``, and bars from ``low`` to ``high``."""
+
+    rows: pd.DataFrame
+    x_label: str
+    y_label: str
+    log_x: bool = False
+    log_y: bool = False
+    # Panel -> the names of x = 0, 1, ..., where x is not a quantity.
+    x_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # A dashed line (``panel, x, value``), and its name in the legend.
+    guide: pd.DataFrame | None = None
+    guide_label: str = ""
+    zero_line: bool = False
+    markers: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dots:
+    """A row an estimator: ``value``, and a bar from ``low`` to ``high``."""
+
+    rows: pd.DataFrame
+    x_label: str
+    # The values that each dot summarises, drawn faintly behind it.
+    cloud: pd.DataFrame | None = None
+    # Panel -> where its dashed line stands.
+    guides: Mapping[str, float] = field(default_factory=dict)
+    share_x: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heatmap:
+    """Labelled cells; NaN is left blank."""
+
+    cells: pd.DataFrame
+    label: str
+    # Set for a diverging scale.
+    centre: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Zips:
+    """Intervals less the truth (``low, high``), stacked by ``centile``; a panel an estimator."""
+
+    rows: pd.DataFrame
+    x_label: str
+    nominal: float
+
+
+Part = Curves | Dots | Heatmap | Zips
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Parts stand one above another; quantities on different scales never share one."""
+
+    caption: str
+    parts: Sequence[Part]
+
+
+def first_panels(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """The rows of the panels that fit in a figure, and a sentence if some do not."""
+    panels = rows["panel"].unique()
+    if len(panels) <= MAX_PANELS:
+        return rows, ""
+    kept = rows[rows["panel"].isin(panels[:MAX_PANELS])]
+    return kept, f" The first {MAX_PANELS} of {len(panels):,} panels are drawn."

@@ -1,0 +1,134 @@
+"""Errors against the truth."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lrdbench.core.estimands import Estimand, convert_spread
+from lrdbench.report.charts import Chart, Curves, Dots, NoData, first_panels
+from lrdbench.report.figures.registry import figure
+from lrdbench.report.wording import BARS, ERRORS, metric_title
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from lrdbench.report.study import Study
+
+
+@figure("error_by_estimator", title="Error by estimator", section="accuracy")
+def error_by_estimator(study: Study) -> Chart:
+    """Each estimator's RMSE (or else MAE) over the whole design, with every stratum behind it."""
+    metric = study.require(*ERRORS)
+    title, cloud = metric_title(metric), study.by_stratum(metric)
+    parts = [
+        Dots(rows=rows.sort_values("value"), cloud=cloud, x_label=f"{title} of {scale}")
+        for scale, rows in study.by_scale(study.overall(metric))
+    ]
+    return Chart(
+        f"Large marks are the mean {title} over strata; faint ticks are the strata. {BARS}", parts
+    )
+
+
+@figure(
+    "bias_vs_truth",
+    title="Bias against the true value",
+    section="accuracy",
+    suits=lambda study: study.design.sweeps("H", "d"),
+)
+def bias_vs_truth(study: Study) -> Chart:
+    """Bias against true H (or the true timescale), a panel for each process and length."""
+    return _curves(study, "bias", against_length=False)
+
+
+@figure(
+    "rmse_vs_truth",
+    title="RMSE against the true value",
+    section="accuracy",
+    suits=lambda study: study.design.sweeps("H", "d") and not study.design.sweeps("n"),
+)
+def rmse_vs_truth(study: Study) -> Chart:
+    """RMSE against true H, with the Cramér-Rao bound on clean fGn and ARFIMA(0,d,0)."""
+    return _curves(study, "rmse", against_length=False)
+
+
+@figure(
+    "rmse_vs_length",
+    title="RMSE against series length",
+    section="accuracy",
+    suits=lambda study: study.design.sweeps("n"),
+)
+def rmse_vs_length(study: Study) -> Chart:
+    """RMSE against n on log axes, with the Cramér-Rao bound on clean fGn and ARFIMA(0,d,0)."""
+    return _curves(study, "rmse", against_length=True)
+
+
+@figure("accuracy_vs_runtime", title="Accuracy against runtime", section="accuracy")
+def accuracy_vs_runtime(study: Study) -> Chart:
+    """Mean error against the CPU time of one point estimate, on log axes."""
+    metric = study.require(*ERRORS)
+    seconds = study.overall(study.require("runtime")).set_index("estimator")["value"]
+    rows = study.overall(metric)
+    rows = rows.assign(x=1e3 * rows["estimator"].map(seconds)).query("x > 0")
+    parts = [
+        Curves(
+            rows=part,
+            x_label="CPU milliseconds a fit",
+            y_label=f"{metric_title(metric)} of {scale}",
+            log_x=True,
+            log_y=True,
+        )
+        for scale, part in study.by_scale(rows)
+    ]
+    return Chart(f"Means over strata; lower left is better. Intervals are not timed. {BARS}", parts)
+
+
+def _curves(study: Study, metric: str, against_length: bool) -> Chart:
+    design = study.design
+    rows = study.by_stratum(study.require(metric))
+    untreated = rows["stratum"].isin(design.untreated)
+    note = ""
+    if untreated.any() and not untreated.all():
+        rows, note = rows[untreated], " Only series without contamination or correction are shown."
+    parts = []
+    for scale, part in study.by_scale(rows):
+        estimand = study.estimand[part["estimator"].iloc[0]]
+        x, axis = study.truth(estimand.common_scale), design.truth_keys(estimand)
+        if against_length:
+            x, axis = design.table["n"], ("n",)
+        part = part.assign(x=part["stratum"].map(x).astype(float)).dropna(subset="x")
+        part = part.assign(panel=part["stratum"].map(design.labels(without=axis)))
+        part, shortened = first_panels(part.sort_values("stratum", kind="stable"))
+        note += "" if shortened in note else shortened
+        bound = _bound(study, part, estimand) if metric == "rmse" else None
+        if len(part):
+            parts.append(
+                Curves(
+                    rows=part,
+                    x_label="Series length n"
+                    if against_length
+                    else f"True {estimand.common_scale.symbol}",
+                    y_label=f"{metric_title(metric)} of {scale}",
+                    log_x=against_length,
+                    log_y=metric == "rmse",
+                    zero_line=metric == "bias",
+                    guide=bound,
+                    guide_label="Cramér-Rao bound",
+                )
+            )
+    if not parts:
+        raise NoData("no stratum has a true value")
+    if any(part.guide is not None for part in parts):
+        note += " No unbiased estimator can fall below the dashed bound; a biased one can."
+    return Chart(BARS + note, parts)
+
+
+def _bound(study: Study, rows: pd.DataFrame, estimand: Estimand) -> pd.DataFrame | None:
+    """The least standard deviation of an unbiased estimator, in the strata where it is known."""
+    if not estimand.is_memory:
+        return None
+    points = rows.drop_duplicates("stratum")
+    least = np.sqrt([study.least_variance(stratum) for stratum in points["stratum"]])
+    points = points.assign(value=convert_spread(least, Estimand.H, estimand))
+    return points.dropna(subset="value") if np.isfinite(least).any() else None

@@ -1,0 +1,101 @@
+"""The estimators' intervals, and the benchmark's own."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lrdbench.core.results import GLOBAL, bound_columns
+from lrdbench.report.charts import Chart, Curves, Dots, NoData, Zips, first_panels
+from lrdbench.report.figures.registry import figure
+from lrdbench.report.wording import BARS, is_scaled, level, metric_title, resampling_note
+
+if TYPE_CHECKING:
+    from lrdbench.report.study import Study
+
+_ZIP_LINES = 200
+
+
+@figure("coverage_calibration", title="Coverage against nominal", section="calibration")
+def coverage_calibration(study: Study) -> Chart:
+    """The share of intervals that hold the truth, against the share that they promise."""
+    rows = study.overall(study.require("coverage"))
+    rows = rows.assign(low=rows["low"].clip(lower=0), high=rows["high"].clip(upper=1))
+    levels = sorted(rows["nominal"].unique())
+    if len(levels) == 1:
+        dots = Dots(
+            rows=rows,
+            cloud=study.by_stratum("coverage"),
+            guides={"": levels[0]},
+            x_label=f"Coverage of {level(levels[0])} intervals",
+        )
+        caption = "Large marks are means over strata, faint ticks the strata; the dashed line is"
+        return Chart(f"{caption} the nominal level. {BARS}", [dots])
+    rows = rows.assign(x=rows["nominal"])
+    curves = Curves(
+        rows=rows,
+        x_label="Nominal level",
+        y_label="Coverage",
+        guide=rows.drop_duplicates("x").assign(value=lambda guide: guide["x"]),
+        guide_label="Nominal",
+    )
+    return Chart(f"Means over strata; below the dashed line is too narrow. {BARS}", [curves])
+
+
+@figure(
+    "zip_plot",
+    title="Zip plot",
+    section="calibration",
+    suits=lambda study: study.has("coverage") and study.replicates >= 20,
+)
+def zip_plot(study: Study) -> Chart:
+    """Intervals less the truth, stacked by how nearly they miss it.
+
+    After Morris, White and Crowther (2019). Calibrated intervals start to miss at the dashed line.
+    """
+    levels = {nominal for entry in study.manifest.estimators for nominal in entry.ci_levels}
+    if not levels or study.run.truths.empty:
+        raise NoData("it needs intervals and a known truth")
+    nominal = min(levels, key=lambda candidate: abs(candidate - 0.95))
+    lower, upper = bound_columns(nominal)
+    fits = study.fits("point", lower, upper).dropna()
+    fits = fits.assign(low=fits[lower] - fits["truth"], high=fits[upper] - fits["truth"])
+    # Above 1 exactly when the interval misses, whether or not it is centred on the estimate.
+    miss = (fits["low"] + fits["high"]).abs() / (fits["high"] - fits["low"])
+    ranked = miss.groupby(fits["estimator"], observed=True)
+    rank, count = ranked.rank(method="first"), ranked.transform("size")
+    step = np.floor(rank * _ZIP_LINES / count + 0.5)
+    shown = step > np.floor((rank - 1) * _ZIP_LINES / count + 0.5)
+    rows = fits.assign(centile=100 * (rank - 0.5) / count)[shown]
+    rows = rows.sort_values("estimator").astype({"estimator": str})
+    parts = [
+        Zips(rows=part, nominal=nominal, x_label=f"{level(nominal)} interval less true {scale}")
+        for scale, part in study.by_scale(rows)
+    ]
+    return Chart(
+        f"Up to {_ZIP_LINES} intervals an estimator, evenly spaced in the ranking of all its fits. "
+        "Black ones miss the truth; for calibrated intervals they begin at the dashed line.",
+        parts,
+    )
+
+
+@figure("benchmark_uncertainty_intervals", title="Bootstrap intervals", section="uncertainty")
+def benchmark_uncertainty_intervals(study: Study) -> Chart:
+    """Bootstrap intervals of the means over strata, a panel for each metric."""
+    rows = study.uncertainty
+    rows = rows[(rows["stratum"] == GLOBAL) & rows["estimator_a"].eq("")].dropna(subset="value")
+    if rows.empty:
+        raise NoData("it needs bootstrap intervals, from the manifest's uncertainty block")
+    nominal = rows["nominal"].max()
+    rows = rows[rows["nominal"] == nominal]
+    if (own := rows["estimator"].isin(study.names)).any():
+        rows = rows[own]
+    panels = [
+        metric_title(row.metric, row.metric_nominal)
+        + (f" of {study.scale[row.estimator]}" if is_scaled(row.metric) and own.any() else "")
+        for row in rows.itertuples()
+    ]
+    rows, shortened = first_panels(rows.assign(panel=panels))
+    dots = Dots(rows=rows, x_label=f"Mean over strata, {level(nominal)} interval", share_x=False)
+    return Chart(resampling_note(study.manifest.settings.uncertainty) + shortened, [dots])

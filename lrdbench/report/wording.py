@@ -1,0 +1,148 @@
+"""Numbers and names as a reader sees them, the same in HTML, figures and LaTeX."""
+
+import math
+from collections.abc import Iterable
+
+from lrdbench.manifest.settings import Uncertainty
+
+# Metrics by topic. Where one of a kind is needed, the first that the run has is taken.
+ERRORS = ("rmse", "mae")
+ACCURACY = (*ERRORS, "bias", "efficiency")
+DRIFTS = ("estimate_drift", "absolute_estimate_drift", "signed_estimate_drift")
+INFLATION = ("absolute_error_inflation", "paired_mae_ratio")
+DAMAGE = (*DRIFTS, *INFLATION, *ERRORS, "relative_degradation_ratio")
+STRESS = (
+    *DRIFTS,
+    *INFLATION,
+    "relative_degradation_ratio",
+    "validity_collapse",
+    "coverage_collapse",
+    "coverage_loss_rate",
+    "net_coverage_loss",
+)
+CORRECTION = ("correction_drift", "correction_degradation_ratio", "oracle_gap")
+CALIBRATION = ("coverage", "coverage_error", "ci_width", "ci_availability")
+FALSE_CALLS = ("false_positive_lrd_rate", "persistence_exceedance_rate")
+CLASSIFICATION = ("roc_auc", "balanced_accuracy", "true_positive_rate", "false_positive_rate")
+DISAGREEMENT = (
+    "cross_estimator_dispersion",
+    "pairwise_estimator_disagreement",
+    "family_level_disagreement",
+)
+SENSITIVITY = ("parameter_variant_sensitivity", "max_variant_drift")
+
+BARS = "Bars are 95% Monte Carlo intervals."
+MINUS, DASH = "\N{MINUS SIGN}", "\N{EN DASH}"
+
+_SCALED = {*ERRORS, *DRIFTS, "bias", "ci_width", "instability"}
+_SCALED |= {"absolute_error_inflation", "correction_drift", "oracle_gap"}
+_SPELLINGS = {word: word.upper() for word in ("rmse", "mae", "ci", "roc", "auc", "lrd")}
+_SPELLINGS["runtime"] = "runtime (s)"
+
+
+def base_metric(label: str) -> str:
+    """``oracle_gap`` for ``oracle_gap:trend``."""
+    return label.partition(":")[0]
+
+
+def is_scaled(metric: str) -> bool:
+    """Whether the metric is in the units of the estimand."""
+    return base_metric(metric) in _SCALED
+
+
+def metric_title(metric: str, nominal: float = math.nan) -> str:
+    name, colon, label = metric.partition(":")
+    words = " ".join(_SPELLINGS.get(word, word) for word in name.split("_"))
+    title = words[0].upper() + words[1:] + (f": {label}" if colon else "")
+    return title if math.isnan(nominal) else f"{title} at {level(nominal)}"
+
+
+def level(nominal: float) -> str:
+    return f"{100 * nominal:g}%"
+
+
+def percent(share: float) -> str:
+    """Never rounds some to none, or most to all."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.1%}" if 0 < min(share, 1 - share) < 0.1 else f"{share:.0%}"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """To ``digits`` significant figures; empty for a missing value."""
+    if math.isnan(value):
+        return ""
+    if value == 0:
+        return "0"
+    if not 1e-4 <= abs(value) < 1e7:
+        return f"{value:.{digits - 1}e}".replace("e-0", "e-").replace("-", MINUS)
+    return fixed(value, max(0, digits - 1 - _exponent(value, digits)))
+
+
+def fixed(value: float, decimals: int) -> str:
+    return "" if math.isnan(value) else f"{value:z,.{decimals}f}".replace("-", MINUS)
+
+
+def rounded(value: float, error: float) -> tuple[str, str]:
+    """A value and its standard error, both cut at the error's second significant figure."""
+    if not math.isfinite(value) or not math.isfinite(error):
+        return number(value), ""
+    if error < 1e-5 or max(abs(value), error) >= 1e7:
+        return number(value), number(error, 2)
+    decimals = max(0, 1 - _exponent(error, 2))
+    return fixed(value, decimals), fixed(error, decimals)
+
+
+def with_error(value: float, error: float) -> str:
+    return "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}".join(filter(None, rounded(value, error)))
+
+
+def span(low: float, high: float, decimals: int | None = None) -> str:
+    """An interval, with enough decimals to show its width."""
+    if math.isnan(low) or math.isnan(high):
+        return ""
+    if decimals is None and 1e-4 < high - low < 1e6:
+        decimals = max(0, 1 - _exponent((high - low) / 4, 2))
+    ends = (number(end) if decimals is None else fixed(end, decimals) for end in (low, high))
+    return " to ".join(ends)
+
+
+def count(how_many: int, noun: str, plural: str = "") -> str:
+    return f"{how_many:,} {noun if how_many == 1 else plural or noun + 's'}"
+
+
+def listing(items: Iterable[str], most: int = 5) -> str:
+    names = list(items)
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1:,} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def split_reason(reason: str) -> tuple[str, str]:
+    """The code of a failure or a warning, and its sentence."""
+    if reason.startswith("exception:"):
+        kind, _, message = reason.removeprefix("exception:").partition(":")
+        return f"exception:{kind}", message.strip()
+    code, _, sentence = reason.partition(":")
+    return code, sentence.strip()
+
+
+def plain_warning(warning: str) -> str:
+    code, sentence = split_reason(warning)
+    return sentence or code.replace("_", " ")
+
+
+def resampling_note(settings: Uncertainty) -> str:
+    resamples = count(settings.n_bootstrap, "resample")
+    if settings.global_resampling == "records":
+        return f"Intervals come from {resamples} of the replicates within each stratum."
+    return (
+        f"Intervals of means over strata come from {resamples} of the strata, so they show how "
+        "much a result depends on the design, not Monte Carlo error."
+    )
+
+
+def _exponent(value: float, digits: int) -> int:
+    return int(f"{value:.{digits - 1}e}".partition("e")[2])
