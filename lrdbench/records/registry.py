@@ -4,7 +4,7 @@ Both work on a batch and take a random generator for each row, so that a record'
 depend on which others it is made with.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,6 +58,11 @@ class Generator(Component):
     kind: Kind = Kind.NOISE
     # The names in `Draw.latent`.
     latent: tuple[str, ...] = ()
+    # Gives one spelling to checked parameters that have several, so that they share record ids.
+    canonical: Callable[[Params], dict[str, Any]] = dict
+
+    def resolve(self, given: Params, also_allowed: Iterable[str] = ()) -> dict[str, Any]:
+        return self.canonical(super().resolve(given, also_allowed))
 
     def draw(self, rngs: Streams, params: Params) -> Draw:
         made = self.function(rngs, **params)

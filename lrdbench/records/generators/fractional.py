@@ -1,21 +1,123 @@
-"""Fractional Gaussian processes, simulated exactly."""
+"""Fractional Gaussian noise, and the processes that it drives."""
 
+import math
 from functools import partial
+from typing import Annotated
 
-from lrdbench.core.arrays import Batch
-from lrdbench.core.estimands import Estimand
+import numpy as np
+from pydantic import Field
+
+from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.estimands import Estimand, Kind
+from lrdbench.core.limits import MAX_SERIES_LENGTH
 from lrdbench.core.parameters import Fraction, Length, Params, Positive
 from lrdbench.numerics.gaussian import fgn_autocovariance, stationary_gaussian
+from lrdbench.records.generators.filtering import LEAST_DECAY, filtered_gaussian, settling_steps
 from lrdbench.records.registry import Process, Streams, generator, memory_truths
+
+CIRCULANT = {"simulation_method": "circulant_embedding"}
 
 
 def _describe_fgn(params: Params) -> Process:
     H = params["H"]
     truths = memory_truths(Estimand.H, H) | {Estimand.TAU: None, Estimand.CLASS: float(H > 0.5)}
-    return Process(truths, keys={"simulation_method": "circulant_embedding"})
+    return Process(truths, keys=CIRCULANT)
 
 
 @generator("fGn", describe=_describe_fgn)
 def fgn(rngs: Streams, *, n: Length, H: Fraction, sigma: Positive = 1.0) -> Batch:
-    """Fractional Gaussian noise with standard deviation ``sigma``."""
+    """Fractional Gaussian noise with standard deviation `sigma`.
+
+    The autocovariance at lag k is `sigma^2 (|k+1|^2H - 2|k|^2H + |k-1|^2H) / 2`. Draws are exact,
+    by circulant embedding (Davies and Harte 1987). Truths: H, d, beta, and the class H > 1/2.
+    """
     return sigma * stationary_gaussian(rngs, partial(fgn_autocovariance, H), n)
+
+
+def _describe_by_hurst(params: Params) -> Process:
+    return Process(memory_truths(Estimand.H, params["H"]), keys=CIRCULANT)
+
+
+@generator("fBm", describe=_describe_by_hurst, kind=Kind.PATH)
+def fbm(rngs: Streams, *, n: Length, H: Fraction, sigma: Positive = 1.0) -> Batch:
+    """Fractional Brownian motion: 0, then the partial sums of n - 1 values of `fGn`.
+
+    The record is a path, so estimators of noise are given its increments. Truths: H, and the d
+    and beta of the increments.
+    """
+    path = np.zeros((len(rngs), n))
+    np.cumsum(fgn(rngs, n=n - 1, H=H, sigma=sigma), axis=1, out=path[:, 1:])
+    return path
+
+
+@generator("MRW", describe=_describe_by_hurst, aliases={"intermittency": "lambda2"})
+def mrw(
+    rngs: Streams,
+    *,
+    n: Length,
+    H: Fraction,
+    sigma: Positive = 1.0,
+    lambda2: Annotated[float, Field(ge=0, le=1)] = 0.02,
+    integral_scale: Length | None = None,
+) -> Batch:
+    """Increments of the multifractal random walk (Bacry, Delour and Muzy 2001).
+
+    `x = sigma g exp(w)`, where g is unit `fGn` and w is an independent Gaussian series with
+    autocovariance `lambda2 ln(L / (k + 1))` at lags k < L and 0 beyond. The mean of w is minus its
+    variance, so x has variance `sigma^2`. L is `integral_scale`: `max(8, n // 4)` by default, and
+    never more than n. Truths: the H, d and beta of g.
+
+    The volatility multiplies the autocovariance of g at lag k by `min(k + 1, L)^-lambda2`. So
+    above H = 1/2, second moments scale with `H - lambda2 / 2` at scales below L. Below H = 1/2
+    the correlations no longer cancel, and the longest scales look like white noise.
+    """
+    scale = min(integral_scale or max(8, n // 4), n)
+
+    def log_volatility(lags: int) -> Vector:
+        return np.log(np.maximum(scale / np.arange(1, lags + 1), 1))
+
+    carrier = fgn(rngs, n=n, H=H, sigma=sigma)
+    omega = math.sqrt(lambda2) * stationary_gaussian(rngs, log_volatility, n)
+    return carrier * np.exp(omega - lambda2 * math.log(scale))
+
+
+def _describe_fou(params: Params) -> Process:
+    H = params["H"]
+    tau = 1 / (params["theta"] * params["dt"]) if H == 0.5 else None
+    return Process(memory_truths(Estimand.H, H) | {Estimand.TAU: tau}, keys=CIRCULANT)
+
+
+def _check_fou(params: Params) -> None:
+    decay = params["theta"] * params["dt"]
+    if decay == 0 or (params["burnin"] is None and decay < LEAST_DECAY):
+        raise ValueError(
+            f"theta * dt is {decay:g}; below {LEAST_DECAY:g} the process takes too long to become "
+            "stationary. Raise it, or give burnin"
+        )
+
+
+@generator("fOU", describe=_describe_fou, check=_check_fou)
+def fou(
+    rngs: Streams,
+    *,
+    n: Length,
+    H: Fraction,
+    theta: Positive,
+    sigma: Positive = 1.0,
+    dt: Positive = 1.0,
+    burnin: Annotated[int, Field(ge=0, le=MAX_SERIES_LENGTH)] | None = None,
+) -> Batch:
+    """A fractional Ornstein-Uhlenbeck process in steps of `dt`, with its sample mean removed.
+
+    `x(t) = exp(-theta dt) x(t-1) + sigma dt^H g(t)`, where g is unit `fGn`. The recursion starts
+    at 0 and its first `burnin` values are dropped: by default, enough to make the series
+    stationary to rounding error. Truths: H, d and beta, which show only at scales well above
+    `1 / (theta dt)`; and that timescale, at H = 1/2 alone. At any other H the correlations decay as
+    a power (Cheridito, Kawaguchi and Maejima 2003) and there is no timescale to recover.
+    """
+    decay = theta * dt
+    burnin = settling_steps(decay) if burnin is None else burnin
+    x = filtered_gaussian(
+        rngs, partial(fgn_autocovariance, H), n, burnin=burnin, phi=[math.exp(-decay)]
+    )
+    return sigma * dt**H * (x - x.mean(axis=1, keepdims=True))

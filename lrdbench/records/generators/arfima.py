@@ -1,0 +1,130 @@
+"""Fractionally integrated noise: stationary with an ARMA part, or started from zero."""
+
+import math
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from lrdbench.core.arrays import Batch
+from lrdbench.core.estimands import Estimand
+from lrdbench.core.parameters import Length, Params, Positive
+from lrdbench.numerics.gaussian import arfima_autocovariance
+from lrdbench.records.generators.filtering import (
+    LEAST_DECAY,
+    convolve,
+    filtered_gaussian,
+    settling_steps,
+    white_noise,
+)
+from lrdbench.records.generators.fractional import CIRCULANT
+from lrdbench.records.registry import Process, Streams, generator, memory_truths
+
+_MAX_ORDER = 64
+Coefficients = float | Annotated[tuple[float, ...], Field(max_length=_MAX_ORDER)]
+Order = Annotated[int, Field(ge=0, le=_MAX_ORDER)]
+_ORDERS = {"p": "phi", "q": "theta"}
+
+
+def _listed(coefficients: Coefficients) -> tuple[float, ...]:
+    return tuple(np.trim_zeros(np.atleast_1d(coefficients), "b").tolist())
+
+
+def _decay(phi: tuple[float, ...]) -> float:
+    """The rate at which the slowest mode of an autoregression dies out."""
+    radius = np.abs(np.roots([1, *np.negative(phi)])).max(initial=0.0)
+    return -math.log(radius) if radius else math.inf
+
+
+def _check(params: Params) -> None:
+    for order, name in _ORDERS.items():
+        given, least = params[order], len(_listed(params[name]))
+        if given not in (None, least):
+            raise ValueError(
+                f"{order} is {given}, but {name} has {least} coefficients; "
+                f"give the coefficients in {name} and leave {order} out"
+            )
+    if _decay(_listed(params["phi"])) < LEAST_DECAY:
+        raise ValueError(
+            f"phi = {params['phi']} is not stationary: every root of 1 - phi1 z - phi2 z^2 - ... "
+            f"must have a modulus above {1 + LEAST_DECAY}"
+        )
+    if abs(1 + sum(_listed(params["theta"]))) < 1e-12:
+        raise ValueError("theta sums to -1, which differences the series: its memory is not d")
+
+
+def _canonical(params: Params) -> dict[str, Any]:
+    spelt = dict(params)
+    for order, name in _ORDERS.items():
+        listed = _listed(params[name])
+        spelt[order] = len(listed)
+        spelt[name] = listed if len(listed) > 1 else float(sum(listed))
+    return spelt
+
+
+def _describe(params: Params) -> Process:
+    d = params["d"]
+    name = "ARFIMA({},d,{})".format(*(len(_listed(params[key])) for key in _ORDERS.values()))
+    truths = memory_truths(Estimand.D, d) | {Estimand.CLASS: float(d > 0)}
+    return Process(truths, source_name=name, truth_family=name, keys=CIRCULANT)
+
+
+@generator("ARFIMA", describe=_describe, check=_check, canonical=_canonical)
+def arfima(
+    rngs: Streams,
+    *,
+    n: Length,
+    d: Annotated[float, Field(gt=-0.5, lt=0.5)],
+    sigma: Positive = 1.0,
+    phi: Coefficients = 0.0,
+    theta: Coefficients = 0.0,
+    p: Order | None = None,
+    q: Order | None = None,
+    method: Literal["truncated_ma", "cholesky"] = "truncated_ma",
+) -> Batch:
+    """Stationary Gaussian ARFIMA(p,d,q), with innovations of standard deviation `sigma`.
+
+    `(1 - phi1 B - ...) (1 - B)^d x = (1 + theta1 B + ...) e` (Hosking 1981). `phi` and `theta` are
+    each a number or a list; in a manifest's grid, one model of order 2 is `phi: [[0.5, -0.2]]`.
+    `p` and `q` follow from them, and are only checked. Truths: d, H, beta, and the class d > 0.
+
+    Whatever `method` says, the fractional noise is drawn exactly, by circulant embedding, and
+    the ARMA filter runs in until its start is lost in rounding error. That takes about
+    `37 / (1 - r)` extra steps for an autoregressive root of modulus `1 / r`.
+    """
+    ar, ma = _listed(phi), _listed(theta)
+    # A root repeated k times dies out as t^(k-1) r^t; twice the time is ample for the power.
+    burnin = min(len(ar), 2) * settling_steps(_decay(ar)) + len(ar) + len(ma)
+    noise = partial(arfima_autocovariance, d)
+    return sigma * filtered_gaussian(rngs, noise, n, burnin=burnin, phi=ar, theta=ma)
+
+
+def _describe_nonstationary(params: Params) -> Process:
+    return Process(memory_truths(Estimand.D, params["d"]), keys={"simulation_method": "zero_start"})
+
+
+@generator("NonstationaryARFIMA", describe=_describe_nonstationary)
+def nonstationary_arfima(
+    rngs: Streams,
+    *,
+    n: Length,
+    d: Annotated[float, Field(ge=-3.5, le=3.5)],
+    sigma: Positive = 1.0,
+) -> Batch:
+    """Gaussian noise integrated d times from a zero start, for d outside the stationary range too.
+
+    `x(t) = sum psi(j) e(t - j)` over j = 0 to t - 1, with `psi(0) = 1` and
+    `psi(j) = psi(j-1) (j - 1 + d) / j`: the model of Shimotsu and Phillips (2005). d = 1 is a
+    random walk. The record counts as noise, so estimators see it undifferenced. Truths: d, and
+    H = d + 1/2 and beta = 2d even where H leaves (0, 1). For |d| < 1/2 the series is only
+    asymptotically stationary; `ARFIMA` is exactly so.
+    """
+    # Whole orders are summed directly: in an FFT their growing weights would swamp early values.
+    whole = round(d)
+    j = np.arange(1, n)
+    weights = np.concatenate([[1.0], np.cumprod((j - 1 + d - whole) / j)])
+    x = convolve(white_noise(rngs, n), weights)
+    for _ in range(abs(whole)):
+        x = np.cumsum(x, axis=1) if whole > 0 else np.diff(x, axis=1, prepend=0.0)
+    return sigma * x
