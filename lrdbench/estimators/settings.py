@@ -23,7 +23,7 @@ class SharedSettings(Settings):
         "fgn", description="The process under which calibrated intervals hold."
     )
     calibration_draws: int = Field(
-        4000, ge=100, le=100_000, description="Simulated series at each H of a calibration table."
+        8000, ge=100, le=100_000, description="Simulated series at each H of a calibration table."
     )
     input_representation: Literal["increments", "path"] | None = Field(
         None, description="Treat every series as noise or as a path, whatever its kind."

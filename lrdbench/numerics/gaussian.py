@@ -1,6 +1,7 @@
 """Exact simulation of stationary Gaussian series, by circulant embedding (Davies and Harte)."""
 
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 import numpy as np
 import scipy
@@ -8,6 +9,7 @@ import scipy
 from lrdbench.core.arrays import Batch, Vector
 
 Autocovariance = Callable[[int], Vector]  # the number of lags -> gamma(0), gamma(1), ...
+MemoryModel = Literal["fgn", "arfima"]
 
 _SERIES_FROM_LAG = 32
 _MAX_DOUBLINGS = 12
@@ -30,6 +32,11 @@ def arfima_autocovariance(d: float, lags: int) -> Vector:
     k = np.arange(1, lags)
     variance = scipy.special.gamma(1 - 2 * d) / scipy.special.gamma(1 - d) ** 2
     return variance * np.concatenate([[1.0], np.cumprod((k - 1 + d) / (k - d))])
+
+
+def memory_autocovariance(model: MemoryModel, H: float, lags: int) -> Vector:
+    """Of fGn, or of ARFIMA(0,d,0) with d = H - 1/2."""
+    return fgn_autocovariance(H, lags) if model == "fgn" else arfima_autocovariance(H - 0.5, lags)
 
 
 def embedding_amplitudes(autocovariance: Autocovariance, n: int) -> Vector:
