@@ -1,0 +1,86 @@
+"""How far estimates fall from the truth."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lrdbench.core.estimands import Estimand, convert_spread
+from lrdbench.evaluation.fits import Fits
+from lrdbench.evaluation.registry import SYNTHETIC, metric
+from lrdbench.evaluation.terms import Grid, Rule, Terms, distance
+
+if TYPE_CHECKING:
+    from lrdbench.records.cells import Cell
+
+accuracy_metric = partial(metric, modes=SYNTHETIC, requires_truth=True)
+
+
+def _errors(fits: Fits, values: Grid) -> Terms:
+    return Terms(values, fits.has_truth, {"invalid_point": ~fits.valid})
+
+
+@accuracy_metric("bias", symbol="bias")
+def bias(fits: Fits) -> Terms:
+    """Mean signed error: the estimate minus the truth.
+
+    Biases of opposite sign cancel in the balanced-global row, so a leaderboard uses the mean over
+    strata of the absolute bias. Invalid fits are left out: failing on hard records can help.
+    """
+    return replace(_errors(fits, fits.error), loss=Rule(transform=partial(distance, target=0)))
+
+
+@accuracy_metric("mae", symbol="MAE")
+def mae(fits: Fits) -> Terms:
+    """Mean absolute error, over the valid fits."""
+    return _errors(fits, np.abs(fits.error))
+
+
+@accuracy_metric("rmse", symbol="RMSE")
+def rmse(fits: Fits) -> Terms:
+    """Root mean squared error, over the valid fits.
+
+    A per-record row holds the squared error; the root is taken in each stratum. The
+    balanced-global row is a mean of RMSEs, which is at most the RMSE of all records pooled.
+    """
+    return replace(_errors(fits, fits.error**2), rule=Rule(transform=np.sqrt))
+
+
+@accuracy_metric(
+    "efficiency", symbol="Eff", unit="1", maximise=True, aggregation_rule="bound_over_stratum_mse"
+)
+def efficiency(fits: Fits) -> Terms:
+    """The Cramér-Rao variance over the mean squared error; 1 is the statistical limit.
+
+    Defined for estimators of H, d or beta, on fGn and stationary ARFIMA(0,d,0) that is neither
+    contaminated nor corrected. A per-record row holds the squared error over the bound, and a
+    stratum's value is the reciprocal of their mean. With R replicates it is too high by a factor
+    of about R / (R - 2). The bound is for unbiased estimators: one that shrinks towards the
+    true value can pass 1.
+    """
+    spread = [convert_spread(1.0, Estimand.H, e) if e.is_memory else np.nan for e in fits.estimands]
+    bound = fits.of_cells(_variance_bound)[:, None] * np.square(spread)
+    return replace(
+        _errors(fits, fits.error**2 / bound),
+        present=np.isfinite(bound),
+        rule=Rule(transform=np.reciprocal, within="bound_over_stratum_mse"),
+    )
+
+
+def _variance_bound(cell: Cell) -> float:
+    from lrdbench.numerics.information import cramer_rao_variance
+    from lrdbench.records.cells import Simulated
+
+    source = cell.source
+    if cell.steps or not isinstance(source, Simulated):
+        return np.nan
+    params = source.params
+    if source.family == "fGn":
+        return cramer_rao_variance("fgn", params["H"], source.n)
+    short_memory = any(np.any(params.get(key) or 0) for key in ("phi", "theta"))
+    if source.family == "ARFIMA" and not short_memory:
+        return cramer_rao_variance("arfima", params["d"] + 0.5, source.n)
+    return np.nan
