@@ -111,7 +111,7 @@ def power_law_fit(
     factor: float = 1.0,
     least: int = LEAST_SCALES,
 ) -> Fit:
-    """``offset + factor * b``, where b is the log-log slope of the positive values on the scales."""
+    """``offset + factor * b``; b is the log-log slope of the positive values on the scales."""
     x = scales.astype(float)
     return Fit(
         offset + factor * log_log_slope(x, values, least=least),

@@ -1,5 +1,7 @@
 """Fluctuation functions: a row a series, a column a scale, in the series' own units."""
 
+from typing import Literal
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -107,4 +109,26 @@ def _rescaled_range(x: Batch, profile: Batch, scales: Scales) -> Batch:
                     total += (high - low) / np.sqrt(squares / s - (level / s) ** 2)
                     count += 1
             out[row, column] = total / count
+    return out
+
+
+def block_mean_spread(x: Batch, scales: Scales, *, power: Literal[1, 2]) -> Batch:
+    """Mean absolute or squared deviation of the block means about their own mean."""
+    profile = partial_sums(x, centre=True)
+    of_sums = _block_sum_spread(profile, scales, power == 2)
+    return zero_if_rounding(of_sums, root_mean_square(profile), power=power) / scales**power
+
+
+@compiled
+def _block_sum_spread(profile: Batch, scales: Scales, squared: bool) -> Batch:
+    out = np.empty((len(profile), scales.size))
+    for row in range(len(profile)):
+        for column, s in enumerate(scales):
+            ends = profile[row, ::s]
+            blocks = ends.size - 1
+            mean, total = ends[blocks] / blocks, 0.0
+            for block in range(blocks):
+                deviation = ends[block + 1] - ends[block] - mean
+                total += deviation * deviation if squared else abs(deviation)
+            out[row, column] = total / blocks
     return out

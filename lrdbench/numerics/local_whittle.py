@@ -9,14 +9,18 @@ _MAX_STEPS = 100
 _LAST_STEP = 1e-7
 
 
-def local_whittle(power: Batch, log_regressor: Vector, low: float, high: float) -> Vector:
+def local_whittle(
+    power: Batch, log_regressor: Vector, low: float, high: float, weights: Vector | None = None
+) -> Vector:
     """For each row, the d in [low, high] that minimises ln mean(I e^(2dz)) - 2d mean(z).
 
-    I is ``power`` and z is ``log_regressor``, usually the log frequency. The function is convex.
-    A minimum at a bound is returned as exactly that bound; a row without power gives NaN.
+    I is ``power`` and z is ``log_regressor``, usually the log frequency; both means take the
+    ``weights``, if given. The function is convex. A minimum at a bound is returned as exactly that
+    bound; a row without power gives NaN.
     """
-    z = 2 * (log_regressor - log_regressor.mean())
-    moments = np.stack([np.ones(z.size), z, z * z], axis=1)
+    z = 2 * (log_regressor - np.average(log_regressor, weights=weights))
+    weights = np.ones(z.size) if weights is None else weights
+    moments = np.stack([weights, weights * z, weights * z * z], axis=1)
     with np.errstate(invalid="ignore", divide="ignore"):
         at_low, at_high = (
             _derivatives(power @ (moments * np.exp(bound * z)[:, None]))[0] for bound in (low, high)
