@@ -11,6 +11,7 @@ from lrdbench.core.limits import MAX_SERIES_LENGTH
 Vector = NDArray[np.float64]
 Batch = NDArray[np.float64]  # one series a row
 Mask = NDArray[np.bool_]
+Lengths = NDArray[np.int64]  # scales or lags, in increasing order
 
 
 def as_series(x: Any) -> Vector:

@@ -6,10 +6,9 @@ from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import AfterValidator, Field
 
-from lrdbench.core.arrays import Batch
+from lrdbench.core.arrays import Batch, Lengths
 from lrdbench.core.limits import MAX_SERIES_LENGTH
 from lrdbench.core.parameters import Params
 from lrdbench.estimators.registry import Fit, Scaling, require_length
@@ -80,7 +79,7 @@ class ScaleRule:
         *,
         detrend_order: int | None = None,
         least: int = LEAST_SCALES,
-    ) -> NDArray[np.int64]:
+    ) -> Lengths:
         """The scales for a series of length n. Raises `TooShort`."""
         if explicit is not None:
             require_length(n, lambda length: explicit[-1] <= length // 2)
@@ -102,7 +101,7 @@ class ScaleRule:
 
 
 def power_law_fit(
-    scales: NDArray[np.int64],
+    scales: Lengths,
     values: Batch,
     y_label: str,
     *,

@@ -4,21 +4,45 @@ import numpy as np
 import scipy
 
 from lrdbench.core.arrays import Batch
+from lrdbench.numerics.compiled import compiled
+from lrdbench.numerics.rows import centred
 
 # Up to about this many lags, a product for each is quicker than two Fourier transforms.
-_DIRECT_LAGS = 64
+_DIRECT_LAGS = 128
 
 
-def autocorrelation(x: Batch, max_lag: int) -> Batch:
-    """Lag-k sum over lag-0 sum of each centred row, for k = 0 to ``max_lag``, which is under n."""
-    n = x.shape[1]
-    centred = x - x.mean(axis=1, keepdims=True)
-    if max_lag <= _DIRECT_LAGS:
-        products = [np.vecdot(centred[:, k:], centred[:, : n - k]) for k in range(max_lag + 1)]
-        sums = np.stack(products, axis=1)
-    else:
-        size = scipy.fft.next_fast_len(n + max_lag, real=True)
-        transform = scipy.fft.rfft(centred, size, axis=1)
-        power = transform.real**2 + transform.imag**2
-        sums = scipy.fft.irfft(power, size, axis=1)[:, : max_lag + 1]
-    return sums / sums[:, :1]
+def autocorrelation(x: Batch, max_lag: int, *, floor: float = -np.inf) -> Batch:
+    """Lag-k sum over lag-0 sum of each centred row, for k = 0 to ``max_lag``, which is under n.
+
+    A row is 0 from where it first falls below ``floor``, and the columns may then stop early.
+    """
+    x = centred(x)
+    direct = _by_products(x, min(max_lag, _DIRECT_LAGS), float(floor))
+    unfinished = np.flatnonzero(direct[:, -1])
+    if max_lag <= _DIRECT_LAGS or (floor > -np.inf and not unfinished.size):
+        return direct
+    size = scipy.fft.next_fast_len(x.shape[1] + max_lag, real=True)
+    rows = unfinished if floor > -np.inf else np.arange(len(x))
+    transform = scipy.fft.rfft(x[rows], size, axis=1)
+    sums = scipy.fft.irfft(transform.real**2 + transform.imag**2, size, axis=1)[:, : max_lag + 1]
+    found = sums / sums[:, :1]
+    rho = np.pad(direct, ((0, 0), (0, max_lag - _DIRECT_LAGS)))
+    rho[rows] = found * np.logical_and.accumulate(found >= floor, axis=1)
+    return rho
+
+
+@compiled
+def _by_products(x: Batch, max_lag: int, floor: float) -> Batch:
+    rho = np.zeros((len(x), max_lag + 1))
+    for row in range(len(x)):
+        squares = 0.0
+        for lag in range(max_lag + 1):
+            earlier, later = x[row], x[row, lag:]
+            total = 0.0
+            for t in range(later.size):
+                total += earlier[t] * later[t]
+            squares = squares if lag else total
+            if total < floor * squares:
+                break
+            rho[row, lag] = total / squares
+    return rho

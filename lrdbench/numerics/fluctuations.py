@@ -1,118 +1,95 @@
-"""Fluctuation functions: a row a series, a column a scale, in the series' own units."""
+"""Fluctuation functions: a row a series, a column a scale, in the series' own units.
+
+Indices in the inner loops are unsigned: a test for counting from the end would stop them from
+vectorising.
+"""
 
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.arrays import Batch, Lengths, Vector
 from lrdbench.numerics.compiled import compiled
 from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
 from lrdbench.numerics.rows import partial_sums
 
-Scales = NDArray[np.int64]
+# A range that is a smaller share of the profile than this has lost too many digits.
+_LEAST_SHARE = 1e-6
 
 
-def detrended_variance(x: Batch, scales: Scales, order: int, both_ends: bool = False) -> Batch:
-    """Mean squared residual of the profile about a polynomial in each block."""
-    profile = partial_sums(x, centre=True)
-    if order == 1:
-        variance = _linear_residuals(profile, scales, both_ends)
-    else:
-        variance = np.stack([_residuals(profile, s, order, both_ends) for s in scales], axis=1)
-    return zero_if_rounding(variance, root_mean_square(profile), power=2)
-
-
-def _residuals(profile: Batch, s: int, order: int, both_ends: bool) -> Vector:
-    rows, n = len(profile), profile.shape[1] - 1
-    basis = np.linalg.qr(np.polynomial.legendre.legvander(np.linspace(-1, 1, s), order))[0]
-    used = n // s * s
-    starts = (1, 1 + n - used) if both_ends else (1,)
-    total = np.zeros(rows)
-    for start in starts:
-        blocks = profile[:, start : start + used].reshape(rows, -1, s)
-        residual = (blocks - blocks @ basis @ basis.T).reshape(rows, used)
-        total += np.vecdot(residual, residual)
-    return total / (used * len(starts))
-
-
-@compiled
-def _linear_residuals(profile: Batch, scales: Scales, both_ends: bool) -> Batch:
-    n = profile.shape[1] - 1
-    out = np.empty((len(profile), scales.size))
-    for row in range(len(profile)):
-        for column, s in enumerate(scales):
-            total = 0.0
-            middle, spread = (s - 1) / 2, s * (s * s - 1.0) / 12
-            for side in range(1 + both_ends):
-                for start in range(1 + side * (n % s), n - s + 2, s):
-                    y = profile[row, start : start + s]
-                    # Taking out the chord first leaves nothing large to cancel.
-                    first, chord = y[0], (y[s - 1] - y[0]) / (s - 1)
-                    level = tilt = squares = 0.0
-                    for t in range(s):
-                        e = y[t] - first - chord * t
-                        level += e
-                        tilt += e * t
-                        squares += e * e
-                    total += squares - level**2 / s - (tilt - middle * level) ** 2 / spread
-            out[row, column] = total / (n // s * s * (1 + both_ends))
-    return out
-
-
-def moving_average_variance(x: Batch, scales: Scales) -> Batch:
+def moving_average_variance(x: Batch, scales: Lengths) -> Batch:
     """Mean squared distance of the profile from its backward moving average."""
     profile = partial_sums(x, centre=True)
-    variance = _moving_average_residuals(profile, scales)
-    return zero_if_rounding(variance, root_mean_square(profile), power=2)
+    tick = np.maximum(profile.max(axis=1), -profile.min(axis=1)) * (scales[-1] / 2**62)
+    return _moving_average_variance(profile, tick, scales)
 
 
 @compiled
-def _moving_average_residuals(profile: Batch, scales: Scales) -> Batch:
+def _moving_average_variance(profile: Batch, tick: Vector, scales: Lengths) -> Batch:
+    """The profile is counted in whole ticks, so that a window's sum is exact however long the
+    series: the running total may wrap round, but no window's sum does."""
     n = profile.shape[1] - 1
     out = np.empty((len(profile), scales.size))
+    running = np.zeros(n + 1, dtype=np.uint64)
     for row in range(len(profile)):
-        y = profile[row]
-        for column, s in enumerate(scales):
-            gap = 0.0
-            for t in range(1, s + 1):
-                gap += y[s] - y[t]
-            total = gap * gap
-            for t in range(s + 1, n + 1):
-                gap += s * (y[t] - y[t - 1]) - (y[t] - y[t - s])
+        y, per_tick, counted = profile[row], 1 / tick[row], np.uint64(0)
+        for t in range(n + 1):
+            y[t] = np.rint(y[t] * per_tick)
+            counted += np.uint64(np.int64(y[t]))
+            running[t] = counted
+        for column in range(scales.size):
+            s = scales[column]
+            total, width = 0.0, np.uint64(s)
+            for k in range(np.uint64(n - s + 1)):
+                gap = s * y[k + width] - np.int64(running[k + width] - running[k])
                 total += gap * gap
-            out[row, column] = total / (n - s + 1) / s / s
+            out[row, column] = total / (n - s + 1) * (tick[row] / s) ** 2
     return out
 
 
-def rescaled_range(x: Batch, scales: Scales) -> Batch:
+def rescaled_range(x: Batch, scales: Lengths) -> Batch:
     """Mean R/S over the blocks that are not constant; NaN if all are."""
-    return _rescaled_range(x, partial_sums(x, centre=True), scales)
+    return _rescaled_range(x, partial_sums(x, centre=True), scales, np.arange(float(scales[-1])))
 
 
 @compiled
-def _rescaled_range(x: Batch, profile: Batch, scales: Scales) -> Batch:
+def _rescaled_range(x: Batch, profile: Batch, scales: Lengths, ramp: Vector) -> Batch:
     out = np.empty((len(x), scales.size))
     for row in range(len(x)):
-        for column, s in enumerate(scales):
+        values, y = x[row], profile[row]
+        for column in range(scales.size):
+            s = scales[column]
             total = count = 0.0
-            for start in range(0, x.shape[1] - s + 1, s):
-                block, y = x[row, start : start + s], profile[row, start : start + s + 1]
-                chord = (y[s] - y[0]) / s
-                high = low = level = squares = 0.0
-                for t in range(s):
-                    e = y[t] - y[0] - chord * t
-                    high, low = max(high, e), min(low, e)
-                    level += block[t] - block[0]
-                    squares += (block[t] - block[0]) ** 2
-                if squares > 0:
-                    total += (high - low) / np.sqrt(squares / s - (level / s) ** 2)
-                    count += 1
+            for block in range(values.size // s):
+                start, width = np.uint64(block * s), np.uint64(s)
+                origin, chord, first = y[start], (y[start + width] - y[start]) / s, values[start]
+                # Integer maxima vectorise. Read as signed, the highest float has the largest
+                # bits; read as unsigned, the lowest has. They start at 0.0 and -0.0.
+                high, low = np.int64(0), np.uint64(1 << 63)
+                level = squares = 0.0
+                for t in range(width):
+                    excursion = np.float64(y[start + t] - origin - chord * ramp[t])
+                    high = max(high, excursion.view(np.int64))
+                    low = max(low, excursion.view(np.uint64))
+                    deviation = values[start + t] - first
+                    level += deviation
+                    squares += deviation * deviation
+                if squares == 0:
+                    continue
+                span = np.int64(high).view(np.float64) - np.uint64(low).view(np.float64)
+                if span < _LEAST_SHARE * (abs(origin) + abs(chord) * s):
+                    walk = top = bottom = 0.0
+                    for t in range(width):
+                        walk += values[start + t] - first - level / s
+                        top, bottom = max(top, walk), min(bottom, walk)
+                    span = top - bottom
+                total += span / np.sqrt(squares / s - (level / s) ** 2)
+                count += 1
             out[row, column] = total / count
     return out
 
 
-def block_mean_spread(x: Batch, scales: Scales, *, power: Literal[1, 2]) -> Batch:
+def block_mean_spread(x: Batch, scales: Lengths, *, power: Literal[1, 2]) -> Batch:
     """Mean absolute or squared deviation of the block means about their own mean."""
     profile = partial_sums(x, centre=True)
     of_sums = _block_sum_spread(profile, scales, power == 2)
@@ -120,15 +97,16 @@ def block_mean_spread(x: Batch, scales: Scales, *, power: Literal[1, 2]) -> Batc
 
 
 @compiled
-def _block_sum_spread(profile: Batch, scales: Scales, squared: bool) -> Batch:
+def _block_sum_spread(profile: Batch, scales: Lengths, squared: bool) -> Batch:
     out = np.empty((len(profile), scales.size))
     for row in range(len(profile)):
-        for column, s in enumerate(scales):
-            ends = profile[row, ::s]
-            blocks = ends.size - 1
-            mean, total = ends[blocks] / blocks, 0.0
+        y = profile[row]
+        for column in range(scales.size):
+            s = scales[column]
+            blocks = (y.size - 1) // s
+            mean, total = y[blocks * s] / blocks, 0.0
             for block in range(blocks):
-                deviation = ends[block + 1] - ends[block] - mean
+                deviation = y[np.uint64(block * s + s)] - y[np.uint64(block * s)] - mean
                 total += deviation * deviation if squared else abs(deviation)
             out[row, column] = total / blocks
     return out

@@ -1,9 +1,8 @@
 """The size of a path's increments: a row a path, a column a lag, in the path's own units."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.arrays import Batch, Lengths, Vector
 from lrdbench.numerics.compiled import compiled
 from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
 
@@ -11,7 +10,7 @@ from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
 _RUN = 512
 
 
-def increment_norms(path: Batch, lags: NDArray[np.int64], q: float) -> Batch:
+def increment_norms(path: Batch, lags: Lengths, q: float) -> Batch:
     """mean(|X(t + h) - X(t)|^q)^(1/q)."""
     if q in (1, 2):
         norms = _low_moments(path, lags, q == 2) ** (1 / q)
@@ -28,7 +27,7 @@ def _norm(increments: Batch, q: float) -> Vector:
 
 
 @compiled
-def _low_moments(path: Batch, lags: NDArray[np.int64], squared: bool) -> Batch:
+def _low_moments(path: Batch, lags: Lengths, squared: bool) -> Batch:
     out = np.empty((len(path), lags.size))
     for row in range(len(path)):
         for column, lag in enumerate(lags):

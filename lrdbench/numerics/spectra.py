@@ -5,6 +5,7 @@ import scipy
 
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
+from lrdbench.numerics.rows import centred
 
 
 def fourier_frequencies(n: int, m: int) -> Vector:
@@ -22,8 +23,7 @@ def periodogram(x: Batch, m: int) -> Batch:
 
     An ordinate that is only rounding error is exactly 0.
     """
-    centred = x - x.mean(axis=1, keepdims=True)
-    spread = root_mean_square(centred)
-    transform = scipy.fft.rfft(centred, axis=1)[:, 1 : m + 1]
+    x = centred(x)
+    transform = scipy.fft.rfft(x, axis=1)[:, 1 : m + 1]
     power = (transform.real**2 + transform.imag**2) / x.shape[1]
-    return zero_if_rounding(power, spread, power=2)
+    return zero_if_rounding(power, root_mean_square(x), power=2)

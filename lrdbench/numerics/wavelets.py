@@ -10,6 +10,7 @@ from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.errors import unknown
 from lrdbench.numerics.compiled import compiled
 from lrdbench.numerics.rounding import zero_if_rounding
+from lrdbench.numerics.rows import centred
 
 
 def _known(name: str) -> str:
@@ -47,7 +48,7 @@ def detail_coefficients(x: Batch, wavelet: str, levels: int) -> list[Batch]:
 
     The ends are mirrored, and the result is that of PyWavelets' ``wavedec(mode="symmetric")``.
     """
-    smooth = x - x.mean(axis=1, keepdims=True)
+    smooth = centred(x)
     details = []
     for _ in range(levels):
         smooth, detail = _halve(smooth, _filters(wavelet))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lrdbench.core.arrays import Batch, Vector, read_only
+from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Kind
 from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.intervals.bounds import Bounds
@@ -51,7 +51,7 @@ def _resampled_estimates(
     for piece in chunks(estimates.size, increments.size):
         drawn = circular_blocks(increments, block, piece.stop - piece.start, rng)
         if stays_path:
-            fit = estimator.apply(partial_sums(read_only(drawn), centre=False), Kind.PATH)
+            fit = estimator.apply(partial_sums(drawn, centre=False), Kind.PATH)
         else:
             fit = estimator.apply(drawn, Kind.NOISE)
         estimates[piece] = np.where(_constant(drawn), np.nan, fit.point)

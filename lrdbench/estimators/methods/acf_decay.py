@@ -5,15 +5,13 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Estimand
 from lrdbench.estimators.registry import Fit, estimator
 from lrdbench.numerics.autocorrelation import autocorrelation
 from lrdbench.numerics.regression import slope
 
 _LEAST_LAGS = 3
-# Most series fall below the floor this soon, which spares them the long autocorrelation.
-_FIRST_LOOK = 32
 # A correlation, and a slope of its logarithm, have no units.
 _LEAST_CORRELATION = 1e-6
 _LEAST_DECAY = 1e-8
@@ -45,30 +43,17 @@ def acf_decay(
     A long-memory series has no timescale, yet it gets a finite τ, which depends on K and n.
     """
     n = x.shape[1]
-    if max_lag is not None:
-        lags = np.full(len(x), min(max_lag, n - 1))
-        decay = _decay(autocorrelation(x, lags[0])[:, 1:])
+    if max_lag is None:
+        rho = autocorrelation(x, n // 4, floor=rho_floor)
     else:
-        decay, lags = _decay_above(x, min(_FIRST_LOOK, n // 4), rho_floor)
-        slow = lags == _FIRST_LOOK
-        if slow.any():
-            decay[slow], lags[slow] = _decay_above(x[slow], n // 4, rho_floor)
+        rho = autocorrelation(x, min(max_lag, n - 1))
+    usable = rho > _LEAST_CORRELATION
+    usable[:, 0] = False
+    lags = np.flatnonzero(usable.any(axis=0))
+    log_rho = np.log(np.where(usable[:, lags], rho[:, lags], np.nan))
+    decay = -slope(lags.astype(float), log_rho, least=_LEAST_LAGS)
     return Fit(
         np.where(decay > _LEAST_DECAY, 1 / decay, np.nan),
-        diagnostics={"last_lag": lags},
+        diagnostics={"n_lags": usable.sum(axis=1)},
         failure="acf_has_no_finite_decay_timescale",
     )
-
-
-def _decay_above(x: Batch, last: int, floor: float) -> tuple[Vector, np.ndarray]:
-    """The rate of decay until each row first falls below the floor, and that many lags."""
-    rho = autocorrelation(x, last)[:, 1:]
-    above = np.logical_and.accumulate(rho >= floor, axis=1)
-    lags = above.sum(axis=1)
-    return _decay((rho * above)[:, : lags.max()]), lags
-
-
-def _decay(rho: Batch) -> Vector:
-    usable = rho > _LEAST_CORRELATION
-    k = np.arange(1.0, rho.shape[1] + 1)
-    return -slope(k, np.log(np.where(usable, rho, 0)), least=_LEAST_LAGS)

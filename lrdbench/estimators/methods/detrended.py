@@ -8,7 +8,8 @@ from pydantic import Field
 from lrdbench.core.arrays import Batch
 from lrdbench.estimators.registry import Fit, estimator
 from lrdbench.estimators.scales import Scale, ScaleList, ScaleRatio, ScaleRule, power_law_fit
-from lrdbench.numerics.fluctuations import detrended_variance, moving_average_variance
+from lrdbench.numerics.detrending import detrended_variance
+from lrdbench.numerics.fluctuations import moving_average_variance
 
 Order = Annotated[int, Field(ge=0, le=10)]
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.arrays import Batch, Lengths, Vector
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import Fraction, Positive
 from lrdbench.estimators.methods.band_whittle import modified_local_whittle, stationary_whittle
@@ -17,7 +17,9 @@ from lrdbench.estimators.methods.rescaled_range import rs
 from lrdbench.estimators.registry import Fit, Scaling, estimator
 from lrdbench.estimators.scales import power_law_fit
 from lrdbench.numerics.autocorrelation import autocorrelation
-from lrdbench.numerics.fluctuations import detrended_variance
+from lrdbench.numerics.detrending import detrended_variance
+from lrdbench.numerics.rounding import root_mean_square
+from lrdbench.numerics.rows import centred
 from lrdbench.numerics.spectra import difference_gain, fourier_frequencies, periodogram
 
 _TRAITS: dict[str, Any] = {"family": "discrimination", "estimand": Estimand.CLASS}
@@ -83,7 +85,7 @@ def scale_crossover(x: Batch, *, h0: float = 0.55, width: Positive = 0.06) -> Fi
     large = np.arange(scales.size) >= scales.size // 2
     label = "fluctuation F(s)"
 
-    def fluctuation(s: np.ndarray) -> Batch:
+    def fluctuation(s: Lengths) -> Batch:
         return np.sqrt(detrended_variance(x, s, 1))
 
     fit = replace(
@@ -112,28 +114,27 @@ def ic_model_select(x: Batch, *, ar_orders: _Orders = (1, 2), scale: Positive = 
     m = n // 2 - 1
     frequencies = fourier_frequencies(n, m)
     gain = difference_gain(frequencies)
-    power = periodogram(x, m) / x.var(axis=1, keepdims=True)
-
-    def bic(log_spectrum: Batch, parameters: int) -> Vector:
-        deviance = log_spectrum.sum(axis=1) + np.vecdot(power, np.exp(-log_spectrum))
-        return 2 * deviance + parameters * np.log(m)
-
+    power = periodogram(x, m) / root_mean_square(centred(x))[:, None] ** 2
     fit = stationary_whittle(power, gain)
-    shape = np.multiply.outer(-2 * fit.point, np.log(gain))
-    level = np.log(np.vecdot(power, np.exp(-shape)) / m)
-    spectra = _autoregressive_spectra(autocorrelation(x, max(ar_orders)), frequencies, ar_orders)
-    rival = np.min([bic(np.log(spectrum), order + 1) for order, spectrum in spectra], axis=0)
-    lead = rival - bic(shape + level[:, None], 2)
+    level = np.vecdot(power, np.exp(np.multiply.outer(2 * fit.point, np.log(gain)))) / m
+    arfima = 2 * (m * np.log(level) - 2 * fit.point * np.log(gain).sum() + m) + 2 * np.log(m)
+    rivals = [
+        2 * (np.vecdot(power, inverse) - np.log(inverse).sum(axis=1)) + (order + 1) * np.log(m)
+        for order, inverse in _inverse_autoregressive_spectra(x, frequencies, ar_orders)
+    ]
+    lead = np.min(rivals, axis=0) - arfima
     u = np.where(fit.point > 0, lead, -abs(lead)) / scale
     return _score(fit, u, d=fit.point, bic_difference=lead)
 
 
-def _autoregressive_spectra(
-    rho: Batch, frequencies: Vector, orders: tuple[int, ...]
+def _inverse_autoregressive_spectra(
+    x: Batch, frequencies: Vector, orders: tuple[int, ...]
 ) -> Iterator[tuple[int, Batch]]:
-    """Yule-Walker fits to unit-variance series, by the recursion of Levinson and Durbin."""
+    """1/f of Yule-Walker fits to the standardised rows, by the Levinson-Durbin recursion."""
+    rho = autocorrelation(x, max(orders))
     phi, innovation = np.empty((len(rho), 0)), rho[:, :1]
-    shift = np.exp(-1j * frequencies)
+    angles = np.multiply.outer(np.arange(max(orders) + 1), frequencies)
+    cosines, sines = np.cos(angles), np.sin(angles)
     for order in range(max(orders) + 1):
         if order:
             explained = np.vecdot(phi, rho[:, order - 1 : 0 : -1])
@@ -141,5 +142,5 @@ def _autoregressive_spectra(
             phi = np.hstack([phi - partial * phi[:, ::-1], partial])
             innovation = innovation * (1 - partial**2)
         if order in orders:
-            response = np.polynomial.polynomial.polyval(shift, np.insert(-phi.T, 0, 1, axis=0))
-            yield order, innovation / (response.real**2 + response.imag**2)
+            taps = np.insert(-phi, 0, 1, axis=1) / np.sqrt(innovation)
+            yield order, (taps @ cosines[: order + 1]) ** 2 + (taps @ sines[: order + 1]) ** 2

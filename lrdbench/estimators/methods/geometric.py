@@ -3,10 +3,9 @@
 from typing import Annotated
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import AfterValidator, Field
 
-from lrdbench.core.arrays import Batch
+from lrdbench.core.arrays import Batch, Lengths
 from lrdbench.core.estimands import Kind
 from lrdbench.core.limits import MAX_SERIES_LENGTH
 from lrdbench.core.parameters import Params
@@ -97,7 +96,7 @@ def ghe(
     towards 1; centring noise pulls it down when H is high.
     """
 
-    def lags_for(n: int) -> NDArray[np.int64]:
+    def lags_for(n: int) -> Lengths:
         return np.array(lags) if lags else _lag_range(n, n_scales, h_min, h_max)
 
     require_length(x.shape[1], lambda n: (h := lags_for(n)).size >= _LEAST_LAGS and h[-1] < n // 2)
@@ -106,7 +105,7 @@ def ghe(
     return power_law_fit(h, norms, f"{q:g}-norm of increments", x_label="lag h", least=_LEAST_LAGS)
 
 
-def _lag_range(n: int, count: int | None, first: int | None, last: int | None) -> NDArray[np.int64]:
+def _lag_range(n: int, count: int | None, first: int | None, last: int | None) -> Lengths:
     first, last = first or 1, last or n // 8
     points = np.geomspace(first, max(first, last), count or 16)
     return np.unique(points.round().astype(np.int64))

@@ -10,6 +10,7 @@ from lrdbench.core.parameters import Count, Fraction
 from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
 from lrdbench.estimators.registry import Fit, Scaling, estimator
 from lrdbench.numerics.regression import log_log_slope
+from lrdbench.numerics.rows import centred
 from lrdbench.numerics.spectra import difference_gain, fourier_frequencies, periodogram
 
 Taper = Literal["none", "cosine"]
@@ -48,7 +49,7 @@ def gph(
     n = x.shape[1]
     m = bandwidth(n, m, m_power, default=0.5, least=2)
     if taper == "cosine":
-        x = (x - x.mean(axis=1, keepdims=True)) * np.hanning(n)
+        x = centred(x) * np.hanning(n)
     regressor = difference_gain(fourier_frequencies(n, m)) ** 2
     power = periodogram(x, m)
     gappy = ~power.all(axis=1)

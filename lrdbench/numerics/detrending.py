@@ -1,0 +1,103 @@
+"""What is left of a series' profile when a polynomial is fitted to each block of it."""
+
+import numpy as np
+
+from lrdbench.core.arrays import Batch, Lengths, Vector
+from lrdbench.numerics.compiled import compiled
+from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
+from lrdbench.numerics.rows import partial_sums
+
+# Running sums start afresh after this many samples, so that they never grow large.
+_CELL = 128
+# A difference of sums that is a smaller share of them than this has lost too many digits.
+_LEAST_SHARE = 1e-7
+
+
+def detrended_variance(x: Batch, scales: Lengths, order: int, both_ends: bool = False) -> Batch:
+    """The mean squared residual, a row a series and a column a block length."""
+    if order == 1:
+        variance = _from_running_sums(x, scales, both_ends)
+    else:
+        variance = np.full((len(x), scales.size), np.nan)
+    rows = np.flatnonzero(np.isnan(variance).any(axis=1))
+    if rows.size:
+        profile = partial_sums(x if rows.size == len(x) else x[rows], centre=True)
+        found = [_from_residuals(profile, s, order, both_ends) for s in scales]
+        direct = zero_if_rounding(np.stack(found, axis=1), root_mean_square(profile), power=2)
+        variance[rows] = np.where(np.isnan(variance[rows]), direct, variance[rows])
+    return variance
+
+
+def _from_residuals(profile: Batch, s: int, order: int, both_ends: bool) -> Vector:
+    rows, n = len(profile), profile.shape[1] - 1
+    basis = np.linalg.qr(np.polynomial.legendre.legvander(np.linspace(-1, 1, s), order))[0]
+    used = n // s * s
+    starts = (1, 1 + n - used) if both_ends else (1,)
+    total = np.zeros(rows)
+    for start in starts:
+        blocks = profile[:, start : start + used].reshape(rows, -1, s)
+        residual = (blocks - blocks[:, :, :1]).reshape(-1, s)
+        residual -= residual @ basis @ basis.T
+        total += np.vecdot(residual, residual).reshape(rows, -1).sum(axis=1)
+    return total / (used * len(starts))
+
+
+@compiled
+def _from_running_sums(x: Batch, scales: Lengths, both_ends: bool) -> Batch:
+    """Linear detrending without a pass over the samples for each scale; NaN where it is inexact.
+
+    At step j of a cell the profile is u(j) + a + b j, where u is the cell's own profile and b its
+    mean. So the sums that a block's line needs follow from running sums of u, u j and u^2. Any
+    line may be taken from a block first: taking one close to its own keeps a and b small.
+    """
+    n = x.shape[1]
+    cells = (n + _CELL - 1) // _CELL
+    sums, ramp = np.zeros((cells, _CELL + 1, 3)), np.zeros((_CELL + 1, 2))
+    means, ends, summed_means = np.zeros(cells), np.zeros(cells), np.zeros(cells + 1)
+    for k in range(1, _CELL + 1):
+        ramp[k, 0], ramp[k, 1] = ramp[k - 1, 0] + k, ramp[k - 1, 1] + k * k
+    out = np.empty((len(x), scales.size))
+    for row in range(len(x)):
+        local_squares = 0.0
+        for cell in range(cells):
+            values = x[row, cell * _CELL : (cell + 1) * _CELL]
+            mean = u = j = sum_u = sum_uj = sum_uu = 0.0
+            for k in range(values.size):
+                mean += values[k]
+            mean /= values.size
+            for k in range(values.size):
+                u, j = u + (values[k] - mean), j + 1
+                sum_u, sum_uj, sum_uu = sum_u + u, sum_uj + u * j, sum_uu + u * u
+                sums[cell, k + 1, 0], sums[cell, k + 1, 1] = sum_u, sum_uj
+                sums[cell, k + 1, 2] = sum_uu
+            means[cell], ends[cell], summed_means[cell + 1] = mean, u, summed_means[cell] + mean
+            local_squares += sum_uu
+        for column in range(scales.size):
+            s = scales[column]
+            per_level, per_tilt = 1 / s, 12 / (s * (s * s - 1.0))
+            residual, gross = 0.0, local_squares
+            for side in range(1 + both_ends):
+                for start in range(side * (n % s), n - s + 1, s):
+                    # Unsigned indices spare the test for counting from the end.
+                    first, last = np.uint64(start // _CELL), np.uint64((start + s - 1) // _CELL + 1)
+                    trend = (summed_means[last] - summed_means[first]) / (last - first)
+                    low, shift = np.uint64(start % _CELL), -(start % _CELL) - (s + 1) / 2
+                    a = level = tilt = squares = 0.0
+                    for c in range(first, last):
+                        high = np.uint64(min(_CELL, start + s - np.int64(c) * _CELL))
+                        b = means[c] - trend
+                        sum_u = sums[c, high, 0] - sums[c, low, 0]
+                        sum_uj = sums[c, high, 1] - sums[c, low, 1]
+                        sum_uu = sums[c, high, 2] - sums[c, low, 2]
+                        sum_j, sum_jj = ramp[high, 0] - ramp[low, 0], ramp[high, 1] - ramp[low, 1]
+                        sum_y = sum_u + a * np.int64(high - low) + b * sum_j
+                        sum_yj = sum_uj + a * sum_j + b * sum_jj
+                        level += sum_y
+                        tilt += sum_yj + shift * sum_y
+                        squares += sum_uu + a * (sum_u + sum_y) + b * (sum_uj + sum_yj)
+                        a, shift, low = a + ends[c] + b * _CELL, shift + _CELL, np.uint64(0)
+                    residual += squares - level * level * per_level - tilt * tilt * per_tilt
+                    gross += squares
+            exact = residual > _LEAST_SHARE * gross
+            out[row, column] = residual / (n // s * s * (1 + both_ends)) if exact else np.nan
+    return out
