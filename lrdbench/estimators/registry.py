@@ -17,6 +17,7 @@ from lrdbench.core.limits import MAX_SERIES_LENGTH
 from lrdbench.core.registry import Component, Registry
 
 AT_BOUND = "optimization_boundary_hit"
+NOT_CONVERGED = "optimization_not_converged"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,113 @@
+"""Local Whittle estimation beside level shifts and trends."""
+
+from functools import lru_cache, partial
+
+import numpy as np
+
+from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.estimands import Estimand
+from lrdbench.core.parameters import Count, Fraction
+from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
+from lrdbench.estimators.registry import AT_BOUND, NOT_CONVERGED, Fit, estimator
+from lrdbench.numerics.newton import newton
+from lrdbench.numerics.spectra import periodogram
+from lrdbench.numerics.whittle import bands
+
+_LEAST_M = 8
+# The spectrum is j^(-2d) + t j^(-2), searched over d and s = ln(1 + t). At d = 1 the terms merge.
+_LOW, _HIGH = np.array([-0.99, 0.0]), np.array([0.99, 50.0])
+_LONGEST_STEP = np.array([0.25, 3.0])
+_START_D = np.linspace(-0.95, 0.95, 20)
+_START_SHIFTS = 12
+
+
+@estimator(
+    "HouPerron",
+    family="spectral",
+    estimand=Estimand.D,
+    tag="hou_perron",
+    min_length=64,
+    has_stderr=True,
+    check=partial(check_bandwidth, least=_LEAST_M),
+    cost=lambda n: 8e-10 * n * np.log2(n) + 2e-7 * min(n**0.8, 2e4),
+)
+def hou_perron(x: Batch, *, m: Count | None = None, m_power: Fraction | None = None) -> Fit:
+    """The local Whittle estimator that withstands level shifts and trends.
+
+    Shifts and trends add power that falls as λ⁻²/n, so the spectrum is modelled as
+    g = λ^(-2d) + θ λ⁻²/n with θ ≥ 0. The estimate minimises ln mean(I / g) + mean(ln g) over the
+    lowest m Fourier frequencies, with |d| ≤ 0.99. The standard error comes from the Fisher
+    information at the estimate, and allows for θ being estimated; the diagnostic `theta` is θ.
+
+    - `m`, `m_power`: the bandwidth, or m = ⌊n^`m_power`⌋; ⌊n^0.8⌋ by default.
+
+    Source: Hou and Perron (2014), without their optional term for added white noise.
+
+    It needs a wide band to tell the two terms apart, so short-range dependence biases it more
+    than `LocalWhittle`. On clean series it reads a little low, since θ cannot be negative. Near
+    d = 1, or when shifts swamp every frequency, d is not identified and the standard error is huge.
+    """
+    n = x.shape[1]
+    m = bandwidth(n, m, m_power, default=0.8, least=_LEAST_M)
+    _, counts, centres = bands(m)
+    shares, log_j = counts / m, np.log(centres)
+    power = bands(m).pool(periodogram(x, m))
+    power /= power.sum(axis=1, keepdims=True)
+    grid, inverse_spectra = _start_grid(m)
+    start = grid[(power @ inverse_spectra).argmin(axis=1)]
+    found, _, settled = newton(
+        lambda at, rows: _derivatives(power[rows], shares, log_j, at),
+        start,
+        _LOW,
+        _HIGH,
+        _LONGEST_STEP,
+    )
+    d, s = found.T
+    return Fit(
+        d,
+        stderr=_stderr(counts, _shape(log_j, found)[1]),
+        warnings={AT_BOUND: (abs(d) >= _HIGH[0]) | (s >= _HIGH[1]), NOT_CONVERGED: ~settled},
+        diagnostics={"m": m, "theta": np.expm1(s) * n * (2 * np.pi / n) ** (2 - 2 * d)},
+    )
+
+
+@lru_cache(maxsize=4)
+def _start_grid(m: int) -> tuple[Batch, Batch]:
+    """Pairs (d, s), and in a column for each 1 / g scaled to a geometric mean of 1."""
+    _, counts, centres = bands(m)
+    # The index j at which the two terms are equal; 0 is no shifts.
+    crossovers = np.concatenate([[0.0], np.geomspace(1, m / 2, _START_SHIFTS)])
+    d, crossover = (axis.ravel() for axis in np.meshgrid(_START_D, crossovers))
+    grid = np.column_stack([d, np.log1p(crossover ** (2 - 2 * d)).clip(max=_HIGH[1])])
+    logs = np.log(_shape(np.log(centres), grid)[0])
+    return grid, np.exp(np.average(logs, axis=1, weights=counts) - logs.T)
+
+
+def _shape(log_j: Vector, at: Batch) -> tuple[Batch, np.ndarray]:
+    """g, and the derivatives of ln g in d and in s."""
+    d, s = at[:, :1], at[:, 1:]
+    memory, shifts = np.exp(-2 * d * log_j), np.exp(-2 * log_j)
+    g = memory + np.expm1(s) * shifts
+    return g, np.stack([-2 * log_j * memory, np.exp(s) * shifts], axis=1) / g[:, None]
+
+
+def _derivatives(
+    power: Batch, shares: Vector, log_j: Vector, at: Batch
+) -> tuple[Vector, Batch, np.ndarray]:
+    g, score = _shape(log_j, at)
+    weights = power / g
+    total = weights.sum(axis=1)
+    weights /= total[:, None]
+    residual = shares - weights
+    gradient, weighted = np.matvec(score, residual), np.matvec(score, weights)
+    hessian = (score * (weights - residual)[:, None]) @ score.mT
+    hessian -= weighted[:, :, None] * weighted[:, None, :]
+    hessian[:, 0, 0] += np.vecdot(residual * score[:, 0], -2 * log_j)
+    hessian[:, 1, 1] += gradient[:, 1]
+    return np.log(total) + np.vecdot(np.log(g), shares), gradient, hessian
+
+
+def _stderr(counts: Vector, score: np.ndarray) -> Vector:
+    centred = score - np.vecdot(score, counts / counts.sum())[:, :, None]
+    (dd, ds), (_, ss) = ((centred * counts) @ centred.mT).transpose(1, 2, 0)
+    return (dd - ds**2 / ss) ** -0.5
