@@ -57,8 +57,6 @@ class Heatmap:
 
     cells: pd.DataFrame
     label: str
-    # Set for a diverging scale.
-    centre: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -31,7 +31,7 @@ DISAGREEMENT = (
 )
 SENSITIVITY = ("parameter_variant_sensitivity", "max_variant_drift")
 
-BARS = "Bars are 95% Monte Carlo intervals."
+BARS = "Bars reach two Monte Carlo standard errors each way."
 MINUS, DASH = "\N{MINUS SIGN}", "\N{EN DASH}"
 
 _SCALED = {*ERRORS, *DRIFTS, "bias", "ci_width", "instability"}
@@ -50,10 +50,15 @@ def is_scaled(metric: str) -> bool:
     return base_metric(metric) in _SCALED
 
 
-def metric_title(metric: str, nominal: float = math.nan) -> str:
+def metric_words(metric: str) -> str:
     name, colon, label = metric.partition(":")
     words = " ".join(_SPELLINGS.get(word, word) for word in name.split("_"))
-    title = words[0].upper() + words[1:] + (f": {label}" if colon else "")
+    return f"{words} ({label})" if colon else words
+
+
+def metric_title(metric: str, nominal: float = math.nan) -> str:
+    words = metric_words(metric)
+    title = words[0].upper() + words[1:]
     return title if math.isnan(nominal) else f"{title} at {level(nominal)}"
 
 
@@ -99,14 +104,17 @@ def with_error(value: float, error: float) -> str:
     return "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}".join(filter(None, rounded(value, error)))
 
 
+def beside_span(value: float, low: float, high: float) -> str:
+    """A value, with enough decimals to show the width of its interval."""
+    return rounded(value, (high - low) / 4)[0]
+
+
 def span(low: float, high: float, decimals: int | None = None) -> str:
-    """An interval, with enough decimals to show its width."""
     if math.isnan(low) or math.isnan(high):
         return ""
-    if decimals is None and 1e-4 < high - low < 1e6:
-        decimals = max(0, 1 - _exponent((high - low) / 4, 2))
-    ends = (number(end) if decimals is None else fixed(end, decimals) for end in (low, high))
-    return " to ".join(ends)
+    if decimals is not None:
+        return f"{fixed(low, decimals)} to {fixed(high, decimals)}"
+    return f"{beside_span(low, low, high)} to {beside_span(high, low, high)}"
 
 
 def count(how_many: int, noun: str, plural: str = "") -> str:
@@ -120,6 +128,11 @@ def listing(items: Iterable[str], most: int = 5) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def pieces(cell: object) -> list[str]:
+    """The items of a ``|``-joined cell, which may be missing."""
+    return cell.split("|") if isinstance(cell, str) and cell else []
+
+
 def split_reason(reason: str) -> tuple[str, str]:
     """The code of a failure or a warning, and its sentence."""
     if reason.startswith("exception:"):
@@ -130,8 +143,9 @@ def split_reason(reason: str) -> tuple[str, str]:
 
 
 def plain_warning(warning: str) -> str:
+    """The sentence of ``code: sentence``, or a bare code in words; a bare sentence as it is."""
     code, sentence = split_reason(warning)
-    return sentence or code.replace("_", " ")
+    return warning if " " in code else sentence or code.replace("_", " ")
 
 
 def resampling_note(settings: Uncertainty) -> str:

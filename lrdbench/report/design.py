@@ -1,0 +1,154 @@
+"""The strata of a run as a reader wants them: a few named columns, and a short label each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from lrdbench.core.estimands import Estimand
+from lrdbench.records.cells import Cell, Observed, Simulated, Step
+from lrdbench.records.registry import GENERATORS
+
+_LABELS = ("subject", "session", "channel", "condition", "segment_id")
+_GROUPINGS = ("condition", "subject", "channel")
+_TREATMENTS = ["Contamination", "Correction"]
+_NAMES = ("Process", "Series", *_TREATMENTS)
+
+
+def plain(value: Any) -> str:
+    """A parameter as one would write it."""
+    if isinstance(value, list | tuple):
+        return plain(value[0]) if len(value) == 1 else f"({', '.join(map(plain, value))})"
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+class Design:
+    """Row i of each table describes stratum i."""
+
+    NONE = "none"
+
+    def __init__(self, cells: Sequence[Cell], strata: pd.DataFrame | None = None) -> None:
+        self.cells, self._strata = cells, strata
+        self._labels: dict[tuple[str, ...], pd.Series] = {}
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The process or series, its telling parameters or labels, and what was done to it."""
+        sources = [cell.source for cell in self.cells]
+        observed = [source for source in sources if isinstance(source, Observed)]
+        if observed and self._strata is not None:
+            labels = self._strata.reindex(columns=_LABELS).reset_index(drop=True).astype(object)
+            table = labels.map(plain, na_action="ignore").replace("", None)
+            table = table.dropna(axis=1, how="all")
+            table.insert(0, "Series", [source.series.record_id for source in observed])
+        else:
+            table = _parameters([source for source in sources if isinstance(source, Simulated)])
+        return table.join(self.treatments.loc[:, self.treatments.ne(self.NONE).any()])
+
+    @cached_property
+    def treatments(self) -> pd.DataFrame:
+        names = {step: name for step, (name, _) in self._steps.items()}
+        rows = [
+            [names[step] if step else self.NONE for step in (cell.contamination, cell.correction)]
+            for cell in self.cells
+        ]
+        return pd.DataFrame(rows, columns=_TREATMENTS)
+
+    @cached_property
+    def untreated(self) -> pd.Index:
+        return self.treatments.index[self.treatments.eq(self.NONE).all(axis=1)]
+
+    @cached_property
+    def severities(self) -> dict[str, dict[str, str]]:
+        """Contamination operator -> label in `treatments` -> what sets that severity apart."""
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for step, (name, severity) in self._steps.items():
+            if not step.corrects:
+                found[step.name][name] = severity
+        return dict(found)
+
+    @property
+    def groupings(self) -> list[str]:
+        """The user's labels that put series into groups."""
+        series = self.table.drop_duplicates(self.table.columns[0])
+        return [
+            key for key in _GROUPINGS if key in series and 1 < series[key].nunique() < len(series)
+        ]
+
+    def sweeps(self, *keys: str) -> bool:
+        return any(key in self.table and self.table[key].nunique() > 1 for key in keys)
+
+    @staticmethod
+    def truth_keys(estimand: Estimand) -> tuple[str, ...]:
+        """The parameters that set the true value."""
+        return ("H", "d") if estimand.is_memory else ("theta", "tau_max")
+
+    def labels(self, without: tuple[str, ...] = ()) -> pd.Series:
+        """Such as ``fGn, H = 0.7, n = 1024``."""
+        if without not in self._labels:
+            hidden = [*without, *(_LABELS if "Series" in self.table else ())]
+            table = self.table.drop(columns=hidden, errors="ignore")
+            words = [self._words(key, table[key]) for key in table]
+            rows = zip(*words, strict=True)
+            self._labels[without] = pd.Series([", ".join(filter(None, row)) for row in rows])
+        return self._labels[without]
+
+    def _words(self, key: str, values: pd.Series) -> list[str]:
+        prefix = "" if key in _NAMES else f"{key} = "
+        absent = values.isna() | (values.eq(self.NONE) & (key in _TREATMENTS))
+        pairs = zip(values.tolist(), absent.tolist(), strict=True)
+        return ["" if missing else prefix + plain(value) for value, missing in pairs]
+
+    @cached_property
+    def _steps(self) -> dict[Step, tuple[str, str]]:
+        """Each step's label, and the part of its severity that differs within its operator."""
+        steps = dict.fromkeys(step for cell in self.cells for step in cell.steps)
+        distinct = {step.identity: step for step in steps}.values()
+        shared = Counter((step.name, step.severity) for step in distinct)
+        varying = _varying((step.name, step.params) for step in distinct)
+        found = {}
+        for step in steps:
+            swept = ", ".join(
+                f"{key}={plain(value)}"
+                for key, value in step.params.items()
+                if key in varying[step.name]
+            )
+            severity = step.severity.replace(";", ", ")
+            if shared[step.name, step.severity] > 1:
+                severity = swept = f"{severity}, {swept}"
+            name = step.name if severity == "default" else f"{step.name} ({severity})"
+            found[step] = name, swept if swept and "=" in step.severity else severity
+        return found
+
+
+def _varying(groups: Iterable[tuple[str, Any]]) -> dict[str, set[str]]:
+    """Name -> the parameters that take more than one value under it."""
+    first: dict[str, Any] = {}
+    found: dict[str, set[str]] = defaultdict(set)
+    for name, params in groups:
+        seen = first.setdefault(name, params)
+        found[name].update(key for key, value in params.items() if value != seen.get(key))
+    return found
+
+
+def _parameters(sources: list[Simulated]) -> pd.DataFrame:
+    """A column for each parameter that is swept, or is not left at its default."""
+    shown = _varying((source.family, source.params) for source in sources)
+    for family, source in {source.family: source for source in sources}.items():
+        fields = GENERATORS[family].schema.model_fields
+        shown[family].update(
+            key for key, value in source.params.items() if value != fields[key].default
+        )
+    rows = [
+        {"Process": source.family}
+        | {
+            key: plain(value) if isinstance(value, list | tuple | bool) else value
+            for key, value in source.params.items()
+            if key in shown[source.family] and value not in (None, (), [])
+        }
+        for source in sources
+    ]
+    table = pd.DataFrame(rows)
+    return table[sorted(table, key=lambda key: {"Process": 0, "n": 2}.get(key, 1))]

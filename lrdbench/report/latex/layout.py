@@ -1,0 +1,151 @@
+"""A table of any size as booktabs floats that each fit a page of the standard article class."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lrdbench.report.latex.escaping import escape
+
+# In points, at \footnotesize in a 10-point article, whose text block is 345 by 550.
+_WIDTH = 345
+_DIGIT = 4.3
+_LETTER = 5.4
+_PADDING = 8
+_LINES_A_PAGE = 44
+_NAME_CHARACTERS = 24
+_HEADING_CHARACTERS = 14
+# LaTeX stops when too many floats are waiting for a page.
+_FLOATS_WAITING = 12
+MAX_FLOATS = 60
+
+
+class Row(NamedTuple):
+    # Rows that follow each other in one group stand under it as a heading.
+    group: str
+    name: str
+    cells: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    caption: str
+    # The heading of the names, and then of each column of cells.
+    columns: Sequence[str]
+    rows: Sequence[Row]
+    # The file that has every row.
+    source: str
+    # Whether rows were already left out.
+    shortened: bool = False
+
+
+def typeset(sheets: Sequence[Sheet], nothing: str) -> str:
+    """``nothing`` is said in place of a table that has no rows."""
+    floats = [text for sheet in sheets if sheet.rows for text in _floats(sheet)]
+    for at in range(_FLOATS_WAITING, len(floats), _FLOATS_WAITING):
+        floats[at] = "\\clearpage\n" + floats[at]
+    empty = f"\\begin{{tabular}}{{l}}\n\\toprule\n{escape(nothing)} \\\\\n\\bottomrule\n\\end{{tabular}}\n"
+    return "% Needs \\usepackage{booktabs}.\n" + ("\n".join(floats) or empty)
+
+
+def _floats(sheet: Sheet) -> Iterator[str]:
+    pieces = [(columns, rows) for columns in _column_runs(sheet) for rows in _pages(sheet, columns)]
+    caption = sheet.caption
+    if sheet.shortened or len(pieces) > MAX_FLOATS:
+        caption += f" Shortened; every row is in {sheet.source}."
+    pieces = pieces[:MAX_FLOATS]
+    for number, (columns, rows) in enumerate(pieces, 1):
+        part = f" Part {number} of {len(pieces)}." if len(pieces) > 1 else ""
+        headings = [_stacked(sheet.columns[1 + at], _HEADING_CHARACTERS, "r") for at in columns]
+        lines = [
+            r"\begin{table}[htbp]",
+            r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+            rf"\caption{{{escape(caption + part)}}}\smallskip",
+            rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
+            r"\toprule",
+            " & ".join([escape(sheet.columns[0]), *headings]) + r" \\",
+            *_body(rows, columns),
+            r"\bottomrule",
+            r"\end{tabular}",
+            r"\end{table}",
+        ]
+        yield "\n".join(lines) + "\n"
+
+
+def _body(rows: Sequence[Row], columns: range) -> Iterator[str]:
+    group = None
+    for row in rows:
+        if row.group != group:
+            group = row.group
+            yield r"\midrule"
+            for line in _group_lines(row):
+                yield rf"\multicolumn{{{len(columns) + 1}}}{{l}}{{\itshape {escape(line)}}} \\"
+        cells = (escape(row.cells[at]) for at in columns)
+        yield " & ".join([_stacked(row.name, _NAME_CHARACTERS, "l"), *cells]) + r" \\"
+
+
+def _wrapped(text: str, characters: int) -> list[str]:
+    return textwrap.wrap(text, characters, max_lines=8, placeholder="…", break_on_hyphens=False)
+
+
+def _group_lines(row: Row) -> list[str]:
+    return _wrapped(row.group, int(_WIDTH / _LETTER))
+
+
+def _stacked(text: str, characters: int, side: str) -> str:
+    lines = [escape(line) for line in _wrapped(text, characters)]
+    if len(lines) < 2:
+        return "".join(lines)
+    place, inner = "t" if side == "l" else "b", r" \\ ".join(lines)
+    return rf"\begin{{tabular}}[{place}]{{@{{}}{side}@{{}}}}{inner}\end{{tabular}}"
+
+
+def _widest(texts: Sequence[str], characters: int) -> float:
+    lines = (line for text in texts for line in _wrapped(text, characters))
+    return max((sum(map(_advance, line)) for line in lines), default=0)
+
+
+def _advance(character: str) -> float:
+    """No less than the width of a character, in points."""
+    if character > "ž":
+        return 6.7 if escape(character).startswith("$") else 40
+    if character in "MWmw%&@#<>=+ÆŒæœ":
+        return 8.8
+    return (
+        6.8
+        if character.isupper()
+        else 3.4
+        if character in " .,:;()il"
+        else 4.8
+        if character.isalpha()
+        else _DIGIT
+    )
+
+
+def _column_runs(sheet: Sheet) -> Iterator[range]:
+    """Runs of columns that fit beside the names."""
+    names = list({sheet.columns[0], *(row.name for row in sheet.rows)})
+    room = _WIDTH - _widest(names, _NAME_CHARACTERS) - _PADDING
+    start, used = 0, 0.0
+    for at, heading in enumerate(sheet.columns[1:]):
+        longest = max((row.cells[at] for row in sheet.rows), key=len)
+        width = max(_widest([heading], _HEADING_CHARACTERS), _widest([longest], 80)) + _PADDING
+        if used + width > room and at > start:
+            yield range(start, at)
+            start, used = at, 0.0
+        used += width
+    yield range(start, len(sheet.columns) - 1)
+
+
+def _pages(sheet: Sheet, columns: range) -> Iterator[list[Row]]:
+    page: list[Row] = []
+    used = 0
+    for row in (row for row in sheet.rows if any(row.cells[at] for at in columns)):
+        lines, heading = len(_wrapped(row.name, _NAME_CHARACTERS)), len(_group_lines(row)) + 1
+        if page and used + lines + heading > _LINES_A_PAGE:
+            yield page
+            page, used = [], 0
+        used += lines + (heading if not page or page[-1].group != row.group else 0)
+        page.append(row)
+    if page:
+        yield page

@@ -1,0 +1,152 @@
+"""What the LaTeX tables hold."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from lrdbench.core.results import GLOBAL
+from lrdbench.report import wording
+from lrdbench.report.design import plain
+from lrdbench.report.failures import failures
+from lrdbench.report.latex.layout import Row, Sheet, typeset
+from lrdbench.report.metric_tables import METRICS_CSV
+from lrdbench.report.study import Study
+from lrdbench.report.wording import DISAGREEMENT, SENSITIVITY, is_scaled, metric_title
+
+_MAX_STRATA = 200
+_MAX_ROWS = 2000
+_ERRORS = "Monte Carlo standard errors are in parentheses."
+_DOCUMENT = r"""\documentclass{article}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern}
+\usepackage{booktabs}
+\begin{document}
+%s\end{document}
+"""
+
+
+def latex_files(study: Study) -> dict[str, str]:
+    """Fragments to ``\\input``, and a document that shows them all."""
+    fragments = {
+        "metrics_summary": typeset(list(_metrics(study)), "No metric has a value."),
+        "disagreement_summary": typeset(
+            [
+                _overall(study, "Disagreement between estimators", [name])
+                for name in study.among(*DISAGREEMENT)
+            ],
+            "No disagreement was measured.",
+        ),
+        "sensitivity_summary": typeset(
+            [_overall(study, "Sensitivity to scales and windows", study.among(*SENSITIVITY))],
+            "No sensitivity was measured.",
+        ),
+        "benchmark_uncertainty": typeset(
+            [_uncertainty(study)], "No bootstrap intervals were made."
+        ),
+        "failure_summary": typeset([_failures(study)], "No fit failed."),
+    }
+    inputs = "".join(f"\\input{{{name}}}\n\\clearpage\n" for name in fragments)
+    files = fragments | {"all_tables": _DOCUMENT % inputs}
+    return {f"latex/{name}.tex": text for name, text in files.items()}
+
+
+def _sheet(caption: str, rows: pd.DataFrame, study: Study, shortened: bool = False) -> Sheet:
+    """From rows with a ``group``, an ``estimator`` and a ``column``, in the order to show them."""
+    columns = list(rows["column"].unique())
+    found: dict[tuple[str, str], dict[str, str]] = {}
+    for row in rows.itertuples():
+        value, error = wording.rounded(row.value, row.mcse)
+        cells = found.setdefault((row.group, row.estimator), {})
+        cells[row.column] = f"{value} ({error})" if error else value
+    groups = {group: at for at, group in enumerate(rows["group"].unique())}
+    order = sorted(found, key=lambda key: (groups[key[0]], study.position.get(key[1], 0)))
+    body = [
+        Row(group, study.title_of(name), [found[group, name].get(column, "") for column in columns])
+        for group, name in order[:_MAX_ROWS]
+    ]
+    caption += f" {_ERRORS}" if rows["mcse"].notna().any() else ""
+    return Sheet(
+        caption, ["Estimator", *columns], body, METRICS_CSV, shortened or len(order) > _MAX_ROWS
+    )
+
+
+def _overall(study: Study, what: str, metrics: Sequence[str]) -> Sheet:
+    if not metrics:
+        return Sheet(what, [], [], METRICS_CSV)
+    rows = pd.concat(study.overall(metric) for metric in metrics)
+    mixed = len(set(study.scale.values())) > 1 and any(map(is_scaled, metrics))
+    rows = rows.assign(
+        column=list(map(metric_title, rows["metric"], rows["nominal"])),
+        group="Estimators of " + rows["estimator"].map(study.scale) if mixed else "",
+    )
+    return _sheet(f"{what}: means over strata.", rows, study)
+
+
+def _metrics(study: Study) -> Iterator[Sheet]:
+    """All metrics overall; then estimators by H and n, for each metric of accuracy or coverage."""
+    across = study.among(*DISAGREEMENT, *SENSITIVITY)
+    yield _overall(study, "Metrics", [metric for metric in study.metrics if metric not in across])
+    design = study.design
+    if len(design.cells) == 1:
+        return
+    keys = tuple(key for key in ("H", "d") if key in design.table)
+    headings = pd.Series("", index=design.table.index)
+    for key in keys:
+        headings = headings.mask(
+            design.table[key].notna(),
+            design.table[key].map(lambda value, key=key: f"{key} = {plain(value)}"),
+        )
+    for metric in study.among(*wording.ACCURACY, "coverage", *wording.DRIFTS[:2]):
+        for nominal, rows in study.by_stratum(metric).groupby("nominal", dropna=False):
+            strata = sorted(rows["stratum"].unique())
+            rows = rows[rows["stratum"].isin(strata[:_MAX_STRATA])].sort_values(
+                "stratum", kind="stable"
+            )
+            title = metric_title(metric, nominal)
+            rows = rows.assign(
+                column=rows["stratum"].map(headings).replace("", title),
+                group=rows["stratum"].map(design.labels(without=keys)),
+            )
+            parts = study.by_scale(rows) if is_scaled(metric) else [("", rows)]
+            for scale, part in parts:
+                caption = f"{title}{scale and ' of ' + scale}, by stratum."
+                yield _sheet(caption, part, study, len(strata) > _MAX_STRATA)
+
+
+def _uncertainty(study: Study) -> Sheet:
+    rows = study.uncertainty.dropna(subset="value")
+    rows = rows[rows["stratum"] == GLOBAL]
+    body = [
+        Row(
+            metric_title(row.metric, row.metric_nominal)
+            + (", paired differences" if row.estimator_a else ""),
+            f"{row.estimator_a} {wording.MINUS} {row.estimator_b}"
+            if row.estimator_a
+            else study.title_of(row.estimator),
+            [
+                wording.beside_span(row.value, row.low, row.high),
+                wording.span(row.low, row.high),
+                wording.level(row.nominal),
+            ],
+        )
+        for row in rows.head(_MAX_ROWS).itertuples()
+    ]
+    caption = (
+        f"Benchmark uncertainty. {wording.resampling_note(study.manifest.settings.uncertainty)}"
+    )
+    columns = ["Estimator", "Value", "Interval", "Level"]
+    return Sheet(caption, columns, body, "tables/benchmark_uncertainty.csv", len(rows) > _MAX_ROWS)
+
+
+def _failures(study: Study) -> Sheet:
+    rows, records = failures(study).sort_values("code", kind="stable"), len(study.run.records)
+    body = [
+        Row(
+            row.code,
+            row.estimator,
+            [f"{row.fits:,}", wording.percent(row.fits / records), f"{row.strata:,}"],
+        )
+        for row in rows.itertuples()
+    ]
+    caption = f"Failed fits by reason, of {wording.count(records, 'fit')} an estimator."
+    return Sheet(caption, ["Estimator", "Failed", "Share", "Strata"], body, "raw/estimates.csv")

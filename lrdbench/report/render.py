@@ -1,0 +1,79 @@
+"""A run's figures, LaTeX tables and HTML page, as bytes for the caller to store."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from lrdbench.core.arrays import Vector
+from lrdbench.core.errors import LrdbenchError
+from lrdbench.core.results import Run
+from lrdbench.manifest.model import Manifest
+from lrdbench.report.blocks import Picture
+from lrdbench.report.charts import Chart, NoData
+from lrdbench.report.figures.registry import FIGURES
+from lrdbench.report.latex.tables import latex_files
+from lrdbench.report.page import page
+from lrdbench.report.study import Study
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What the report needs beyond the run's tables."""
+
+    # The run folder's other files, relative to it; a folder's name ends with a slash.
+    artefacts: Sequence[str]
+    # A record's series, by its id.
+    values: Callable[[str], Vector]
+    # A benchmark on series like this run's, and the URL of its report relative to this one.
+    companion: tuple[Run, str] | None = None
+
+
+def render(run: Run, manifest: Manifest, extras: Extras) -> Iterator[tuple[str, bytes]]:
+    """Each file's path within the run folder, and its content; the page comes last."""
+    study = Study(run, manifest)
+    for_papers = "latex" in manifest.settings.report.formats
+    charts, omitted = choose_charts(study)
+    formats = ["png", "pdf"] if for_papers else ["png"]
+    pictures = [_picture(study, name, chart, formats) for name, chart in charts.items()]
+    files = {
+        picture.path(suffix): content
+        for picture in pictures
+        for suffix, content in picture.files.items()
+    }
+    if for_papers:
+        files |= {path: text.encode() for path, text in latex_files(study).items()}
+    yield from files.items()
+    listed = [*extras.artefacts, *files]
+    html = page(
+        study, pictures, omitted, files=listed, values=extras.values, companion=extras.companion
+    )
+    yield "html/report.html", html.encode()
+
+
+def choose_charts(study: Study) -> tuple[dict[str, Chart], dict[str, str]]:
+    """The charts to draw, and why each that was asked for and is not among them is not."""
+    requested = study.manifest.settings.report.figure_set
+    suited = (kind.name for kind in FIGURES if kind.suits(study))
+    charts, omitted = {}, {}
+    for name in suited if requested is None else requested:
+        try:
+            chart = FIGURES[name].function(study)
+            if not chart.parts:
+                raise NoData("no estimator has a value to draw")
+            charts[name] = chart
+        except NoData as absent:
+            if requested is not None:
+                omitted[name] = str(absent)
+    return charts, omitted
+
+
+def _picture(study: Study, name: str, chart: Chart, formats: list[str]) -> Picture:
+    try:
+        from lrdbench.report.drawing.canvas import draw
+
+        files = draw(chart, study.position, formats)
+    except ImportError as error:
+        raise LrdbenchError(
+            f"the figure {name} cannot be drawn: {error}. Reinstall matplotlib and seaborn, "
+            "or set report.figure_set to [] for a report without figures."
+        ) from error
+    return Picture(name, FIGURES[name].title, chart.caption, FIGURES[name].section, files)

@@ -1,0 +1,159 @@
+"""The first screen: the findings, the leaderboard, the main figure, and where each one fails."""
+
+from typing import Any
+
+import pandas as pd
+
+from lrdbench.core.results import GLOBAL, Run
+from lrdbench.evaluation.leaderboards import board_names
+from lrdbench.report import findings
+from lrdbench.report.blocks import (
+    Cell,
+    Link,
+    Paragraph,
+    Picture,
+    Section,
+    Table,
+    measured,
+    quantity,
+)
+from lrdbench.report.metric_tables import name_cell
+from lrdbench.report.ranking import board_table, boards, contenders, contests
+from lrdbench.report.study import Study
+from lrdbench.report.verdicts import verdicts
+from lrdbench.report.wording import (
+    ERRORS,
+    count,
+    is_scaled,
+    listing,
+    metric_title,
+    metric_words,
+    percent,
+)
+
+
+def synopsis(study: Study) -> str:
+    run, sizes = study.run, sorted({cell.size for cell in study.manifest.cells})
+    parts = [study.manifest.mode.value.replace("_", " ").capitalize()]
+    parts += [count(len(study.names), "estimator"), count(len(run.records), "series", "series")]
+    if study.simulated:
+        fewest = f"{sizes[0]:,} to " if len(sizes) > 1 else ""
+        strata = count(len(run.strata), "stratum", "strata")
+        parts.append(f"{strata} of {fewest}{count(sizes[-1], 'replicate')}")
+    return " · ".join(parts)
+
+
+def summary(study: Study, main: Picture | None, omitted: dict[str, str]) -> Section:
+    ranked, declared = contests(study), boards(study.run)
+    blocks: list[Any] = [*verdicts(study), *findings.spread(study)]
+    blocks += [findings.first_place(study, contest) for contest in ranked]
+    blocks += [findings.board_standing(study, name, board) for name, board in declared.items()]
+    for finding in (
+        findings.stress,
+        findings.corrections,
+        findings.transfer,
+        findings.coverage,
+        findings.trouble,
+    ):
+        blocks += finding(study)
+    blocks += [
+        Paragraph(f"{reason}.", f"The figure {name} is left out:", caution=True)
+        for name, reason in omitted.items()
+    ]
+    settings = study.manifest.settings.leaderboards
+    weights = dict(zip(board_names(settings), (board.weights for board in settings), strict=True))
+    tables = [
+        board_table(
+            study.run, board, f"Leaderboard “{name}”", study.position, _score(weights[name])
+        )
+        for name, board in declared.items()
+    ] or [
+        board_table(
+            study.run,
+            contest.board,
+            f"Ranking by {metric_words(contest.metric)}"
+            + f" of {contest.scale}" * is_scaled(contest.metric),
+            study.position,
+        )
+        for contest in ranked
+    ]
+    blocks += [*tables, main] if study.simulated else [main, *tables]
+    return Section("summary", "Summary", "", [*blocks, _weak_spots(study)])
+
+
+def _score(weights: dict[str, float]) -> str:
+    shares = listing((f"{metric_words(name)} {weight:g}" for name, weight in weights.items()), 20)
+    return f"The score is a weighted mean of ranks ({shares})." if len(weights) > 1 else ""
+
+
+def _weak_spots(study: Study) -> Table | None:
+    if len(study.design.cells) == 1 or not study.has(*ERRORS):
+        return None
+    metric, labels = study.require(*ERRORS), study.design.labels()
+    extremes = {f"Highest {metric_title(metric)}": study.by_stratum(metric).sort_values("value")}
+    if study.has("coverage"):
+        rows = study.by_stratum(study.require("coverage"))
+        nominal = min(
+            rows["nominal"].unique(), key=lambda candidate: abs(candidate - 0.95), default=0
+        )
+        title = f"Lowest {metric_title('coverage', nominal).lower()}"
+        extremes[title] = rows[rows["nominal"] == nominal].sort_values("value", ascending=False)
+    worst = [
+        rows.drop_duplicates("estimator", keep="last").set_index("estimator")
+        for rows in extremes.values()
+    ]
+    failed = 1 - study.fits("valid").groupby("estimator", observed=True)["valid"].mean()
+    body = []
+    for name in (name for name in study.names if name in worst[0].index):
+        row = [name_cell(study, name)]
+        for rows in worst:
+            found = rows.loc[name] if name in rows.index else None
+            row += (
+                [Cell("")] * 2
+                if found is None
+                else [measured(found["value"], found["mcse"]), Cell(labels[found["stratum"]])]
+            )
+        body.append([*row, *[quantity(percent(failed[name]), failed[name])] * bool(failed.any())])
+    columns = ["Estimator", *(name for title in extremes for name in (title, "In"))]
+    note = (
+        "The worst of many strata tends to look worse than it is, the more so with few replicates."
+    )
+    return Table(
+        "Where each does worst", columns + ["Failed fits"] * bool(failed.any()), body, note=note
+    )
+
+
+def suited(study: Study, companion: tuple[Run, str] | None) -> Section:
+    """The ranking on simulated series that resemble the user's."""
+    text = (
+        "The estimators were run on series simulated from a model fitted to these data, where the "
+        "true H is known. The ranking holds as far as that model resembles them."
+    )
+    section = Section("suited", "Which estimator suits these data", text)
+    if companion is None:
+        return section
+    run, url = companion
+    for name, board in (boards(run) or _by_error(run)).items():
+        close = contenders(board)
+        lead = f"{close[0]} ranks first."
+        if board["rank_low"].isna().any():
+            lead = f"{close[0]} ranks first, with no estimate of how surely."
+        elif len(close) > 1:
+            lead = f"{listing(close)} are within Monte Carlo error of first place."
+        section.blocks += [
+            Paragraph("", lead),
+            board_table(run, board, f"Leaderboard “{name}”", study.position),
+        ]
+    section.blocks.append(Link("The full report of that benchmark, with its manifest", url))
+    return section
+
+
+def _by_error(run: Run) -> dict[str, pd.DataFrame]:
+    """A plain ranking, for a benchmark whose manifest has no leaderboard."""
+    overall = run.metrics.aggregate[run.metrics.aggregate["stratum"] == GLOBAL]
+    for metric in ERRORS:
+        rows = overall[overall["metric_name"] == metric].dropna(subset="value").sort_values("value")
+        if len(rows):
+            columns = {"rank": rows["value"].rank(method="min"), f"metric__{metric}": rows["value"]}
+            return {metric: rows.assign(rank_low=float("nan"), rank_high=float("nan"), **columns)}
+    return {}
