@@ -60,7 +60,7 @@ def absolute_error_inflation(fits: Fits) -> Terms:
     return _point_pairs(fits, stressed - clean, missing_target_truth=~fits.has_truth)
 
 
-@error_metric("relative_degradation_ratio", symbol="RDR", unit="1")
+@error_metric("relative_degradation_ratio", symbol="RDR", unit="1", needs=("mae",))
 def relative_degradation_ratio(fits: Fits) -> Terms:
     """The contaminated absolute error over the clean one, pair by pair.
 
@@ -115,7 +115,7 @@ def net_coverage_loss(fits: Fits, level: float) -> Terms:
 
 
 @coverage_metric("coverage_loss_rate", symbol="CoverageLoss")
-@coverage_metric("coverage_collapse", symbol="CCol")
+@coverage_metric("coverage_collapse", symbol="CCol", needs=("coverage",))
 def coverage_collapse(fits: Fits, level: float) -> Terms:
     """The share of pairs whose clean interval holds the truth and whose contaminated one does not.
 

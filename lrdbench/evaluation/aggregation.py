@@ -1,0 +1,101 @@
+"""The per-record and aggregate tables of a run."""
+
+import numpy as np
+import pandas as pd
+
+from lrdbench.core.results import GLOBAL, Evidence
+from lrdbench.evaluation.fits import Fits
+from lrdbench.evaluation.measurement import Measurement, measure, requests
+from lrdbench.evaluation.summaries import Means, monte_carlo_errors, sum_by
+from lrdbench.evaluation.tables import TEXT, Coded, Table
+from lrdbench.manifest.model import Manifest
+
+_METRIC_ROW = {
+    "estimator_name": TEXT,
+    "metric_name": TEXT,
+    "nominal": np.float64,
+    "value": np.float64,
+}
+COUNTS = ("n_attempted", "n_included", "n_missing")
+STRATUM_COUNTS = ("n_strata_attempted", "n_strata_included")
+
+
+@np.errstate(all="ignore")
+def evaluate(evidence: Evidence, manifest: Manifest) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """``per_series`` and ``aggregate`` of a `MetricBundle`, without the columns of the strata."""
+    fits = Fits(evidence, manifest)
+    record = pd.CategoricalDtype(fits.record_ids.rename(None))
+    per_series = Table(
+        {"record_id": record, **_METRIC_ROW, "stratum": np.int32, "missing_reason": TEXT}
+        | {"paired_record_id": record}
+    )
+    aggregate = Table(
+        {**_METRIC_ROW, "mcse": np.float64, "n": np.int64, "stratum": np.int32}
+        | {"aggregation": TEXT, **dict.fromkeys((*COUNTS, *STRATUM_COUNTS), np.int64)}
+    )
+    for request in requests(manifest).values():
+        for measurement in measure(fits, request):
+            if measurement.has_record_rows:
+                _add_records(per_series, measurement, fits)
+            _add_aggregates(aggregate, measurement, fits)
+    return per_series.frame(), aggregate.frame()
+
+
+def _add_records(table: Table, measurement: Measurement, fits: Fits) -> None:
+    terms, present, included = measurement.terms, measurement.present, measurement.included
+    rows, columns = np.nonzero(present)
+    reasons = {"": included, **terms.reasons, "not_finite": True}
+    first_reason = np.select(list(reasons.values()), np.arange(len(reasons), dtype=np.int8))
+    numbers = {"value": terms.values, **terms.parts}
+    table.add(
+        rows.size,
+        record_id=rows,
+        estimator_name=Coded(measurement.names, columns),
+        metric_name=measurement.label,
+        nominal=measurement.level,
+        stratum=fits.stratum[rows],
+        missing_reason=Coded(list(reasons), first_reason[present]),
+        paired_record_id=-1 if terms.partner is None else terms.partner[rows],
+        **{name: np.where(included, grid, np.nan)[present] for name, grid in numbers.items()},
+    )
+
+
+def _add_aggregates(table: Table, measurement: Measurement, fits: Fits) -> None:
+    sample, rule = measurement.sample, measurement.terms.rule
+    means = Means.of(sample, fits.stratum)
+    stratum_error, global_error = monte_carlo_errors(sample, means, fits.stratum, fits.unit)
+    attempted = sum_by(fits.stratum, measurement.present)
+    included = sum_by(fits.stratum, measurement.included)
+    available = (included > 0) & (means.weighted(rule)[1] > 0)
+    tallies = attempted, included, attempted - included, attempted > 0, available
+    counts = dict(zip((*COUNTS, *STRATUM_COUNTS), tallies, strict=True))
+
+    if not rule.pooled:
+        shown = attempted > 0
+        strata, columns = np.nonzero(shown)
+        numbers = {"value": means.by_stratum(rule), "mcse": stratum_error, "n": included, **counts}
+        numbers |= zip(rule.part_means, means.parts, strict=False)
+        table.add(
+            strata.size,
+            estimator_name=Coded(measurement.names, columns),
+            metric_name=measurement.label,
+            nominal=measurement.level,
+            stratum=strata,
+            aggregation=rule.within,
+            **{name: grid[shown] for name, grid in numbers.items()},
+        )
+
+    columns = np.flatnonzero(attempted.any(axis=0) | rule.pooled)
+    numbers = {"value": means.overall(rule), "mcse": global_error, **measurement.terms.totals}
+    numbers["n"] = np.count_nonzero(sum_by(fits.unit, measurement.included), axis=0)
+    numbers |= {name: grid.sum(axis=0) for name, grid in counts.items()}
+    numbers |= zip(rule.part_means, means.averaged(rule), strict=False)
+    table.add(
+        columns.size,
+        estimator_name=Coded(measurement.names, columns),
+        metric_name=measurement.label,
+        nominal=measurement.level,
+        stratum=GLOBAL,
+        aggregation=rule.across,
+        **{name: vector[columns] for name, vector in numbers.items()},
+    )

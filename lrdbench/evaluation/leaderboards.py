@@ -1,0 +1,166 @@
+"""Weighted-rank leaderboards, and how far each rank could move with other replicates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lrdbench.core.errors import InputError
+from lrdbench.core.results import Evidence
+from lrdbench.evaluation.fits import Fits
+from lrdbench.evaluation.measurement import Measurement, measure, request_for
+from lrdbench.evaluation.resampling import GlobalDraws, blocks
+from lrdbench.evaluation.summaries import Means
+from lrdbench.evaluation.tables import TEXT, Coded, Table
+from lrdbench.evaluation.terms import Grid, Rule
+from lrdbench.evaluation.uncertainty import resampling_seed
+from lrdbench.manifest.model import Manifest
+from lrdbench.manifest.settings import Leaderboard
+
+RANK_RESAMPLES = 1000
+# Values that agree to this many decimals tie: 0.94 and 0.96 are equally far from 0.95.
+_DECIMALS = 12
+_COLUMNS = {
+    "leaderboard": TEXT,
+    "estimator_name": TEXT,
+    "rank": np.int64,
+    "score": np.float64,
+    "rank_low": "Int64",
+    "rank_high": "Int64",
+    "share_first": np.float64,
+}
+
+
+@dataclass(frozen=True)
+class _Component:
+    """One metric for each estimator, averaged over its levels."""
+
+    value: Grid
+    # Lower is better. Row 0 is the data; the other rows, if any, are resamples.
+    loss: Grid
+
+
+def rank(
+    evidence: Evidence, per_series: pd.DataFrame, aggregate: pd.DataFrame, manifest: Manifest
+) -> pd.DataFrame:
+    """The manifest's leaderboards, one after another."""
+    return _table(Fits(evidence, manifest), manifest.settings.leaderboards)
+
+
+def rank_by(
+    evidence: Evidence,
+    per_series: pd.DataFrame,
+    aggregate: pd.DataFrame,
+    manifest: Manifest,
+    board: Leaderboard,
+) -> pd.DataFrame:
+    """One leaderboard, which need not be in the manifest."""
+    return _table(Fits(evidence, manifest), [board])
+
+
+def board_names(boards: Sequence[Leaderboard]) -> list[str]:
+    """The ``leaderboard`` column: a board without a name is called after its position."""
+    return [board.name or f"leaderboard_{number}" for number, board in enumerate(boards, 1)]
+
+
+@np.errstate(all="ignore")
+def _table(fits: Fits, boards: Sequence[Leaderboard]) -> pd.DataFrame:
+    labels = list(dict.fromkeys(label for board in boards for label in board.component_metrics))
+    components = _components(fits, labels) if labels else {}
+    table = Table(
+        _COLUMNS
+        | {
+            f"{kind}__{label}": np.float64
+            for kind in ("metric", "loss", "rank")
+            for label in labels
+        }
+        | {"target_estimand": TEXT}
+    )
+    for name, board in zip(board_names(boards), boards, strict=True):
+        own = {label: components[label] for label in board.component_metrics}
+        ranks = {label: _component_ranks(component.loss) for label, component in own.items()}
+        score, places = _places(board, ranks)
+        numbers = {"rank": places[0], "score": score[0], **_stability(places)}
+        for label, component in own.items():
+            numbers[f"metric__{label}"] = component.value
+            numbers[f"loss__{label}"] = component.loss[0]
+            numbers[f"rank__{label}"] = ranks[label][0]
+        order = np.lexsort((fits.names, places[0]))
+        table.add(
+            order.size,
+            leaderboard=name,
+            estimator_name=Coded(fits.names, order),
+            target_estimand=Coded([estimand.value for estimand in fits.estimands], order),
+            **{column: vector[order] for column, vector in numbers.items()},
+        )
+    return table.frame()
+
+
+def _components(fits: Fits, labels: Sequence[str]) -> dict[str, _Component]:
+    measurements = [m for label in labels for m in measure(fits, request_for(label, fits.manifest))]
+    for measurement in measurements:
+        if not measurement.metric.can_rank:
+            raise InputError(f"{measurement.label} cannot rank estimators")
+    levels: dict[str, list[Grid]] = {label: [] for label in labels}
+    for measurement, resampled in zip(measurements, _resample(fits, measurements), strict=True):
+        means = Means.of(measurement.sample, fits.stratum)
+        loss = np.vstack([means.overall(_ranked_by(measurement)), resampled])
+        if measurement.metric.maximise and measurement.terms.loss is None:
+            loss = -loss
+        value = means.overall(measurement.terms.rule)
+        rows = pd.DataFrame(np.vstack([value, loss]), columns=list(measurement.names))
+        levels[measurement.label].append(rows.reindex(columns=fits.names).to_numpy())
+    averages = {
+        label: np.nansum(rows, axis=0) / np.isfinite(rows).sum(axis=0)
+        for label, rows in levels.items()
+    }
+    return {label: _Component(rows[0], rows[1:]) for label, rows in averages.items()}
+
+
+def _ranked_by(measurement: Measurement) -> Rule:
+    return measurement.terms.loss or measurement.terms.rule
+
+
+def _resample(fits: Fits, measurements: Sequence[Measurement]) -> list[Grid]:
+    """(draw, column) for each; no draws if a stratum has one unit, since its error is unknown."""
+    if np.bincount(fits.stratum).min() < 2:
+        return [np.empty((0, len(measurement.names))) for measurement in measurements]
+    samples = [measurement.sample for measurement in measurements]
+    totals = [GlobalDraws(_ranked_by(measurement)) for measurement in measurements]
+    for block in blocks(fits, resampling_seed(fits.manifest)):
+        for total, means in zip(totals, block.resample(samples, RANK_RESAMPLES), strict=True):
+            total.add(means)
+    return [total.values() for total in totals]
+
+
+def _component_ranks(loss: Grid) -> Grid:
+    """Ties share their mean rank, and a missing value ranks after all the estimators."""
+    ranks = pd.DataFrame(loss.round(_DECIMALS)).rank(axis=1).to_numpy()
+    return np.where(np.isnan(ranks), loss.shape[1] + 1, ranks)
+
+
+def _places(board: Leaderboard, ranks: dict[str, Grid]) -> tuple[Grid, Grid]:
+    score = np.round(sum(board.weights[label] * ranks[label] for label in ranks), _DECIMALS)
+    order = _competition_ranks(score)
+    if board.tie_break_rule != "none":
+        tie_break = ranks.get(board.tie_break_rule, ranks[board.component_metrics[0]])
+        order = _competition_ranks(order * (score.shape[1] + 2) + tie_break)
+    return score, order
+
+
+def _competition_ranks(values: Grid) -> Grid:
+    return pd.DataFrame(values).rank(axis=1, method="min").to_numpy(np.int64)
+
+
+def _stability(places: Grid) -> dict[str, Grid]:
+    """The central 95% of resampled ranks, widened to hold the observed one, and first places."""
+    if len(places) == 1:
+        return {}
+    observed, resampled = places[0], places[1:]
+    first = resampled == 1
+    return {
+        "rank_low": np.minimum(np.quantile(resampled, 0.025, axis=0, method="lower"), observed),
+        "rank_high": np.maximum(np.quantile(resampled, 0.975, axis=0, method="higher"), observed),
+        "share_first": (first / first.sum(axis=1, keepdims=True)).mean(axis=0),
+    }

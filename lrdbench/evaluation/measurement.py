@@ -1,0 +1,96 @@
+"""A manifest's metrics, applied to the fits: one measurement for each metric and level."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lrdbench.core.estimands import Mode
+from lrdbench.core.parameters import Params
+from lrdbench.evaluation.fits import Fits
+from lrdbench.evaluation.registry import METRICS, Metric
+from lrdbench.evaluation.summaries import Sample
+from lrdbench.evaluation.terms import Grid, Terms
+from lrdbench.manifest.model import Manifest, MetricRequest
+
+_SHARED_MINIMA = ("min_estimators", "min_variants")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measurement:
+    metric: Metric
+    label: str
+    # NaN for a metric that has no levels.
+    level: float
+    terms: Terms
+    names: Sequence[str]
+    present: Grid
+
+    @property
+    def has_record_rows(self) -> bool:
+        return not (self.terms.rule.pooled or self.metric.derived_from)
+
+    @cached_property
+    def included(self) -> Grid:
+        """The rows that are not null."""
+        terms = self.terms
+        needed = [terms.values] if terms.rule.pooled else self._parts
+        return self.present & np.isfinite(needed).all(axis=0)
+
+    @cached_property
+    def sample(self) -> Sample:
+        # A pooled rule's parts carry their own counts, so its failures are sampled too.
+        counted = self.present if self.terms.rule.pooled else self.included
+        return Sample(np.where(counted, self._parts, 0.0), counted, self.terms.rule)
+
+    @property
+    def _parts(self) -> list[Grid]:
+        return list(self.terms.parts.values()) or [self.terms.values]
+
+
+def measure(fits: Fits, request: MetricRequest) -> Iterator[Measurement]:
+    manifest, metric = fits.manifest, METRICS[request.name]
+    params = _arguments(request, manifest)
+    for level in request.levels or (np.nan,):
+        with np.errstate(all="ignore"):
+            terms = metric.function(fits, *([level] if request.levels else []), **params)
+        present = np.broadcast_to(terms.present, terms.values.shape)
+        if not metric.scores_classifiers and manifest.mode is not Mode.OBSERVATIONAL:
+            present = present & ~fits.is_classifier
+        yield Measurement(
+            metric=metric,
+            label=request.label,
+            level=level,
+            terms=terms,
+            names=fits.names if terms.names is None else terms.names,
+            present=present,
+        )
+
+
+def requests(manifest: Manifest) -> dict[str, MetricRequest]:
+    """The manifest's metrics by label. Entries that differ only in their levels become one."""
+    return {entry.label: request_for(entry.label, manifest) for entry in manifest.metrics}
+
+
+def request_for(label: str, manifest: Manifest) -> MetricRequest:
+    """The metric with this label. One that is derived from a listed metric need not be listed."""
+    entries = [entry for entry in manifest.metrics if entry.label == label]
+    name, params = (entries[0].name, entries[0].params) if entries else (label, {})
+    if source := METRICS[name].derived_from:
+        entries = [entry for entry in manifest.metrics if entry.name == source]
+    levels = dict.fromkeys(level for entry in entries for level in entry.levels)
+    if METRICS[name].per_level or source:
+        return MetricRequest(name, tuple(levels) or (0.95,), params)
+    return MetricRequest(name, (), params)
+
+
+def _arguments(request: MetricRequest, manifest: Manifest) -> Params:
+    params = {key: value for key, value in request.params.items() if key != "label"}
+    for key in params.keys() & _SHARED_MINIMA if request.label == request.name else ():
+        params[key] = min(
+            other.params[key]
+            for other in manifest.metrics
+            if key in other.params and other.label == other.name
+        )
+    return params
