@@ -11,7 +11,7 @@ from lrdbench.numerics.rows import standardise
 from lrdbench.records.registry import Draw, Streams, contamination
 
 
-def _add(draw: Draw, relative: Batch | float) -> Batch:
+def _add(draw: Draw, relative: np.ndarray | float) -> Batch:
     return draw.values + relative * draw.values.std(axis=1, keepdims=True)
 
 
@@ -80,7 +80,7 @@ def outliers(draw: Draw, rngs: Streams, *, rate: Probability, amplitude: float) 
     They fall at `round(rate n)` distinct random places: at least one, unless `rate` is 0.
     """
     spikes = np.zeros(draw.values.shape)
-    count = max(1, round(rate * spikes.shape[1])) if rate else 0
+    count = max(1, round(rate * draw.values.shape[1])) if rate else 0
     for rng, row in zip(rngs, spikes, strict=True):
         row[rng.choice(row.size, count, replace=False)] = rng.choice([-1.0, 1.0], count)
     return _add(draw, amplitude * spikes)
@@ -94,8 +94,8 @@ def polynomial_trend(
 
     Its shape is `u + u^2 + ... + u^order`, centred, with u running evenly from -1 to 1.
     """
-    shape = np.polyval([1.0] * order + [0.0], np.linspace(-1, 1, draw.values.shape[1]))
-    return _add(draw, strength * standardise(shape))
+    u = np.linspace(-1, 1, draw.values.shape[1])
+    return _add(draw, strength * standardise(np.polyval([1.0] * order + [0.0], u).astype(float)))
 
 
 @contamination("cycle", family="periodic")

@@ -1,11 +1,13 @@
 """What a manifest, or the command line, may say about a file of series."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from lrdbench.core.estimands import Kind
 from lrdbench.core.parameters import Positive, Settings, Text
+
+_DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 
 
 class SeriesLabels(Settings):
@@ -30,3 +32,56 @@ class SeriesFile(SeriesLabels):
     transform: Literal["diff", "log", "log_return", "abs_log_return"] | None = Field(
         None, description="Applied after reading."
     )
+    ignore_time: bool = Field(False, description="Take the rows in the file's order.")
+    date_order: Literal["dmy", "mdy"] | None = Field(
+        None, description="Whether 01/02/2024 has the day or the month first."
+    )
+    delimiter: Text | None = Field(
+        None, description="One character, or comma, semicolon, tab or space. Detected by default."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark; the other one may group thousands."
+    )
+    encoding: Text = Field("utf-8-sig", description="Of a text file: utf-16, cp1252, ...")
+    header: bool | None = Field(
+        None, description="Whether the first row, after skip_rows, names the columns."
+    )
+    skip_rows: int = Field(0, ge=0, description="Lines to leave out at the top.")
+    skip_footer: int = Field(0, ge=0, description="Rows to leave out at the bottom.")
+    na_values: tuple[str, ...] = Field((), description="More spellings or codes of missing.")
+    sheet: Text | None = Field(None, description="The sheet of an xlsx file, by name.")
+    series_in: Literal["columns", "rows"] | None = Field(
+        None, description="Which way the series run in a table without a header."
+    )
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        """The value columns that are asked for by name."""
+        if self.value_column:
+            return (self.value_column,)
+        return self.value_columns if isinstance(self.value_columns, tuple) else ()
+
+    @field_validator("na_values", mode="before")
+    @classmethod
+    def _one_code(cls, codes: object) -> object:
+        return (codes,) if isinstance(codes, str | int | float) else codes
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, given: str | None) -> str | None:
+        mark = given and _DELIMITER_NAMES.get(given.lower(), given)
+        if mark and (len(mark) > 1 or not mark.isascii() or mark.isalnum() or mark in '"\r\n\0'):
+            raise ValueError("should be one punctuation mark, or comma, semicolon, tab or space")
+        return mark
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.value_column and self.value_columns is not None:
+            raise ValueError("give value_column or value_columns, not both")
+        if self.value_columns == ():
+            raise ValueError("value_columns is empty; list some columns, or write all")
+        if self.time_column and self.ignore_time:
+            raise ValueError("give time_column or ignore_time, not both")
+        if self.kind is Kind.PATH and self.transform not in (None, "log"):
+            raise ValueError(f"transform {self.transform} gives increments; leave out kind: path")
+        return self
