@@ -15,8 +15,8 @@ from lrdbench.numerics.compiled import compiled
 # (a node, the indices of some rows) -> their values there
 Objective = Callable[[float, np.ndarray], Vector]
 
-_REACH = 3
-_STENCIL = np.arange(-_REACH, _REACH + 1)
+REACH = 3
+_STENCIL = np.arange(-REACH, REACH + 1)
 _TO_COEFFICIENTS = np.linalg.inv(np.vander(_STENCIL))
 
 
@@ -30,29 +30,27 @@ class Lattice:
 
     @property
     def nodes(self) -> Vector:
-        return self._at(np.arange(-_REACH, self.steps + _REACH + 1))
+        return self._at(np.arange(-REACH, self.steps + REACH + 1))
 
-    def stencils(self, values: Batch) -> np.ndarray:
-        """The indices of the seven `nodes` around each row's lowest value within the bounds."""
-        lowest = np.fmin(values[:, _REACH:-_REACH], np.inf).argmin(axis=1) + _REACH
-        return lowest[:, None] + _STENCIL
+    def minimum(self, values: Batch) -> Vector:
+        """From a column for each of `nodes`; those far from the lowest may be NaN.
 
-    def minimum(self, stencils: np.ndarray, values: Batch) -> Vector:
-        """From the values at `stencils`; exactly the bound if it is there, NaN if any is not finite."""
-        rise = values - values[:, _REACH, None]
-        coefficients = np.vecdot(rise[:, None, :], _TO_COEFFICIENTS)
+        A minimum at a bound is exactly that bound. A row that is not finite there gives NaN.
+        """
+        stencils = _stencils(values)
+        around = np.take_along_axis(values, stencils, axis=1)
+        coefficients = np.vecdot((around - around[:, REACH, None])[:, None], _TO_COEFFICIENTS)
         return self._at(np.clip(stencils[:, 0] + _nearest_minimum(coefficients), 0, self.steps))
 
     def descend(self, objective: Objective, starts: Iterable[Vector]) -> Vector:
-        """The `minimum` that lies downhill from each row's best start, without visiting every node."""
+        """The `minimum` that lies downhill from each row's best start, from few evaluations."""
         columns = np.stack([self._column(start) for start in starts], axis=1)
         values = np.full((len(columns), self.steps + _STENCIL.size), np.nan)
         self._fill(objective, values, columns)
-        for part in (slice(_REACH - 1, _REACH + 2), slice(None)):
-            while self._fill(objective, values, self.stencils(values)[:, part]):
+        for part in (slice(REACH - 1, REACH + 2), slice(None)):
+            while self._fill(objective, values, _stencils(values)[:, part]):
                 pass
-        stencils = self.stencils(values)
-        return self.minimum(stencils, np.take_along_axis(values, stencils, axis=1))
+        return self.minimum(values)
 
     def _fill(self, objective: Objective, values: Batch, columns: np.ndarray) -> bool:
         """Evaluate what is missing in these columns of each row; say whether anything was."""
@@ -68,11 +66,17 @@ class Lattice:
 
     def _column(self, position: Vector) -> np.ndarray:
         share = np.nan_to_num((position - self.low) / (self.high - self.low), nan=0.5)
-        return np.rint(share.clip(0, 1) * self.steps).astype(int) + _REACH
+        return np.rint(share.clip(0, 1) * self.steps).astype(int) + REACH
 
     def _at(self, index: np.ndarray) -> Vector:
         share = index / self.steps
         return (1 - share) * self.low + share * self.high
+
+
+def _stencils(values: Batch) -> np.ndarray:
+    """The seven columns around each row's lowest value within the bounds."""
+    lowest = np.fmin(values[:, REACH:-REACH], np.inf).argmin(axis=1) + REACH
+    return lowest[:, None] + _STENCIL
 
 
 @compiled

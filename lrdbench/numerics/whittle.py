@@ -9,7 +9,7 @@ import scipy
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.numerics.compiled import compiled
 from lrdbench.numerics.gaussian import MemoryModel
-from lrdbench.numerics.lattice import Lattice
+from lrdbench.numerics.lattice import REACH, Lattice
 from lrdbench.numerics.spectra import difference_gain, periodogram
 
 H_RANGE = (0.001, 0.999)
@@ -19,6 +19,8 @@ LOGIT_H = Lattice(-float(np.log(999)), float(np.log(999)), steps=100)
 # Past twice this index, frequencies are pooled in bands as wide as 1 part in this many.
 _RESOLUTION = 2048
 _ALIAS_TERMS = 32
+# A first pass reads one node in this many.
+_STRIDE = 5
 
 
 class Bands(NamedTuple):
@@ -54,7 +56,8 @@ def full_band(n: int) -> Bands:
 def full_band_power(x: Batch) -> Batch:
     """The periodogram over `full_band`, as shares of its sum."""
     power = full_band(x.shape[1]).pool(periodogram(x, (x.shape[1] - 1) // 2))
-    return power / power.sum(axis=1, keepdims=True)
+    power *= 1 / power.sum(axis=1, keepdims=True)
+    return power
 
 
 def hurst_from_logit(logit: Vector) -> Vector:
@@ -66,17 +69,19 @@ def hurst_from_logit(logit: Vector) -> Vector:
 def whittle_logit(power: Batch, model: MemoryModel, n: int) -> Vector:
     """The logit of the H that best explains each row of `full_band_power`."""
     table = _tabulate(model, n)[0]
-    stencils = LOGIT_H.stencils(power @ table.T)
+    coarse = REACH + _STRIDE * (power @ table[REACH:-REACH:_STRIDE].T).argmin(axis=1)
     # The rounding of a matrix product depends on the batch, and interpolation would magnify it.
-    return LOGIT_H.minimum(stencils, np.log(_chosen_products(power, table, stencils)))
+    return LOGIT_H.minimum(np.log(_products_near(power, table, coarse)))
 
 
 @compiled
-def _chosen_products(power: Batch, table: Batch, chosen: np.ndarray) -> Batch:
-    products = np.empty(chosen.shape)
-    for row in range(chosen.shape[0]):
-        for k in range(chosen.shape[1]):
-            left, right, total = power[row], table[chosen[row, k]], 0.0
+def _products_near(power: Batch, table: Batch, nodes: np.ndarray) -> Batch:
+    """``power @ table.T`` as far from each row's node as its minimum can need; NaN elsewhere."""
+    products = np.full((power.shape[0], table.shape[0]), np.nan)
+    reach = _STRIDE + REACH
+    for row, node in enumerate(nodes):
+        for k in range(max(node - reach, 0), min(node + reach + 1, table.shape[0])):
+            left, right, total = power[row], table[k], 0.0
             for j in range(left.size):
                 total += left[j] * right[j]
             products[row, k] = total

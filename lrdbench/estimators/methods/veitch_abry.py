@@ -82,7 +82,7 @@ def veitch_abry(
 
 
 def _interiors(n: int, length: int) -> list[slice]:
-    """At each level, the coefficients that a filter of this length makes from real samples alone."""
+    """At each level, the coefficients that a filter of this length makes from real samples."""
     found, start, stop = [], 0, n
     while True:
         # Output k reads the inputs from 2k + 2 - length to 2k + 1.
