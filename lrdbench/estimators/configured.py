@@ -1,6 +1,6 @@
 """An estimator with its parameters checked, ready to be applied to noise or to paths."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -41,7 +41,16 @@ class Estimator:
             return ()
         if self.shared.model_path is None:
             raise Unfittable("missing_trained_model_path: give model_path, or ml_training")
-        return (self.method.learner.load(Path(self.shared.model_path)),)
+        return (self.method.learner.load(Path(self.shared.model_path), self.params),)
+
+    def sketch(self) -> "Estimator":
+        """The same kernels with next to no work: a way to load them."""
+        resamples = min(self.n_bootstrap, 2) * (self.shared.ci_method == "block_bootstrap")
+        cheap = {"ci_method": "block_bootstrap", "n_bootstrap": resamples}
+        sketch = replace(self, shared=self.shared.model_copy(update=cheap))
+        if self.shared.model_path:
+            vars(sketch)["model"] = self.model
+        return sketch
 
     def kind_of(self, declared: Kind) -> Kind:
         override = self.shared.input_representation

@@ -82,7 +82,8 @@ class Learner:
     # (series, H labels, **parameters) -> model
     train: Callable[..., Any]
     save: Callable[[Any, Path], None]
-    load: Callable[[Path], Any]
+    # (file, parameters) -> model; raises InputError if the file does not suit them.
+    load: Callable[[Path, Mapping[str, Any]], Any]
     suffix: str
     # A module that may be absent, and the extra that installs it.
     requires: tuple[str, str] | None = None

@@ -1,0 +1,1 @@
+"""Learned estimators: their inputs, models, files and training."""
