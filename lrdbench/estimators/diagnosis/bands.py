@@ -1,0 +1,63 @@
+"""A periodogram averaged in bins that widen with frequency.
+
+Whittle's likelihood needs only the mean of the ordinates over which the spectrum is flat, so a
+hundred or so bins stand for the whole periodogram, whatever the length of the series.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from lrdbench.core.arrays import Batch, Vector
+from lrdbench.numerics.spectra import difference_gain
+
+_RELATIVE_WIDTH = 0.08
+# Caps the width, so that structure at high frequencies is resolved too.
+_LEAST_BINS = 40
+
+
+@dataclass(frozen=True)
+class Band:
+    """The first m Fourier frequencies of a series of length n."""
+
+    n: int
+    m: int
+    power: Vector
+    count: Vector
+
+    @property
+    def frequency(self) -> Vector:
+        return bin_frequencies(self.n, self.m)
+
+    @cached_property
+    def table(self) -> Batch:
+        return np.stack([difference_gain(self.frequency) ** 2, self.power, self.count])
+
+    def at_ordinates(self, spectrum: Vector) -> Vector:
+        """Interpolate a value a bin to a value a Fourier frequency."""
+        centres = np.log(self.frequency * self.n / (2 * np.pi))
+        return np.exp(np.interp(np.log(np.arange(1, self.m + 1)), centres, np.log(spectrum)))
+
+
+def binned(power: Vector, n: int, kept: Vector | None = None) -> Band:
+    """``kept`` is the share of each ordinate that a regression has left in its residuals."""
+    edges = bin_edges(power.size)
+    count = np.diff(edges) * 1.0 if kept is None else np.add.reduceat(kept, edges[:-1])
+    count = np.maximum(count, 1e-6)
+    return Band(n, power.size, np.add.reduceat(power, edges[:-1]) / count, count)
+
+
+@lru_cache(maxsize=32)
+def bin_edges(m: int) -> np.ndarray:
+    edges = [0]
+    while edges[-1] < m:
+        width = max(1, int(min(_RELATIVE_WIDTH * edges[-1], m / _LEAST_BINS)))
+        edges.append(min(edges[-1] + width, m))
+    return np.array(edges)
+
+
+@lru_cache(maxsize=32)
+def bin_frequencies(n: int, m: int) -> Vector:
+    edges = bin_edges(m)
+    return np.pi / n * (edges[:-1] + edges[1:] + 1)
