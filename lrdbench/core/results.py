@@ -53,14 +53,19 @@ class MetricBundle:
     """Metric rows. Each table also has the columns of ``strata``, empty on global rows.
 
     per_series
-        ``record_id, estimator_name, metric_name, nominal, value, stratum, missing_reason``.
+        ``record_id, estimator_name, metric_name, nominal, value, stratum, missing_reason,
+        paired_record_id``. The reason is empty text unless the row is null. The paired record is
+        the clean parent, the uncorrected input or the oracle's copy. ``paired_mae_ratio`` adds
+        ``stressed_absolute_error, clean_absolute_error``, and has no value here.
     aggregate
         ``estimator_name, metric_name, nominal, value, mcse, n, stratum, aggregation, n_attempted,
-        n_included, n_missing``. ``n`` counts independent units; ``stratum`` is ``GLOBAL`` on
-        balanced-global rows.
+        n_included, n_missing, n_strata_attempted, n_strata_included``. ``n`` counts independent
+        units; ``stratum`` is ``GLOBAL`` on balanced-global rows. ``paired_mae_ratio`` adds
+        ``numerator_mae, denominator_mae``; classification metrics add ``n_scored, n_positive``.
     uncertainty
         ``estimator_name, metric_name, metric_nominal, value, nominal, ci_low, ci_high, stratum,
-        uncertainty_type, aggregation, n, estimator_a, estimator_b``.
+        uncertainty_type, aggregation, n, estimator_a, estimator_b``. The last two are empty text
+        except on differences. The bounds are empty where a stratum has only one value.
     """
 
     per_series: pd.DataFrame
@@ -74,7 +79,9 @@ class Run(Evidence):
 
     leaderboards
         ``leaderboard, estimator_name, rank, score, rank_low, rank_high, share_first``, then
-        ``metric__<component>``. The three resampled columns are empty with one unit a stratum.
+        ``metric__<component>`` (its balanced-global value), ``loss__<component>`` (what is ranked;
+        lower is better), ``rank__<component>`` and ``target_estimand``. The three resampled
+        columns are empty if a stratum has only one unit.
     diagnosis
         A row a record when the manifest has ``diagnose: true``, else None.
     training

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Mode
 from lrdbench.core.parameters import Params
 from lrdbench.evaluation.fits import Fits
@@ -14,6 +15,7 @@ from lrdbench.evaluation.summaries import Sample
 from lrdbench.evaluation.terms import Grid, Terms
 from lrdbench.manifest.model import Manifest, MetricRequest
 
+# Where entries without a label disagree on one of these, the smallest applies to all.
 _SHARED_MINIMA = ("min_estimators", "min_variants")
 
 
@@ -69,28 +71,28 @@ def measure(fits: Fits, request: MetricRequest) -> Iterator[Measurement]:
 
 
 def requests(manifest: Manifest) -> dict[str, MetricRequest]:
-    """The manifest's metrics by label. Entries that differ only in their levels become one."""
+    """The manifest's metrics by label."""
     return {entry.label: request_for(entry.label, manifest) for entry in manifest.metrics}
 
 
 def request_for(label: str, manifest: Manifest) -> MetricRequest:
     """The metric with this label. One that is derived from a listed metric need not be listed."""
-    entries = [entry for entry in manifest.metrics if entry.label == label]
-    name, params = (entries[0].name, entries[0].params) if entries else (label, {})
-    if source := METRICS[name].derived_from:
-        entries = [entry for entry in manifest.metrics if entry.name == source]
-    levels = dict.fromkeys(level for entry in entries for level in entry.levels)
-    if METRICS[name].per_level or source:
-        return MetricRequest(name, tuple(levels) or (0.95,), params)
-    return MetricRequest(name, (), params)
+    listed = {entry.label: entry for entry in manifest.metrics}
+    name = listed[label].name if label in listed else label
+    source = METRICS[name].derived_from
+    if source is None and label in listed:
+        return listed[label]
+    levels = [level for entry in manifest.metrics if entry.name == source for level in entry.levels]
+    if not levels:
+        raise InputError(f"{source or label} is not among the manifest's metrics")
+    params = listed[label].params if label in listed else {}
+    return MetricRequest(name, tuple(dict.fromkeys(levels)), params)
 
 
 def _arguments(request: MetricRequest, manifest: Manifest) -> Params:
     params = {key: value for key, value in request.params.items() if key != "label"}
-    for key in params.keys() & _SHARED_MINIMA if request.label == request.name else ():
-        params[key] = min(
-            other.params[key]
-            for other in manifest.metrics
-            if key in other.params and other.label == other.name
-        )
+    if request.label == request.name:
+        unlabelled = [other.params for other in manifest.metrics if other.label == other.name]
+        for key in params.keys() & _SHARED_MINIMA:
+            params[key] = min(other[key] for other in unlabelled if key in other)
     return params

@@ -40,7 +40,7 @@ def blocks(fits: Fits, seed: int) -> Iterator[Block]:
     starts = sizes.cumsum() - sizes
     order = np.lexsort((fits.unit, fits.stratum))
     by_first_unit: dict[int, list[int]] = {}
-    for stratum in np.flatnonzero(sizes > 1):
+    for stratum in np.flatnonzero(sizes > 1).tolist():
         by_first_unit.setdefault(fits.unit[order[starts[stratum]]], []).append(stratum)
     for strata in by_first_unit.values():
         records = order[starts[strata] + np.arange(sizes[strata[0]])[:, None]]

@@ -48,7 +48,7 @@ class Means:
         """What each stratum adds to the global row, and its weight there."""
         transformed = rule.transform(self.parts)
         available = np.isfinite(transformed).all(axis=0)
-        weights = available * (self.counts if rule.pooled else 1.0)
+        weights = np.where(available, self.counts if rule.pooled else 1.0, 0.0)
         return np.where(available, transformed, 0) * weights, weights
 
     def averaged(self, rule: Rule) -> Grid:

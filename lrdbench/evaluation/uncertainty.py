@@ -67,10 +67,11 @@ def _chosen(request: MetricRequest, names: Sequence[str]) -> bool:
 
 def _differences(measurement: Measurement) -> Iterator[_Columns]:
     """A's summary minus B's, both on the records where both have a value."""
-    sample, names, rule = measurement.sample, measurement.names, measurement.terms.rule
-    half = len(sample.parts)
-    rule = replace(rule, combine=lambda x, f=rule.combine: f(x[:half]) - f(x[half:]))  # type: ignore[misc]
-    by_name = np.array(sorted(np.flatnonzero(sample.counted.any(axis=0)), key=names.__getitem__))
+    sample, names = measurement.sample, measurement.names
+    half, combine = len(sample.parts), sample.rule.combine
+    rule = replace(sample.rule, combine=lambda x: combine(x[:half]) - combine(x[half:]))
+    by_name = np.argsort(names)
+    by_name = by_name[sample.counted[:, by_name].any(axis=0)]
     left, right = np.triu_indices(by_name.size, 1)
     step = max(1, _TERMS_AT_ONCE // len(sample.counted))
     for start in range(0, left.size, step):

@@ -127,3 +127,5 @@ def test_boards_are_named_and_an_ad_hoc_one_equals_a_declared_one():
 def test_a_component_that_cannot_rank_is_refused():
     with pytest.raises(InputError, match="signed_estimate_drift cannot rank"):
         ranked(stressed(0.5, 1), {"A": [0.5, 0.6]}, {"signed_estimate_drift": 1})
+    with pytest.raises(InputError, match="coverage is not among"):
+        ranked([fgn(0.5, 1)], {"A": [0.5]}, {"coverage_error": 1}, ["mae"])

@@ -47,7 +47,8 @@ def test_every_stress_pair_gives_a_row(stress, metric):
 def test_a_null_pair_says_why(stress):
     reasons = stress.rows("relative_degradation_ratio").missing_reason.tolist()
     assert reasons == ["", "", "near_zero_clean_error", "invalid_point_pair", "invalid_point_pair"]
-    assert stress.rows("net_coverage_loss").missing_reason.iloc[2] == "missing_interval_pair"
+    reasons = stress.rows("net_coverage_loss").missing_reason.tolist()
+    assert reasons[2:4] == ["missing_interval_pair", "invalid_point_pair"]
     assert stress.rows("paired_mae_ratio", "tau").missing_reason.iloc[0] == "missing_target_truth"
 
 

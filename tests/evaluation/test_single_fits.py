@@ -77,7 +77,7 @@ def test_coverage_error_takes_the_levels_of_coverage_and_does_not_cancel():
     case = study(
         [fgn(0.5, 2), fgn(0.7, 2)],
         {"A": [0.5] * 4},
-        [{"name": "coverage", "levels": [0.5]}, "coverage_error", "coverage"],
+        [{"name": "coverage", "levels": [0.5, 0.95]}, "coverage_error"],
         columns=intervals(0.5, A=[hit, hit, miss, miss]),
     )
     rows = case.aggregate.query("stratum == -1").set_index(["metric_name", "nominal"]).value

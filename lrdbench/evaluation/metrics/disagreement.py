@@ -18,7 +18,7 @@ from lrdbench.evaluation.registry import metric
 from lrdbench.evaluation.terms import Grid, Terms
 
 Minimum = Annotated[int, Field(ge=2)]
-# An estimator's name or a group's -> its points, a row an estimator and a column a record.
+# A label -> its points, a row an estimator and a column a record.
 Groups = dict[str, Grid]
 Named = Iterator[tuple[str, Grid]]
 
@@ -58,7 +58,7 @@ def _standard_deviation(points: Grid) -> Grid:
 
 
 def _total_distance(left: Grid, right: Grid) -> Grid:
-    return sum(np.nansum(np.abs(right - point), axis=0) for point in left)
+    return np.sum([np.nansum(np.abs(right - point), axis=0) for point in left], axis=0)
 
 
 def _spreads(

@@ -111,7 +111,9 @@ def net_coverage_loss(fits: Fits, level: float) -> Terms:
     """Clean coverage minus contaminated coverage, on pairs in which both fits have an interval."""
     covered = fits.covered(level)
     lost = of_partner(covered, fits.clean) - covered
-    return _pairs(fits, lost, missing_target_truth=~fits.has_truth, missing_interval_pair=True)
+    return _point_pairs(
+        fits, lost, missing_target_truth=~fits.has_truth, missing_interval_pair=True
+    )
 
 
 @coverage_metric("coverage_loss_rate", symbol="CoverageLoss")
