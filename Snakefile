@@ -1,0 +1,29 @@
+"""Run a benchmark campaign: snakemake --configfile MANIFEST"""
+
+from lrdbench.campaign import layout, store
+from lrdbench.campaign.session import Session
+
+session = Session.of(workflow)
+STORE = session.design.store
+
+
+rule all:
+    input:
+        session.targets,
+    localrule: True
+
+
+wildcard_constraints:
+    key="[0-9a-f]{20}",
+    part="[0-9a-z_-]+",
+
+
+onstart:
+    session.start()
+
+
+include: "workflow/rules/records.smk"
+include: "workflow/rules/train.smk"
+include: "workflow/rules/fit.smk"
+include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/report.smk"

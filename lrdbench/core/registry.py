@@ -46,6 +46,9 @@ class Component:
     def keys(self) -> tuple[str, ...]:
         return (*self.schema.model_fields, *self.aliases, *self.inert)
 
+    def accepts(self, key: str) -> bool:
+        return key in self.keys
+
     def resolve(self, given: Params, also_allowed: Iterable[str] = ()) -> dict[str, Any]:
         """Check the parameters and fill in defaults. The caller deals with ``also_allowed``."""
         faults: list[tuple[Location, str]] = []

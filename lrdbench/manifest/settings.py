@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
 
 from lrdbench.core.estimands import Kind, Mode
 from lrdbench.core.limits import MAX_FITS, MAX_RESAMPLES
@@ -123,6 +123,9 @@ class Report(Settings):
     figure_set: list[Text] | None = Field(
         None, description="Figures to draw; by default those that suit the mode."
     )
+    benchmark_run: Text | None = Field(
+        None, description="A finished run, relative to the manifest, whose ranking is shown too."
+    )
     table_set: list[str] = Field([], description=_DESCRIPTIVE)
     include_raw_exports: bool = Field(True, description=_DESCRIPTIVE)
     include_provenance: bool = Field(True, description=_DESCRIPTIVE)
@@ -180,12 +183,21 @@ class Validation(Settings):
     reject_unknown_keys: bool = Field(True, description="False makes unknown keys warnings.")
 
 
+def _source_type(source: Any) -> Any:
+    # Pydantic refuses a discriminator by field name when that field has a validator before it.
+    return source.get("type") if isinstance(source, dict) else getattr(source, "type", None)
+
+
 class ManifestSettings(Settings):
     manifest_id: Text = Field(description="A label for the study.")
     name: Text = Field(description="The report's title, and the start of the run folder's name.")
     description: str = Field("", description="Shown in the report.")
     mode: Mode
-    source: GeneratorGrid | SeriesIndex | InlineTable = Field(discriminator="type")
+    source: (
+        Annotated[GeneratorGrid, Tag("generator_grid")]
+        | Annotated[SeriesIndex, Tag("csv_series_index")]
+        | Annotated[InlineTable, Tag("inline_table")]
+    ) = Field(discriminator=Discriminator(_source_type))
     contamination: Contamination = Contamination.model_construct()
     preprocessing: Preprocessing = Preprocessing.model_construct()
     estimators: list[EstimatorEntry] = Field(min_length=1)

@@ -1,0 +1,20 @@
+# A workstation. Snakemake finds this profile beside the Snakefile.
+__use_yte__: true
+__definitions__:
+  - from lrdbench.campaign.preflight import check_command_line; check_command_line()
+
+cores: all
+# Rules run in threads that feed worker processes; otherwise each job starts a new Snakemake.
+force-use-threads: true
+# The default scheduler and rate limit cost more than a fit does.
+scheduler: greedy
+scheduler-subsample: 64
+max-jobs-per-timespan: 100000/1s
+# File names carry their content's hash, so Snakemake's own provenance would add nothing.
+rerun-triggers: [mtime]
+drop-metadata: true
+# The store has a lock that ends with its process, and every output is written atomically.
+nolock: true
+ignore-incomplete: true
+keep-going: true
+quiet: [rules, host, reason]

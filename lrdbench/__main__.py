@@ -1,0 +1,3 @@
+from lrdbench.cli.main import main
+
+main()

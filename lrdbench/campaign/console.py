@@ -1,0 +1,71 @@
+"""What a run prints: key=value results on standard output, all else on standard error."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn
+
+from lrdbench.core.errors import InputError, ManifestError
+
+
+def print_pairs(pairs: Mapping[str, Any]) -> None:
+    for key, value in pairs.items():
+        print(f"{key}={_one_line(value)}", flush=True)
+
+
+def note(key: str, messages: Iterable[Any]) -> None:
+    for message in messages:
+        print(f"{key}={_one_line(message)}", file=sys.stderr, flush=True)
+
+
+def note_waiting() -> None:
+    note("note", ["another run is using this store; waiting for it to finish"])
+
+
+def _one_line(value: Any) -> str:
+    return " ".join(str(value).splitlines())
+
+
+def print_counts(counts: Mapping[str, Any]) -> None:
+    hidden = [] if counts["n_contaminated"] else ["n_clean", "n_contaminated"]
+    hidden += [] if counts["n_preprocessed"] else ["n_preprocessed"]
+    shown = {key: value for key, value in counts.items() if key not in hidden}
+    print_pairs(shown | {"dry_run": "completed"})
+
+
+def print_error(error: Exception) -> int:
+    """Say what went wrong, and give the exit status: 2 for bad input, otherwise 1."""
+    if isinstance(error, ManifestError):
+        note("manifest_invalid", [error.problems[0].file])
+        note("error", error.problems)
+    elif isinstance(error, OSError) and error.errno:
+        note("error", [f"{error.filename or 'a file'}: {os.strerror(error.errno)}"])
+    else:
+        note("error", str(error).splitlines())
+    return 2 if isinstance(error, InputError) else 1
+
+
+def stop_now(status: int) -> NoReturn:
+    """Leave at once, from any thread. Outputs are atomic, and workers end with their parent."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+class ProgressBar:
+    """One bar for a whole run, drawn only on a terminal."""
+
+    def __init__(self, fits: int) -> None:
+        from rich.console import Console
+        from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+        columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), "fits"
+        self._bar = Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True))
+        self._task = self._bar.add_task("starting", total=fits)
+        self._bar.start()
+
+    def update(self, stage: str, fits: int = 0) -> None:
+        self._bar.update(self._task, description=f"{stage:<14}", advance=fits)
+
+    def close(self) -> None:
+        self._bar.stop()

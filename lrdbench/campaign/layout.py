@@ -1,0 +1,29 @@
+"""Where things lie in a run folder."""
+
+SUMMARY = "run_summary.json"  # written last: a folder without it is unfinished
+MANIFEST = "manifest/benchmark_manifest.yaml"
+ENVIRONMENT = "manifest/environment.json"
+STRATA = "raw/strata.parquet"
+RECORDS = "raw/records.parquet"
+TRUTHS = "raw/truths.parquet"
+VALUES = "raw/values"
+ALL_VALUES = "raw/values.parquet"
+ESTIMATES = "raw/estimates.parquet"
+DIAGNOSIS = "raw/diagnosis.parquet"
+DIAGNOSIS_CSV = "tables/diagnosis.csv"
+PLUGINS = "raw/plugin_provenance.parquet"
+PER_SERIES = "raw/scopes/per_series.parquet"
+AGGREGATE = "raw/scopes/aggregate.parquet"
+UNCERTAINTY = "raw/scopes/uncertainty.parquet"
+RANKS = "raw/scopes/ranks.parquet"
+METRICS = "raw/metrics.parquet"
+LEADERBOARDS = "raw/leaderboards.parquet"
+MODELS = "ml_models"
+TRAINING = "ml_models/training_summary.json"
+REPORT = "html/report.html"
+INDEX = "artefacts/artefact_index.csv"
+ARTEFACTS = "raw/artefacts.parquet"
+
+
+def csv_twin(name: str) -> str:
+    return name.removesuffix(".parquet") + ".csv"

@@ -1,0 +1,80 @@
+"""`load_manifest`: from a path, a suite's name or a mapping."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lrdbench.campaign.bundle import suites
+from lrdbench.core.errors import InputError, ManifestError, Problem, unknown
+from lrdbench.evaluation.registry import METRICS
+from lrdbench.manifest.document import parse_document, read_document
+from lrdbench.manifest.model import Manifest
+from lrdbench.manifest.resolve import Catalogue, resolve
+from lrdbench.report.figures.registry import FIGURES
+
+CATALOGUE = Catalogue(METRICS, FIGURES)
+
+ManifestSource = Manifest | Mapping[str, Any] | str | os.PathLike[str]
+
+
+def load_manifest(source: ManifestSource, *, base_dir: str | Path | None = None) -> Manifest:
+    """Read and check a manifest; `ManifestError` lists every problem.
+
+    Relative paths in it start from ``base_dir``, else from its own folder, else from the working
+    directory. A manifest that names a ``function`` runs that code.
+    """
+    if isinstance(source, Manifest):
+        return source
+    path = None
+    if isinstance(source, Mapping):
+        document = parse_document(to_yaml(source), "<mapping>")
+    else:
+        path = find_manifest(Path(source))
+        document = read_document(path)
+    base = Path(base_dir or (path.parent if path else ".")).absolute()
+    return resolve(document, path and path.absolute(), base, CATALOGUE)
+
+
+def find_manifest(given: Path) -> Path:
+    if os.path.isfile(given):  # noqa: PTH113 - Path.is_file raises for a name that is too long
+        return given
+    bundled = suites()
+    if str(given).removesuffix(".yaml") in bundled:
+        return bundled[given.stem]
+    nearby = [str(path) for path in given.parent.glob("*.y*ml")]
+    message = f"no such file or suite; {unknown('manifest', str(given), [*nearby, *bundled])}"
+    raise ManifestError([Problem(str(given), None, "", message)])
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes text that YAML 1.2 would read as a number, such as ``1e3``."""
+
+
+def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.ScalarNode:
+    style = "'" if text[:1] in "+-.0123456789" or text.lower() in ("true", "false") else None
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _represent_text)
+
+
+def to_yaml(mapping: Mapping[str, Any]) -> str:
+    try:
+        plain = json.loads(json.dumps(mapping, default=_plain))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(
+            f"a manifest holds only text, numbers, lists and mappings: {error}"
+        ) from None
+    return yaml.dump(
+        plain, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return dict(value) if isinstance(value, Mapping) else os.fspath(value)

@@ -1,0 +1,47 @@
+"""`BenchmarkRunner`: the workflow, from Python."""
+
+import subprocess
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+from lrdbench.campaign.design import Design
+from lrdbench.campaign.loading import ManifestSource, load_manifest
+from lrdbench.campaign.plan import make_plan
+from lrdbench.core.errors import LrdbenchError
+from lrdbench.core.results import Run
+
+
+class BenchmarkRunner:
+    """Runs the same Snakemake workflow as ``lrdbench run``, on all cores unless told otherwise."""
+
+    def __init__(self, *, cores: int | None = None) -> None:
+        self._cores = cores
+
+    def preview(
+        self, manifest: ManifestSource, *, base_dir: str | Path | None = None
+    ) -> dict[str, Any]:
+        """The counts of a dry run. Nothing is fitted, trained or written."""
+        return make_plan(Design(load_manifest(manifest, base_dir=base_dir))).counts()
+
+    def run(self, manifest: ManifestSource, *, base_dir: str | Path | None = None) -> Run:
+        """Do whatever the store lacks, and open the run folder."""
+        from lrdbench.campaign.run_folder import load_run
+
+        loaded = load_manifest(manifest, base_dir=base_dir)
+        for warning in loaded.warnings:
+            warnings.warn(warning, stacklevel=2)
+        # In a process of its own, since Snakemake takes over signals, logging and the event loop.
+        with tempfile.TemporaryDirectory() as scratch:
+            copy = Path(scratch, loaded.path.name if loaded.path else "manifest.yaml")
+            copy.write_bytes(loaded.text.encode())
+            command = [sys.executable, "-m", "lrdbench", "run", str(copy)]
+            command += [f"--base-dir={loaded.base_dir}"]
+            command += [f"--cores={self._cores}"] if self._cores is not None else []
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise LrdbenchError(done.stderr.strip() or f"the run ended with {done.returncode}")
+        printed = dict(line.partition("=")[::2] for line in done.stdout.splitlines())
+        return load_run(printed["result_store"])

@@ -1,0 +1,75 @@
+"""Every use of Snakemake beyond its documented command line and Snakefile syntax.
+
+``tests/workflow/test_snakemake_link.py`` fails if one of them changes.
+"""
+
+import io
+import logging
+from contextlib import nullcontext, redirect_stderr
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Engine:
+    """A view of the Snakefile's ``workflow`` object."""
+
+    workflow: Any
+
+    @property
+    def config_files(self) -> list[Path]:
+        return [Path(file) for file in self.workflow.configfiles]
+
+    @property
+    def command_line_config(self) -> dict[str, Any]:
+        """What ``--config`` gave, without what the files did."""
+        return dict(self.workflow.config_settings.config or {})
+
+    @property
+    def is_main(self) -> bool:
+        """False inside a cluster job, which parses the Snakefile again."""
+        return str(self.workflow.exec_mode) == "default"
+
+    @property
+    def is_dry_run(self) -> bool:
+        return bool(self.workflow.output_settings.dryrun)
+
+    # Snakemake settles the next three only after parsing: read them from input functions.
+
+    @property
+    def executes(self) -> bool:
+        """False for ``-n``, and for ``--dag``, ``--summary`` and other inspections."""
+        return self.workflow.executor_plugin is not None and not self.is_dry_run
+
+    @property
+    def submits_to_cluster(self) -> bool:
+        return self.workflow.executor_plugin is not None and bool(self.workflow.non_local_exec)
+
+    @property
+    def forces_jobs(self) -> bool:
+        settings = self.workflow.dag_settings
+        return bool(settings and (settings.forcerun or settings.forceall))
+
+    def cap(self, resource: str, amount: int) -> None:
+        """As ``--resources resource=amount`` would."""
+        self.workflow.register_resource(resource, amount)
+
+
+def run_snakemake(arguments: list[str], *, errors_only: bool) -> int:
+    """The command line, in this process: the Python API would ignore profiles."""
+    from snakemake.cli import args_to_api, parse_args
+    from snakemake.logging import logger
+
+    def is_error(record: logging.LogRecord) -> bool:
+        return record.levelno >= logging.ERROR
+
+    # `--quiet all` would hide errors too, and not the line that names the profile.
+    with redirect_stderr(io.StringIO()) if errors_only else nullcontext():
+        parser, parsed = parse_args(arguments)
+    if errors_only:
+        logger.addFilter(is_error)
+    try:
+        return 0 if args_to_api(parsed, parser) else 1
+    finally:
+        logger.removeFilter(is_error)

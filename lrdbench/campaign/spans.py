@@ -1,0 +1,76 @@
+"""Ranges of records: finding the gaps in a store, and packing them into jobs."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """Replicates ``start`` to ``stop - 1`` of the cell with this store key."""
+
+    cell: str
+    start: int
+    stop: int
+
+    @property
+    def size(self) -> int:
+        return self.stop - self.start
+
+    @property
+    def replicates(self) -> range:
+        return range(self.start, self.stop)
+
+    def overlap(self, other: "Span") -> "Span | None":
+        start, stop = max(self.start, other.start), min(self.stop, other.stop)
+        return Span(self.cell, start, stop) if self.cell == other.cell and start < stop else None
+
+
+class Gaps:
+    """The records of a campaign that nothing provides yet."""
+
+    def __init__(self, wanted: Iterable[Span]) -> None:
+        self._open: dict[str, list[Span]] = {}
+        for span in wanted:
+            self._open.setdefault(span.cell, []).append(span)
+
+    def fill(self, offered: Iterable[Span]) -> list[Span]:
+        """Close what these spans can, and return the parts of them that did."""
+        used = []
+        for span in offered:
+            if not self._open.get(span.cell):
+                continue
+            remaining = []
+            for gap in self._open[span.cell]:
+                if common := gap.overlap(span):
+                    used.append(common)
+                    ends = gap._replace(stop=common.start), gap._replace(start=common.stop)
+                    remaining += [end for end in ends if end.size]
+                else:
+                    remaining.append(gap)
+            self._open[span.cell] = remaining
+        return used
+
+    def __iter__(self) -> Iterator[Span]:
+        return (gap for gaps in self._open.values() for gap in gaps)
+
+
+def pack(
+    spans: Iterable[Span], weight: Callable[[str], float], limit: float, per_span: float = 0.0
+) -> Iterator[list[Span]]:
+    """Groups of at least one record that weigh at most ``limit``; a record weighs by its cell."""
+    group: list[Span] = []
+    load = 0.0
+    for cell, start, stop in spans:
+        each = weight(cell)
+        while start < stop:
+            room = math.floor((limit - load - per_span) / each)
+            if room < 1 and group:
+                yield group
+                group, load = [], 0.0
+                continue
+            count = min(max(room, 1), stop - start)
+            group.append(Span(cell, start, start + count))
+            load += count * each + per_span
+            start += count
+    if group:
+        yield group

@@ -1,0 +1,107 @@
+"""Commands that start, check and tidy up after campaigns."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lrdbench.campaign import console
+from lrdbench.core.errors import InputError
+
+app = typer.Typer()
+
+ManifestName = Annotated[
+    str, typer.Argument(metavar="MANIFEST", help="A YAML file, or the name of a bundled suite.")
+]
+Cores = Annotated[int | None, typer.Option(min=1, help="Cores to use; all by default.")]
+
+
+@app.command()
+def run(
+    manifest: ManifestName,
+    snakemake_arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- SNAKEMAKE_ARGUMENTS]", show_default=False)
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Only print counts.")] = False,
+    cores: Cores = None,
+    profile: Annotated[str, typer.Option(help="slurm, cluster-generic or a folder.")] = "default",
+    base_dir: Annotated[
+        Path | None, typer.Option(help="Where relative paths start; the manifest's folder.")
+    ] = None,
+) -> None:
+    """Run a campaign through to its report, reusing what is stored."""
+    from lrdbench.campaign.design import Design
+    from lrdbench.campaign.launch import launch
+    from lrdbench.campaign.loading import load_manifest
+    from lrdbench.campaign.plan import make_plan
+
+    extra = snakemake_arguments or []
+    if extra and not extra[0].startswith("-"):
+        raise InputError(f"run takes one manifest; what is {extra[0]!r}?")
+    loaded = load_manifest(manifest, base_dir=base_dir)
+    console.note("warning", loaded.warnings)
+    if dry_run:
+        console.print_counts(make_plan(Design(loaded)).counts())
+    else:
+        launch(loaded, cores=cores, profile=profile, extra=extra).announce()
+
+
+@app.command()
+def validate(manifest: ManifestName) -> None:
+    """Check a manifest, with the files and functions that it names."""
+    from lrdbench.campaign.loading import load_manifest
+
+    loaded = load_manifest(manifest)
+    console.note("warning", loaded.warnings)
+    console.print_pairs(
+        {
+            "manifest_valid": manifest,
+            "manifest_id": loaded.manifest_id,
+            "mode": loaded.mode.value,
+            "estimators": len(loaded.estimators),
+            "metrics": len(loaded.metrics),
+        }
+    )
+
+
+@app.command()
+def validate_output(run_dir: Annotated[Path, typer.Argument(help="A run folder.")]) -> None:
+    """Check a run folder against the output contract, hashes included."""
+    from lrdbench.campaign.contract import output_contract, output_problems
+
+    version = output_contract()["contract_version"]
+    if problems := output_problems(run_dir):
+        console.note("output_invalid", [run_dir])
+        console.note("contract_version", [version])
+        console.note("error", problems)
+        raise typer.Exit(2)
+    console.print_pairs({"output_valid": run_dir, "contract_version": version})
+
+
+@app.command()
+def clean(
+    where: Annotated[
+        Path, typer.Argument(help="A store, a folder that holds stores, or a manifest.")
+    ] = Path("reports"),
+    dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Remove nothing.")] = False,
+) -> None:
+    """Show the size of a store, and remove from it what no kept run uses."""
+    from lrdbench.campaign.cleaning import clean_store, find_stores
+
+    for root in find_stores(where):
+        console.print_pairs(clean_store(root, dry_run=dry_run))
+
+
+@app.command()
+def init(
+    path: Annotated[Path, typer.Argument(help="The file to write.")] = Path("study.yaml"),
+) -> None:
+    """Write a commented starter manifest."""
+    from lrdbench.campaign.bundle import MANIFEST_SCHEMA, STARTER
+
+    if path.exists():
+        raise InputError(f"{path} exists; name another file")
+    schema_line = f"# yaml-language-server: $schema={MANIFEST_SCHEMA.as_uri()}\n"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(schema_line.encode() + STARTER.read_bytes())
+    console.print_pairs({"manifest": path})

@@ -1,0 +1,96 @@
+"""From a parsed document to a `Manifest`, or to every problem that it has."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from lrdbench.core.estimands import Mode
+from lrdbench.core.limits import MAX_FITS, MAX_JOBS
+from lrdbench.core.registry import Registry
+from lrdbench.manifest.components import reporting
+from lrdbench.manifest.document import Document
+from lrdbench.manifest.enrolment import enrol
+from lrdbench.manifest.model import Manifest
+from lrdbench.manifest.scoring import check_leaderboards, check_uncertainty, requested_metrics
+from lrdbench.manifest.settings import Execution, Report, Seeds
+from lrdbench.manifest.sources import benchmark_cells, training_cells
+from lrdbench.manifest.structure import block, check_structure, lookup
+
+# Descriptive keys whose names suggest an effect, warned of when they differ from their defaults.
+_INERT_IN_REPORT = (
+    "table_set",
+    "include_raw_exports",
+    "include_provenance",
+    "include_environment",
+    "naming_policy",
+    "compression_policy",
+    "leaderboards",
+)
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """The registries of the layers above this one, handed down by the caller."""
+
+    metrics: Registry[Any]
+    figures: Registry[Any]
+
+
+def resolve(document: Document, path: Path | None, base_dir: Path, known: Catalogue) -> Manifest:
+    """Raises `ManifestError`. Reads the users' series and imports their plug-ins."""
+    settings = check_structure(document)
+    mode = next((mode for mode in Mode if mode == document.data.get("mode")), None)
+    seed = (block(document, ("seeds",), Seeds) or Seeds()).global_seed
+
+    cells = benchmark_cells(document, mode, seed, base_dir)
+    training = training_cells(document, seed)
+    trains = str(lookup(document, ("ml_training", "enabled"))).lower() in ("true", "yes", "on", "1")
+    estimators = enrol(document, base_dir, training=trains)
+    metrics = requested_metrics(document, mode, known.metrics, estimators)
+    check_leaderboards(document, mode, known.metrics, metrics)
+    check_uncertainty(document, known.metrics, metrics)
+    _check_report(document, known.figures, base_dir)
+    _check_size(document, sum(cell.size for cell in cells) * len(estimators))
+    if document.data.get("segmentation"):
+        document.warn(("segmentation",), "this key has no effect: nothing is segmented")
+
+    document.raise_problems()
+    assert settings is not None
+    return Manifest(
+        settings=settings,
+        text=document.text,
+        path=path,
+        base_dir=base_dir,
+        cells=tuple(cells),
+        training_cells=tuple(training),
+        estimators=tuple(estimators),
+        metrics=tuple(metrics),
+        warnings=tuple(map(str, document.warnings)),
+    )
+
+
+def _check_report(document: Document, figures: Registry[Any], base_dir: Path) -> None:
+    report = block(document, ("report",), Report)
+    if report is None:
+        return
+    for index, name in enumerate(report.figure_set or ()):
+        with reporting(document, ("report", "figure_set", index)):
+            _ = figures[name]
+    for module in ("matplotlib", "seaborn") if report.figure_set != [] else ():
+        if find_spec(module) is None:
+            document.error(("report",), f"figures need {module}; install it, or set figure_set: []")
+    if report.benchmark_run and not (base_dir / report.benchmark_run).is_dir():
+        document.error(("report", "benchmark_run"), f"no such folder: {report.benchmark_run}")
+    for key in _INERT_IN_REPORT:
+        if getattr(report, key) != Report.model_fields[key].default:
+            document.warn(("report", key), "this key has no effect")
+
+
+def _check_size(document: Document, fits: int) -> None:
+    per_job = (block(document, ("execution",), Execution) or Execution()).records_per_job
+    if fits > MAX_FITS:
+        document.error(("source",), f"the campaign has {fits:,} fits; the limit is {MAX_FITS:,}")
+    elif per_job and fits > per_job * MAX_JOBS:
+        message = f"this makes {fits // per_job:,} jobs; the limit is {MAX_JOBS:,}"
+        document.error(("execution", "records_per_job"), message)

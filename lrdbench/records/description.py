@@ -1,0 +1,96 @@
+"""What is said of a cell's records in tables: stratum keys, annotations and truths."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lrdbench.core.estimands import Estimand
+from lrdbench.records.cells import Cell, Observed, Step
+from lrdbench.records.registry import GENERATORS
+
+_OBSERVED_KEYS = ("source_path", "subject", "session", "channel", "condition", "segment_id")
+
+
+@dataclass(frozen=True)
+class Description:
+    source_type: str
+    source_name: str
+    truth_family: str | None
+    truths: dict[Estimand, float | None]
+    keys: dict[str, Any]
+    # Those that all records of the cell share.
+    annotations: dict[str, Any]
+
+
+def describe_cells(cells: Sequence[Cell]) -> list[Description]:
+    """An operator's parameter keeps its bare name as a key, unless an earlier stage uses it."""
+    stressed = any(cell.contamination for cell in cells)
+    corrected = any(cell.correction for cell in cells)
+    of_sources = {key for cell in cells for key in getattr(cell.source, "params", ())}
+    of_copies = {key for cell in cells if cell.contamination for key in cell.contamination.params}
+    described = []
+    for cell in cells:
+        source = _describe_source(cell)
+        roles: dict[str, Any] = {}
+        if stressed:
+            roles |= _stress_keys(cell.contamination)
+            roles |= _parameter_keys(cell.contamination, "contamination", of_sources)
+        if corrected:
+            roles |= _correction_keys(cell.correction)
+            roles |= _parameter_keys(cell.correction, "preprocessing", of_sources | of_copies)
+        kind, name = source.source_type, source.source_name
+        if cell.steps:
+            kind = "preprocessed" if cell.correction else "contaminated"
+            name = f"{kind}:{cell.steps[-1].name}"
+        keys, annotations = source.keys | roles, source.annotations | roles
+        described.append(
+            Description(kind, name, source.truth_family, source.truths, keys, annotations)
+        )
+    return described
+
+
+def _describe_source(cell: Cell) -> Description:
+    source = cell.source
+    if isinstance(source, Observed):
+        noted = source.series.annotations
+        origin = {"source_kind": source.source_kind, "series_index": source.index}
+        keys = origin | {key: noted[key] for key in _OBSERVED_KEYS if key in noted}
+        return Description(
+            "observational", source.series.source_name, None, {}, keys, noted | origin
+        )
+    process = GENERATORS[source.family].describe(source.params)
+    keys = {"process_family": source.family, **process.keys}
+    keys |= {key: value for key, value in source.params.items() if value not in (None, ())}
+    estimand, value = next(iter(process.truths.items()))
+    name = process.source_name or source.family
+    return Description(
+        "synthetic",
+        name,
+        process.truth_family or name,
+        dict(process.truths),
+        keys | {"target_estimand": estimand.value, "target_value": value},
+        keys | dict(process.annotations),
+    )
+
+
+def _stress_keys(step: Step | None) -> dict[str, Any]:
+    names = ("contamination_operator", "contamination_family", "contamination_severity")
+    if step is None:
+        return dict.fromkeys(("stress_role", *names), "clean")
+    values = (step.name, step.operator.family, step.severity)
+    return {"stress_role": "contaminated", **dict(zip(names, values, strict=True))}
+
+
+def _correction_keys(step: Step | None) -> dict[str, Any]:
+    names = [f"preprocessing_{name}" for name in ("role", "operator", "family", "kind", "severity")]
+    names.append("correction_target")
+    if step is None:
+        return dict.fromkeys(names, "raw")
+    traits = step.operator
+    values = ("corrected", step.name, traits.family, traits.correction_kind, step.severity)
+    return dict(zip(names, (*values, traits.correction_target), strict=True))
+
+
+def _parameter_keys(step: Step | None, stage: str, taken: Collection[str]) -> dict[str, Any]:
+    params = step.params.items() if step else ()
+    return {f"{stage}_{k}" if k in taken else k: value for k, value in params if value is not None}

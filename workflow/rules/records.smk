@@ -1,0 +1,24 @@
+RECORD_PART = f"{STORE}/{store.RECORDS}/" + "{part}.parquet"
+
+
+rule materialise:
+    """Simulate, contaminate and correct records, or store the user's series."""
+    output:
+        RECORD_PART,
+    resources:
+        **session.needs(RECORD_PART),
+    run:
+        session.run("materialise", output[0])
+
+
+rule export_records:
+    """Put the series, their truths and their strata in the run folder."""
+    input:
+        session.records,
+    output:
+        session.in_run(layout.RECORDS, layout.csv_twin(layout.RECORDS), layout.STRATA),
+        session.required("raw/truths"),
+    resources:
+        **session.needs(layout.RECORDS),
+    run:
+        session.run("export_records", output[0])

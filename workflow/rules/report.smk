@@ -1,0 +1,35 @@
+rule tabulate:
+    """Write the CSV tables of the output contract."""
+    input:
+        rules.bootstrap.output,
+    output:
+        session.in_run(layout.METRICS, layout.csv_twin(layout.METRICS)),
+        session.required("tables/"),
+    resources:
+        **session.needs(layout.METRICS),
+    run:
+        session.run("tabulate", output[0])
+
+
+rule report:
+    """Draw the figures, and write the LaTeX tables and the HTML report."""
+    input:
+        rules.tabulate.output,
+    output:
+        session.in_run(layout.REPORT),
+    resources:
+        **session.needs(layout.REPORT),
+    run:
+        session.run("report", output[0])
+
+
+rule seal:
+    """Index every file with its hash, and mark the run as finished."""
+    input:
+        rules.report.output,
+    output:
+        session.in_run(layout.SUMMARY, layout.INDEX, layout.csv_twin(layout.ARTEFACTS)),
+    resources:
+        **session.needs(layout.SUMMARY),
+    run:
+        session.run("seal", output[0])
