@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import Annotated
 
@@ -33,12 +34,13 @@ ScaleList = Annotated[
 ]
 
 
-def geometric_scales(first: int, last: int, ratio: float) -> list[int]:
+@lru_cache(maxsize=256)
+def geometric_scales(first: int, last: int, ratio: float) -> tuple[int, ...]:
     scales = []
     while first <= last:
         scales.append(first)
         first = max(first + 1, round(ratio * first))
-    return scales
+    return tuple(scales)
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class ScaleRule:
     ratio: float
     # A smaller ``min_scale`` is raised to this.
     floor: int = 1
+    # No shorter block has a fluctuation to measure.
+    shortest: int = 1
 
     def check(self, params: Params) -> None:
         smallest = self._smallest(params.get("detrend_order"))
@@ -90,7 +94,7 @@ class ScaleRule:
 
     def _smallest(self, detrend_order: int | None) -> int:
         # A polynomial passes exactly through a shorter block.
-        return 1 if detrend_order is None else detrend_order + 2
+        return self.shortest if detrend_order is None else detrend_order + 2
 
     def _grid(
         self, n: int, smallest: int, first: int | None, last: int | None, ratio: float | None

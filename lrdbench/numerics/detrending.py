@@ -77,11 +77,19 @@ def _from_running_sums(x: Batch, scales: Lengths, both_ends: bool) -> Batch:
             per_level, per_tilt = 1 / s, 12 / (s * (s * s - 1.0))
             residual, gross = 0.0, local_squares
             for side in range(1 + both_ends):
-                for start in range(side * (n % s), n - s + 1, s):
+                for block in range(n // s):
+                    start = block * s + side * (n % s)
                     # Unsigned indices spare the test for counting from the end.
-                    first, last = np.uint64(start // _CELL), np.uint64((start + s - 1) // _CELL + 1)
+                    first, low = np.uint64(start // _CELL), np.uint64(start % _CELL)
+                    shift, high = -(start % _CELL) - (s + 1) / 2, low + np.uint64(s)
+                    if high <= _CELL:  # within one cell, a + b j is itself a line
+                        level = sums[first, high, 0] - sums[first, low, 0]
+                        tilt = sums[first, high, 1] - sums[first, low, 1] + shift * level
+                        squares = sums[first, high, 2] - sums[first, low, 2]
+                        residual += squares - level * level * per_level - tilt * tilt * per_tilt
+                        continue
+                    last = np.uint64((start + s - 1) // _CELL + 1)
                     trend = (summed_means[last] - summed_means[first]) / (last - first)
-                    low, shift = np.uint64(start % _CELL), -(start % _CELL) - (s + 1) / 2
                     a = level = tilt = squares = 0.0
                     for c in range(first, last):
                         high = np.uint64(min(_CELL, start + s - np.int64(c) * _CELL))

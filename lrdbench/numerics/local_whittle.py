@@ -5,8 +5,8 @@ import numpy as np
 from lrdbench.core.arrays import Batch, Vector
 
 _MAX_STEPS = 100
-# Newton's method squares the error, so a step this short lands within rounding of the minimum.
-_LAST_STEP = 1e-7
+# Halley's method cubes the error, so a step this short lands within rounding of the minimum.
+_LAST_STEP = 1e-5
 
 
 def local_whittle(
@@ -20,10 +20,10 @@ def local_whittle(
     """
     z = 2 * (log_regressor - np.average(log_regressor, weights=weights))
     weights = np.ones(z.size) if weights is None else weights
-    moments = np.stack([weights, weights * z, weights * z * z], axis=1)
+    moments = np.stack([weights, weights * z, weights * z * z, weights * z * z * z])
     with np.errstate(invalid="ignore", divide="ignore"):
         at_low, at_high = (
-            _derivatives(power @ (moments * np.exp(bound * z)[:, None]))[0] for bound in (low, high)
+            _derivatives(power @ (moments * np.exp(bound * z)).T)[0] for bound in (low, high)
         )
         d = np.where(at_low >= 0, low, np.where(at_high <= 0, high, np.nan))
         rows = np.flatnonzero((at_low < 0) & (at_high > 0))
@@ -33,14 +33,16 @@ def local_whittle(
             if not rows.size:
                 break
             now = d[rows]
-            tilted = np.exp(np.multiply.outer(now, z))
+            tilted = now[:, None] * z
+            np.exp(tilted, out=tilted)
             tilted *= power if rows.size == len(power) else power[rows]
-            gradient, curvature = _derivatives(tilted @ moments)
+            gradient, curvature, third = _derivatives(tilted @ moments.T)
             left, right = np.where(gradient < 0, now, left), np.where(gradient < 0, right, now)
-            newton = now - gradient / curvature
-            done = abs(newton - now) < _LAST_STEP
+            newton = gradient / curvature
+            done = abs(newton) < _LAST_STEP
+            halley = now - newton / np.maximum(1 - newton * third / (2 * curvature), 0.5)
             d[rows] = np.where(
-                done | ((left < newton) & (newton < right)), newton, (left + right) / 2
+                done | ((left < halley) & (halley < right)), halley, (left + right) / 2
             )
             rows, left, right = rows[~done], left[~done], right[~done]
     return np.clip(d, low, high)
@@ -51,7 +53,8 @@ def local_whittle_stderr(log_regressor: Vector) -> float:
     return float(0.5 / np.sqrt(log_regressor.size * log_regressor.var()))
 
 
-def _derivatives(sums: Batch) -> tuple[Vector, Vector]:
-    """They are the mean and the variance of z under the weights I e^(dz)."""
-    mean = sums[:, 1] / sums[:, 0]
-    return mean, sums[:, 2] / sums[:, 0] - mean**2
+def _derivatives(sums: Batch) -> tuple[Vector, Vector, Vector]:
+    """They are the cumulants of z under the weights I e^(dz)."""
+    mean, square, cube = sums.T[1:] / sums[:, 0]
+    variance = square - mean * mean
+    return mean, variance, cube - mean * (3 * variance + mean * mean)

@@ -6,12 +6,12 @@ from lrdbench.core.arrays import Batch, Vector, read_only
 from lrdbench.numerics.compiled import compiled
 
 # Samples in one piece of work: small enough to stay in the processor's cache.
-CHUNK_SAMPLES = 2**17
+CHUNK_SAMPLES = 2**18
 
 # glibc gives a piece's scratch arrays back to the system, and the next piece spends a third of its
 # time faulting them in again, until it has seen a larger block freed (mallopt(3), under
 # M_MMAP_THRESHOLD). This one is never touched, so it costs nothing.
-np.empty(16 * CHUNK_SAMPLES)
+np.empty(8 * CHUNK_SAMPLES)
 
 
 def chunks(count: int, n: int) -> list[slice]:
@@ -29,29 +29,34 @@ def standardise(x: Batch) -> Batch:
 
 def centred(x: Batch) -> Batch:
     """Each row less its mean."""
+    return centred_with_spread(x)[0]
+
+
+def centred_with_spread(x: Batch) -> tuple[Batch, Vector]:
+    """Each row less its mean, and its population standard deviation."""
     return _centred(read_only(x))
 
 
 @compiled
-def _centred(x: Batch) -> Batch:
-    out = np.empty(x.shape)
+def _centred(x: Batch) -> tuple[Batch, Vector]:
+    out, spread = np.empty(x.shape), np.empty(len(x))
     for row in range(len(x)):
-        mean = _mean(x[row])
+        mean, squares = _mean(x[row]), 0.0
         for t in range(x.shape[1]):
-            out[row, t] = x[row, t] - mean
-    return out
+            deviation = x[row, t] - mean
+            out[row, t] = deviation
+            squares += deviation * deviation
+        spread[row] = np.sqrt(squares / x.shape[1])
+    return out, spread
 
 
 @compiled
 def _mean(values: Vector) -> float:
-    total = 0.0
+    # Measured from the first value, so that a large offset costs no digits.
+    first, total = values[0], 0.0
     for t in range(values.size):
-        total += values[t]
-    # The second pass recovers the digits that a large offset cost the first.
-    rough, rest = total / values.size, 0.0
-    for t in range(values.size):
-        rest += values[t] - rough
-    return rough + rest / values.size
+        total += values[t] - first
+    return first + total / values.size
 
 
 def partial_sums(x: Batch, *, centre: bool) -> Batch:

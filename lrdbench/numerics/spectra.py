@@ -4,8 +4,9 @@ import numpy as np
 import scipy
 
 from lrdbench.core.arrays import Batch, Vector
-from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
-from lrdbench.numerics.rows import centred
+from lrdbench.numerics.compiled import compiled
+from lrdbench.numerics.rounding import zero_if_rounding
+from lrdbench.numerics.rows import centred_with_spread
 
 
 def fourier_frequencies(n: int, m: int) -> Vector:
@@ -23,7 +24,16 @@ def periodogram(x: Batch, m: int) -> Batch:
 
     An ordinate that is only rounding error is exactly 0.
     """
-    x = centred(x)
-    transform = scipy.fft.rfft(x, axis=1)[:, 1 : m + 1]
-    power = (transform.real**2 + transform.imag**2) / x.shape[1]
-    return zero_if_rounding(power, root_mean_square(x), power=2)
+    x, spread = centred_with_spread(x)
+    power = _power(scipy.fft.rfft(x, axis=1), min(m, x.shape[1] // 2), x.shape[1])
+    return zero_if_rounding(power, spread, power=2)
+
+
+@compiled
+def _power(transform: np.ndarray, m: int, n: int) -> Batch:
+    power = np.empty((len(transform), m))
+    for row in range(len(transform)):
+        for j in range(m):
+            coefficient = transform[row, j + 1]
+            power[row, j] = (coefficient.real**2 + coefficient.imag**2) / n
+    return power

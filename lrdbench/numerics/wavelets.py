@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.errors import unknown
 from lrdbench.numerics.compiled import compiled
-from lrdbench.numerics.rounding import zero_if_rounding
+from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
 from lrdbench.numerics.rows import centred
 
 
@@ -61,7 +61,8 @@ def level_variances(x: Batch, wavelet: str) -> tuple[Vector, Batch]:
     details = detail_coefficients(x, wavelet, level_count(x.shape[1], wavelet))
     counts = np.array([float(detail.shape[1]) for detail in details])
     variances = np.stack([_variance(detail) for detail in details], axis=1)
-    return counts, zero_if_rounding(variances, np.sqrt(variances.max(axis=1)), power=2)
+    size = np.maximum(root_mean_square(details[0]), np.sqrt(variances.max(axis=1)))
+    return counts, zero_if_rounding(variances, size, power=2)
 
 
 @compiled

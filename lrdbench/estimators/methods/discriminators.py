@@ -1,6 +1,5 @@
 """Scores between 0 and 1 for long against short memory. None is a calibrated probability."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -16,10 +15,8 @@ from lrdbench.estimators.methods.log_periodogram import gph
 from lrdbench.estimators.methods.rescaled_range import rs
 from lrdbench.estimators.registry import Fit, Scaling, estimator
 from lrdbench.estimators.scales import power_law_fit
-from lrdbench.numerics.autocorrelation import autocorrelation
+from lrdbench.numerics.autoregression import whitening_filters, whittle_deviance
 from lrdbench.numerics.detrending import detrended_variance
-from lrdbench.numerics.rounding import root_mean_square
-from lrdbench.numerics.rows import centred
 from lrdbench.numerics.spectra import difference_gain, fourier_frequencies, periodogram
 
 _TRAITS: dict[str, Any] = {"family": "discrimination", "estimand": Estimand.CLASS}
@@ -112,35 +109,17 @@ def ic_model_select(x: Batch, *, ar_orders: _Orders = (1, 2), scale: Positive = 
     """
     n = x.shape[1]
     m = n // 2 - 1
-    frequencies = fourier_frequencies(n, m)
-    gain = difference_gain(frequencies)
-    power = periodogram(x, m) / root_mean_square(centred(x))[:, None] ** 2
+    power = periodogram(x, m)
+    gain = difference_gain(fourier_frequencies(n, m))
     fit = stationary_whittle(power, gain)
-    level = np.vecdot(power, np.exp(np.multiply.outer(2 * fit.point, np.log(gain)))) / m
+    tilt = np.multiply.outer(2 * fit.point, np.log(gain))
+    level = np.vecdot(power, np.exp(tilt, out=tilt)) / m
     arfima = 2 * (m * np.log(level) - 2 * fit.point * np.log(gain).sum() + m) + 2 * np.log(m)
     rivals = [
-        2 * (np.vecdot(power, inverse) - np.log(inverse).sum(axis=1)) + (order + 1) * np.log(m)
-        for order, inverse in _inverse_autoregressive_spectra(x, frequencies, ar_orders)
+        whittle_deviance(power, taps, n) + taps.shape[1] * np.log(m)
+        for taps in whitening_filters(x, max(ar_orders))
+        if taps.shape[1] - 1 in ar_orders
     ]
     lead = np.min(rivals, axis=0) - arfima
     u = np.where(fit.point > 0, lead, -abs(lead)) / scale
     return _score(fit, u, d=fit.point, bic_difference=lead)
-
-
-def _inverse_autoregressive_spectra(
-    x: Batch, frequencies: Vector, orders: tuple[int, ...]
-) -> Iterator[tuple[int, Batch]]:
-    """1/f of Yule-Walker fits to the standardised rows, by the Levinson-Durbin recursion."""
-    rho = autocorrelation(x, max(orders))
-    phi, innovation = np.empty((len(rho), 0)), rho[:, :1]
-    angles = np.multiply.outer(np.arange(max(orders) + 1), frequencies)
-    cosines, sines = np.cos(angles), np.sin(angles)
-    for order in range(max(orders) + 1):
-        if order:
-            explained = np.vecdot(phi, rho[:, order - 1 : 0 : -1])
-            partial = (rho[:, order] - explained)[:, None] / innovation
-            phi = np.hstack([phi - partial * phi[:, ::-1], partial])
-            innovation = innovation * (1 - partial**2)
-        if order in orders:
-            taps = np.insert(-phi, 0, 1, axis=1) / np.sqrt(innovation)
-            yield order, (taps @ cosines[: order + 1]) ** 2 + (taps @ sines[: order + 1]) ** 2

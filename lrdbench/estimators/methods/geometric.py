@@ -1,5 +1,6 @@
 """Estimators of the roughness of a path."""
 
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -105,6 +106,7 @@ def ghe(
     return power_law_fit(h, norms, f"{q:g}-norm of increments", x_label="lag h", least=_LEAST_LAGS)
 
 
+@lru_cache(maxsize=256)
 def _lag_range(n: int, count: int | None, first: int | None, last: int | None) -> Lengths:
     first, last = first or 1, last or n // 8
     points = np.geomspace(first, max(first, last), count or 16)

@@ -1,0 +1,48 @@
+"""Autoregressions fitted to a batch, and how well their spectra match its periodogram."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lrdbench.core.arrays import Batch, Vector
+from lrdbench.numerics.autocorrelation import autocorrelation
+from lrdbench.numerics.compiled import compiled
+from lrdbench.numerics.rows import centred_with_spread
+from lrdbench.numerics.spectra import fourier_frequencies
+
+
+def whitening_filters(x: Batch, max_order: int) -> Iterator[Batch]:
+    """(1, -phi) over the innovations' sd, of Yule-Walker fits of order 0 up (Levinson-Durbin)."""
+    rho, spread = autocorrelation(x, max_order), centred_with_spread(x)[1]
+    phi, unexplained = np.empty((len(x), 0)), np.ones((len(x), 1))
+    for order in range(max_order + 1):
+        if order:
+            predicted = np.vecdot(phi, rho[:, order - 1 : 0 : -1])
+            partial = (rho[:, order] - predicted)[:, None] / unexplained
+            phi = np.hstack([phi - partial * phi[:, ::-1], partial])
+            unexplained = unexplained * (1 - partial**2)
+        yield np.insert(-phi, 0, 1, axis=1) / (np.sqrt(unexplained) * spread[:, None])
+
+
+def whittle_deviance(power: Batch, taps: Batch, n: int) -> Vector:
+    """2 sum(ln f + I / f), where f is the spectrum that ``taps`` whitens."""
+    frequencies = fourier_frequencies(n, power.shape[1])
+    inverse = _squared_response(taps, np.cos(frequencies), np.sin(frequencies))
+    return 2 * (np.vecdot(power, inverse) - np.log(inverse, out=inverse).sum(axis=1))
+
+
+@compiled
+def _squared_response(taps: Batch, cosine: Vector, sine: Vector) -> Batch:
+    out = np.zeros((len(taps), cosine.size))
+    for row in range(len(taps)):
+        real, imaginary = out[row], np.zeros(cosine.size)
+        for tap in taps[row]:  # Horner's rule
+            for j in range(cosine.size):
+                a, b = real[j], imaginary[j]
+                real[j], imaginary[j] = (
+                    a * cosine[j] - b * sine[j] + tap,
+                    a * sine[j] + b * cosine[j],
+                )
+        for j in range(cosine.size):
+            real[j] = real[j] ** 2 + imaginary[j] ** 2
+    return out

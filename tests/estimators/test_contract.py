@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+from lrdbench.core.estimands import Estimand, Kind
+from lrdbench.estimators.configured import configure
+from lrdbench.estimators.contract import check_contract
+from lrdbench.estimators.plugins import wrap
+from lrdbench.estimators.registry import ESTIMATORS
+
+
+def breaches(method, **params):
+    checks = check_contract(configure(method, params))
+    return {check.name: check.detail for check in checks if not check.passed}
+
+
+@pytest.mark.parametrize("name", [method.name for method in ESTIMATORS if not method.learner])
+def test_every_estimator_keeps_the_contract(name):
+    assert breaches(ESTIMATORS[name]) == {}
+
+
+def test_parameters_that_need_a_long_series_are_given_one():
+    assert breaches(ESTIMATORS["DFA"], scales=[16, 64, 256, 1500], ci_method="calibrated") == {}
+
+
+def two_scales(x):
+    if x.size < 64:
+        raise ValueError("needs at least 64 points")
+    return unguarded(x)
+
+
+def unguarded(x, block=8):
+    sums = x[: x.size // block * block].reshape(-1, block).sum(axis=1)
+    return np.log(sums.var() / x.var()) / np.log(block) / 2
+
+
+def test_a_sound_plugin_passes_every_check():
+    checks = check_contract(configure(wrap(two_scales, "mine"), {}))
+    assert [check.passed for check in checks] == [True] * 10
+
+
+def test_recovery_is_judged_on_the_declared_scale_and_kind():
+    assert breaches(wrap(lambda x: two_scales(x) - 0.5, "d", Estimand.D)) == {}
+    assert (
+        breaches(wrap(lambda x: two_scales(np.diff(x, prepend=x[0])), "p", takes=Kind.PATH)) == {}
+    )
+
+
+def centres_in_place(x):
+    x -= x.mean()
+    return two_scales(x)
+
+
+def asks_for_too_little(x):
+    if x.size < 100:
+        raise ValueError("needs at least 64 points")
+    return unguarded(x)
+
+
+@pytest.mark.parametrize(
+    ("function", "expected"),
+    [
+        (centres_in_place, {"input untouched"}),
+        (asks_for_too_little, {"short input refused"}),
+        (
+            lambda x: unguarded(x, min(8, x.size - 1)) if x.size > 8 else 0.5,
+            {"short input refused"},
+        ),
+        (lambda x: two_scales(x) + 1e-7 * x.mean() / x.std(), {"unchanged by offset"}),
+        (lambda x: two_scales(x) * x.std() / (x.std() + 1e-12), {"unchanged by units"}),
+        (lambda x: two_scales(x) - 0.5, {"recovers H on fGn", "recovers H on fBm"}),
+        (lambda x: np.clip(two_scales(x), 0.1, 0.9), {"never clips silently"}),
+    ],
+)
+def test_each_fault_fails_its_own_check(function, expected):
+    assert set(breaches(wrap(function, "faulty"))) == expected
+
+
+def test_hidden_randomness_is_found():
+    rng = np.random.default_rng(0)
+    found = breaches(wrap(lambda x: two_scales(x) + 1e-9 * rng.normal(), "noisy"))
+    assert set(found) == {"repeatable", "batch equals one at a time"}
+
+
+def test_a_plugin_that_always_raises_gets_its_error_back():
+    assert "ZeroDivisionError" in breaches(wrap(lambda x: 1 // 0, "broken"))["repeatable"]
