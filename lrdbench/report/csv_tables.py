@@ -16,9 +16,9 @@ from lrdbench.evaluation.strata import with_strata
 from lrdbench.evaluation.terms import Grid
 from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.report.csv_metrics import MetricRows
-from lrdbench.report.csv_text import csv_bytes, csv_chunks
+from lrdbench.report.csv_text import csv_bytes
 
-__all__ = ["csv_bytes", "csv_chunks", "csv_tables"]
+__all__ = ["csv_bytes", "csv_tables"]
 
 _M = ["estimator_name", "metric_name", "value"]
 _JSON = ["stratum_json", "metadata_json"]

@@ -19,11 +19,10 @@ _ROWS_AT_ONCE = 20_000
 
 def csv_bytes(frame: pd.DataFrame, header: bool = True) -> bytes:
     """UTF-8 CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    return b"".join(csv_chunks(frame, header))
+    return b"".join(_chunks(frame, header))
 
 
-def csv_chunks(frame: pd.DataFrame, header: bool = True) -> Iterator[bytes]:
-    """`csv_bytes` in pieces, for a table whose text is much larger than the table."""
+def _chunks(frame: pd.DataFrame, header: bool) -> Iterator[bytes]:
     if header:
         names = _csv_text(pa.array(map(str, frame.columns), pa.large_string()))
         yield ",".join(names.to_pylist()).encode() + b"\n"
