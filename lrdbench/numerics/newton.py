@@ -1,6 +1,6 @@
 """Newton's method inside a box, for a few parameters and many rows at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -17,15 +17,15 @@ _LEAST_CURVATURE = 1e-10
 
 
 def newton(
-    derivatives: Derivatives, start: Batch, low: Vector, high: Vector, longest: Vector
+    derivatives: Derivatives, starts: Sequence[Batch], low: Vector, high: Vector, longest: Vector
 ) -> tuple[Batch, Vector, Mask]:
-    """A local minimum for each row, its value, and whether the search came to rest there.
+    """For each row: the best minimum from any start, its value, and whether the search settled.
 
     ``longest`` limits one step in each parameter. Values should be of order 1.
     """
-    rows = np.arange(len(start))
-    at = start.copy()
-    value, gradient, hessian = derivatives(at, rows)
+    at, count = np.concatenate(starts), len(starts[0])
+    rows = np.arange(len(at))
+    value, gradient, hessian = derivatives(at, rows % count)
     step = np.zeros_like(at)
     rows = moved = rows[np.isfinite(value)]
     for _ in range(_MAX_EVALUATIONS):
@@ -37,16 +37,19 @@ def newton(
         rows, trial = rows[~done], trial[~done]
         if not rows.size:
             break
-        found = derivatives(trial, rows)
+        found = derivatives(trial, rows % count)
         better = found[0] <= value[rows] + _ROUNDING
         moved = rows[better]
         for kept, new in zip((at, value, gradient, hessian), (trial, *found), strict=True):
             kept[moved] = new[better]
         step[rows[~better]] /= 4
-    settled = np.ones(len(at), dtype=bool)
-    settled[rows] = False
     at[~np.isfinite(value)] = np.nan
-    return at, value, settled
+    # Searches that end at one minimum tie, whatever their rounding, and the first of them wins.
+    values = np.fmin(value, np.inf).reshape(len(starts), count)
+    best = (values <= values.min(axis=0) + 100 * _ROUNDING).argmax(axis=0) * count + np.arange(
+        count
+    )
+    return at[best], value[best], ~np.isin(best, rows)
 
 
 def _step(at: Batch, gradient: Batch, hessian: np.ndarray, low: Vector, high: Vector) -> Batch:

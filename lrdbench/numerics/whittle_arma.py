@@ -36,27 +36,23 @@ def fit_arfima(power: Batch, n: int, p: int, q: int, plain_d: Vector) -> ArfimaF
     m = counts.sum()
     band = counts / m, 2 * np.log(difference_gain(frequencies)), np.exp(-1j * frequencies)
     high = np.array([H_RANGE[1] - 0.5] + [_GREATEST_PARTIAL] * (p + q))
-    starts = _starts(plain_d, p, q)
 
     def derivatives(at: Batch, rows: np.ndarray) -> tuple[Vector, Batch, np.ndarray]:
-        value, gradient, hessian = _contrast(power, rows % len(power), _natural(at, p), p, *band)
+        value, gradient, hessian = _contrast(power, rows, _natural(at, p), p, *band)
         jacobian = _jacobian(at, p)
         return value, np.vecmat(gradient, jacobian), jacobian.mT @ hessian @ jacobian
 
     longest = np.full(high.size, _LONGEST_STEP)
-    found, value, settled = newton(derivatives, np.concatenate(starts), -high, high, longest)
-    # Rounding, so that searches which end at one minimum tie, and the first of them wins.
-    best = value.round(10).reshape(len(starts), -1).argmin(axis=0) * len(power)
-    best += np.arange(len(power))
-    natural = _natural(found[best], p)
+    found, value, settled = newton(derivatives, _starts(plain_d, p, q), -high, high, longest)
+    natural = _natural(found, p)
     return ArfimaFit(
         d=natural[:, 0],
         stderr=_stderr_of_first(m * _information(natural, p, *band)),
         phi=natural[:, 1 : 1 + p],
         theta=-natural[:, 1 + p :],
-        bic=2 * m * value[best] + (1 + p + q) * np.log(n),
-        at_bound=(abs(found[best]) >= high).any(axis=1),
-        settled=settled[best],
+        bic=2 * m * value + (1 + p + q) * np.log(n),
+        at_bound=(abs(found) >= high).any(axis=1),
+        settled=settled,
     )
 
 

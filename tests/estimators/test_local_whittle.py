@@ -114,6 +114,11 @@ def test_hou_perron_withstands_shifts_that_fool_local_whittle():
     assert (abs(fits.point) < 1.96 * fits.stderr).mean() == pytest.approx(0.95, abs=0.03)
 
 
+def test_hou_perron_warns_when_there_is_nothing_but_shifts():
+    assert "memory_not_identified" in fit(np.arange(1024) > 400, "HouPerron").warnings
+    assert fit(simulate("fGn", n=1024, H=0.7, seed=1), "HouPerron").warnings == ()
+
+
 @pytest.mark.parametrize(
     ("epsilon", "critical"), [(0.02, [1.118, 1.252, 1.517]), (0.05, [1.022, 1.155, 1.426])]
 )

@@ -61,8 +61,8 @@ def whittle_arfima(
     minimises ln mean(I / g) + mean(ln g) at j = 1 to ⌊(n - 1)/2⌋, over stationary, invertible
     models with |d| ≤ 0.499. With `p` and `q` both 0 the second term, whose integral is zero, is
     left out, as in other software; that lowers d by about 0.006 at n = 663. Otherwise it is kept,
-    or the fit would often trade a unit of d for an AR root near 1. The standard error allows for
-    φ and θ being estimated, but not for the choice of p and q.
+    since it deters the fit from trading a unit of d for an AR root near 1. The standard error
+    allows for φ and θ being estimated, but not for the choice of p and q.
 
     - `p`, `q`: the AR and MA orders, or `auto` to choose by BIC. The diagnostics give
       `p`, `q`, `phi` and `theta`.
@@ -81,7 +81,7 @@ def whittle_arfima(
     plain = _one_parameter(power, "arfima", n, shift=-0.5)
     if p == q == 0:
         return plain
-    fits = [fit_arfima(power, n, *order, plain.point) for order in orders]
+    fits = [fit_arfima(power, n, ar, ma, plain.point) for ar, ma in orders]
     choice = np.argmin([fit.bic for fit in fits], axis=0)
 
     def chosen(field: str) -> np.ndarray:

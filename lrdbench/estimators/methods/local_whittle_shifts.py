@@ -19,6 +19,8 @@ _LOW, _HIGH = np.array([-0.99, 0.0]), np.array([0.99, 50.0])
 _LONGEST_STEP = np.array([0.25, 3.0])
 _START_D = np.linspace(-0.95, 0.95, 20)
 _START_SHIFTS = 12
+# With a standard error above this, a 95% interval is as wide as the whole search range.
+_USELESS_STDERR = 0.5
 
 
 @estimator(
@@ -45,7 +47,8 @@ def hou_perron(x: Batch, *, m: Count | None = None, m_power: Fraction | None = N
 
     It needs a wide band to tell the two terms apart, so short-range dependence biases it more
     than `LocalWhittle`. On clean series it reads a little low, since θ cannot be negative. Near
-    d = 1, or when shifts swamp every frequency, d is not identified and the standard error is huge.
+    d = 1, or when shifts swamp every frequency, d cannot be told from the shifts: a standard error
+    above 1/2 gives the warning `memory_not_identified`.
     """
     n = x.shape[1]
     m = bandwidth(n, m, m_power, default=0.8, least=_LEAST_M)
@@ -54,19 +57,27 @@ def hou_perron(x: Batch, *, m: Count | None = None, m_power: Fraction | None = N
     power = bands(m).pool(periodogram(x, m))
     power /= power.sum(axis=1, keepdims=True)
     grid, inverse_spectra = _start_grid(m)
-    start = grid[(power @ inverse_spectra).argmin(axis=1)]
+    # There may be one minimum without shifts and another with them, so search from both.
+    contrasts = power @ inverse_spectra
+    parts = slice(_START_D.size), slice(_START_D.size, None)
+    starts = [grid[part][contrasts[:, part].argmin(axis=1)] for part in parts]
     found, _, settled = newton(
         lambda at, rows: _derivatives(power[rows], shares, log_j, at),
-        start,
+        starts,
         _LOW,
         _HIGH,
         _LONGEST_STEP,
     )
     d, s = found.T
+    stderr = _stderr(counts, _shape(log_j, found)[1])
     return Fit(
         d,
-        stderr=_stderr(counts, _shape(log_j, found)[1]),
-        warnings={AT_BOUND: (abs(d) >= _HIGH[0]) | (s >= _HIGH[1]), NOT_CONVERGED: ~settled},
+        stderr=stderr,
+        warnings={
+            AT_BOUND: (abs(d) >= _HIGH[0]) | (s >= _HIGH[1]),
+            NOT_CONVERGED: ~settled,
+            "memory_not_identified": ~(stderr < _USELESS_STDERR),
+        },
         diagnostics={"m": m, "theta": np.expm1(s) * n * (2 * np.pi / n) ** (2 - 2 * d)},
     )
 
@@ -76,7 +87,7 @@ def _start_grid(m: int) -> tuple[Batch, Batch]:
     """Pairs (d, s), and in a column for each 1 / g scaled to a geometric mean of 1."""
     _, counts, centres = bands(m)
     # The index j at which the two terms are equal; 0 is no shifts.
-    crossovers = np.concatenate([[0.0], np.geomspace(1, m / 2, _START_SHIFTS)])
+    crossovers = np.concatenate([[0.0], np.geomspace(1.5, m / 2, _START_SHIFTS)])
     d, crossover = (axis.ravel() for axis in np.meshgrid(_START_D, crossovers))
     grid = np.column_stack([d, np.log1p(crossover ** (2 - 2 * d)).clip(max=_HIGH[1])])
     logs = np.log(_shape(np.log(centres), grid)[0])

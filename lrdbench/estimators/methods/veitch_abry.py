@@ -83,7 +83,8 @@ def veitch_abry(
 
 def _interiors(n: int, length: int) -> list[slice]:
     """At each level, the coefficients that a filter of this length makes from real samples."""
-    found, start, stop = [], 0, n
+    found: list[slice] = []
+    start, stop = 0, n
     while True:
         # Output k reads the inputs from 2k + 2 - length to 2k + 1.
         start, stop = (start + length - 1) // 2, stop // 2
