@@ -35,7 +35,8 @@ class Curves:
     guide: pd.DataFrame | None = None
     guide_label: str = ""
     zero_line: bool = False
-    markers: bool = True
+    # Unmarked lines in a square panel.
+    square: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +50,7 @@ class Dots:
     # Panel -> where its dashed line stands.
     guides: Mapping[str, float] = field(default_factory=dict)
     share_x: bool = True
+    from_zero: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +79,19 @@ class Chart:
 
     caption: str
     parts: Sequence[Part]
+
+    @property
+    def full_caption(self) -> str:
+        marked = (part for part in self.parts if isinstance(part, Curves | Dots))
+        hollow = any(incomplete(part.rows).any() for part in marked)
+        note = " A hollow mark is a mean over fewer strata than the others, so not comparable."
+        return self.caption + note * hollow
+
+
+def incomplete(rows: pd.DataFrame) -> pd.Series:
+    """The means that take in fewer ``strata`` than others in their panel, as when fits fail."""
+    strata = rows.get("strata", 0 * rows["value"])
+    return strata < strata.groupby(rows["panel"].to_numpy()).transform("max")
 
 
 def first_panels(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:

@@ -49,7 +49,7 @@ class Design:
 
     @cached_property
     def treatments(self) -> pd.DataFrame:
-        names = {step: name for step, (name, _) in self._steps.items()}
+        names = self._step_names
         rows = [
             [names[step] if step else self.NONE for step in (cell.contamination, cell.correction)]
             for cell in self.cells
@@ -62,11 +62,17 @@ class Design:
 
     @cached_property
     def severities(self) -> dict[str, dict[str, str]]:
-        """Contamination operator -> label in `treatments` -> what sets that severity apart."""
+        """A title for each contamination operator -> label in `treatments` -> a short tick."""
+        steps = [step for step in self._step_names if not step.corrects]
+        varying = _varying((step.name, step.params) for step in steps)
         found: dict[str, dict[str, str]] = defaultdict(dict)
-        for step, (name, severity) in self._steps.items():
-            if not step.corrects:
-                found[step.name][name] = severity
+        for step in steps:
+            name = self._step_names[step]
+            if swept := [key for key in step.params if key in varying[step.name]]:
+                tick = "\n".join(plain(step.params[key]) for key in swept)
+                found[f"{step.name}: {', '.join(swept)}"][name] = tick
+            else:
+                found[name][name] = "contaminated"
         return dict(found)
 
     @property
@@ -86,7 +92,7 @@ class Design:
         return ("H", "d") if estimand.is_memory else ("theta", "tau_max")
 
     def labels(self, without: tuple[str, ...] = ()) -> pd.Series:
-        """Such as ``fGn, H = 0.7, n = 1024``."""
+        """Such as ``fGn, H=0.7, n=1024``."""
         if without not in self._labels:
             hidden = [*without, *(_LABELS if "Series" in self.table else ())]
             table = self.table.drop(columns=hidden, errors="ignore")
@@ -96,30 +102,22 @@ class Design:
         return self._labels[without]
 
     def _words(self, key: str, values: pd.Series) -> list[str]:
-        prefix = "" if key in _NAMES else f"{key} = "
+        prefix = "" if key in _NAMES else f"{key}="
         absent = values.isna() | (values.eq(self.NONE) & (key in _TREATMENTS))
         pairs = zip(values.tolist(), absent.tolist(), strict=True)
         return ["" if missing else prefix + plain(value) for value, missing in pairs]
 
     @cached_property
-    def _steps(self) -> dict[Step, tuple[str, str]]:
-        """Each step's label, and the part of its severity that differs within its operator."""
+    def _step_names(self) -> dict[Step, str]:
         steps = dict.fromkeys(step for cell in self.cells for step in cell.steps)
         distinct = {step.identity: step for step in steps}.values()
         shared = Counter((step.name, step.severity) for step in distinct)
-        varying = _varying((step.name, step.params) for step in distinct)
         found = {}
         for step in steps:
-            swept = ", ".join(
-                f"{key}={plain(value)}"
-                for key, value in step.params.items()
-                if key in varying[step.name]
-            )
             severity = step.severity.replace(";", ", ")
-            if shared[step.name, step.severity] > 1:
-                severity = swept = f"{severity}, {swept}"
-            name = step.name if severity == "default" else f"{step.name} ({severity})"
-            found[step] = name, swept if swept and "=" in step.severity else severity
+            if shared[step.name, step.severity] > 1:  # the user gave a grid one label
+                severity += "".join(f", {key}={plain(value)}" for key, value in step.params.items())
+            found[step] = step.name if severity == "default" else f"{step.name} ({severity})"
         return found
 
 
@@ -141,6 +139,8 @@ def _parameters(sources: list[Simulated]) -> pd.DataFrame:
         shown[family].update(
             key for key, value in source.params.items() if value != fields[key].default
         )
+    # The orders say no more than phi and theta do, and the method changes nothing.
+    shown["ARFIMA"] -= {"p", "q", "method"}
     rows = [
         {"Process": source.family}
         | {

@@ -6,6 +6,7 @@ import pandas as pd
 
 from lrdbench.core.estimands import Estimand
 from lrdbench.report.blocks import Paragraph
+from lrdbench.report.charts import incomplete
 from lrdbench.report.failures import failures
 from lrdbench.report.ranking import (
     FEWEST_REPLICATES,
@@ -113,7 +114,8 @@ def stress(study: Study) -> Iterator[Paragraph]:
         rows = rows[rows["Correction"] == rows["Correction"].iloc[0]]
         for scale, part in study.by_scale(rows):
             worst = part.groupby("Contamination")["value"].mean().idxmax()
-            own = part[part["Contamination"] == worst].sort_values("value")
+            own = part[part["Contamination"] == worst]
+            own = own[~incomplete(own)].sort_values("value")
             ends = own.iloc[[0, -1]].drop_duplicates("estimator").itertuples()
             moves = " to ".join(
                 f"{with_error(row.value, row.mcse)} ({row.estimator})" for row in ends
@@ -126,15 +128,16 @@ def corrections(study: Study) -> Iterator[Paragraph]:
     design = study.design
     for metric in study.among(*ERRORS)[:1] if "Correction" in design.table else ():
         for scale, rows in study.by_scale(study.pooled(metric, design.treatments[["Correction"]])):
+            complete = rows["strata"] == rows.groupby("Correction")["strata"].transform("max")
             means = (
-                rows.pivot(index="estimator", columns="Correction", values="value").dropna().mean()
+                rows[complete].pivot(index="estimator", columns="Correction", values="value").dropna().mean()
             )
             if design.NONE in means and means.size > 1 and means.notna().all():
                 after = means.drop(design.NONE).sort_values()
+                each = (f"{number(value)} after {name}" for name, value in after.items())
                 text = (
                     f"averaged over estimators, {metric_words(metric)} of {scale} is "
-                    f"{number(means[design.NONE])} uncorrected; "
-                    f"{listing((f'{number(value)} after {name}' for name, value in after.items()), 4)}."
+                    f"{number(means[design.NONE])} uncorrected; {listing(each, 4)}."
                 )
                 yield Paragraph(text, "Corrections:")
 
@@ -146,7 +149,7 @@ def transfer(study: Study) -> Iterator[Paragraph]:
     metric, inside = study.require(*ERRORS), study.regimes.eq(INSIDE)
     for _, rows in study.by_scale(study.pooled(metric, inside)):
         for within, part in rows.groupby("Test series", sort=False):
-            part = part[part["strata"] == part["strata"].max()].sort_values("value")
+            part = part[~incomplete(part)].sort_values("value")
             learned = part["estimator"].isin(study.learned)
             if learned.any() and not learned.all():
                 best = [
@@ -167,7 +170,7 @@ def coverage(study: Study) -> Iterator[Paragraph]:
     low = rows[nominal - rows["value"] > (3 * rows["mcse"]).clip(lower=_SHORTFALL)]
     if len(low):
         named = listing((f"{row.estimator} ({percent(row.value)})" for row in low.itertuples()), 4)
-        text = f"Averaged over strata, {level(nominal)} intervals hold the truth too seldom for {named}."
+        text = f"Mean coverage over strata is short of {level(nominal)} for {named}."
         yield Paragraph(text, "Some intervals under-cover.")
     else:
         ends = " to ".join(dict.fromkeys(map(percent, rows["value"].iloc[[0, -1]])))

@@ -1,8 +1,10 @@
 """Metric rows as tables of the page: a column a metric, and strata as readable columns."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lrdbench.report.blocks import Cell, Table, measured, rows_that_fit, whole
@@ -26,11 +28,7 @@ def key_cell(value: Any) -> Cell:
 
 def overall_table(study: Study, caption: str, metrics: Sequence[str]) -> Table | None:
     """A row an estimator: its means over all strata."""
-    parts = []
-    for metric in metrics:
-        rows, keys = study.overall(metric), ["estimator", "nominal"]
-        strata = study.by_stratum(metric).groupby(keys, dropna=False).size().rename("strata")
-        parts.append(rows.merge(strata.reset_index(), on=keys, how="left").assign(group=0))
+    parts = [study.overall(metric).assign(group=0) for metric in metrics]
     return _table(study, caption, parts, pd.DataFrame(index=[0]))
 
 
@@ -54,50 +52,38 @@ def pooled_table(
 def _table(
     study: Study, caption: str, parts: list[pd.DataFrame], groups: pd.DataFrame
 ) -> Table | None:
-    parts = [part for part in parts if len(part)]
-    if not parts:
+    if not sum(map(len, parts)):
         return None
-    keys = ["group", "estimator"]
-    index = pd.concat(part[keys] for part in parts).drop_duplicates()
-    index = index.assign(order=index["estimator"].map(study.position)).sort_values(
-        ["group", "order"]
-    )
-    total = len(index)
-    index = index.head(rows_that_fit(groups.shape[1] + len(parts) + 2))
-    shown = list(zip(index["group"], index["estimator"], strict=True))
-    groups = groups.loc[index["group"].unique()].dropna(axis=1, how="all")
-    parts = [part[part["group"].isin(groups.index)] for part in parts]
+    rows = pd.concat(parts, ignore_index=True)
+    index = rows[["group", "estimator"]].drop_duplicates()
+    order = np.lexsort((index["estimator"].map(study.position).to_numpy(float), index["group"]))
+    kept = index.iloc[order[: rows_that_fit(groups.shape[1] + len(parts) + 2)]]
+    shown = list(zip(kept["group"], kept["estimator"], strict=True))
+    rows = rows[rows["group"] <= shown[-1][0]]
 
-    columns = {
-        str(key): [key_cell(value) for value in groups[key].loc[index["group"]]] for key in groups
-    }
-    columns["Estimator"] = [name_cell(study, name) for name in index["estimator"]]
-    scales = [study.scale.get(name, "") for name in index["estimator"]]
-    scaled = any(is_scaled(metric) for part in parts for metric in part["metric"].head(1))
-    if scaled and len(set(scales)) > 1:
-        columns["Units"] = [Cell(scale) for scale in scales]
-    for part in parts:
-        for (metric, nominal), rows in part.groupby(["metric", "nominal"], dropna=False):
-            cells = _cells(rows)
-            columns[metric_title(metric, nominal)] = [cells.get(key, Cell("")) for key in shown]
-    if study.simulated and "n" in parts[0]:
-        counts = pd.concat(parts).groupby(keys)["n"].min().astype(float).to_dict()
+    described = groups.loc[kept["group"]].dropna(axis=1, how="all")
+    columns = {key: list(map(key_cell, values)) for key, values in described.items()}
+    columns["Estimator"] = [name_cell(study, name) for _, name in shown]
+    scales = [study.scale.get(name, "") for _, name in shown]
+    if len(set(scales)) > 1 and any(map(is_scaled, rows["metric"].unique())):
+        columns["Units"] = list(map(Cell, scales))
+    cells, note = _cells(rows)
+    for title, found in cells.items():
+        columns[title] = [found.get(key, Cell("")) for key in shown]
+    if study.simulated and "n" in rows:
+        counts = rows.groupby(["group", "estimator"])["n"].min().to_dict()
         columns["Replicates"] = [whole(counts[key]) for key in shown]
-    partial = any(
-        cell.key is not None and cell.text.endswith(_PARTIAL)
-        for cells in columns.values()
-        for cell in cells
-    )
-    note = f"{_PARTIAL} A mean over fewer strata than others in its column, so not comparable."
     body = list(zip(*columns.values(), strict=True))
-    return Table(caption, list(columns), body, total, METRICS_CSV, note if partial else "")
+    return Table(caption, list(columns), body, len(index), METRICS_CSV, note)
 
 
-def _cells(rows: pd.DataFrame) -> dict[tuple[int, str], Cell]:
-    partial = pd.Series(False, index=rows.index)
-    if "strata" in rows:
-        partial = rows["strata"] < rows.groupby("group")["strata"].transform("max")
-    return {
-        (row.group, row.estimator): measured(row.value, row.mcse, _PARTIAL * row.partial)
-        for row in rows.assign(partial=partial).itertuples()
-    }
+def _cells(rows: pd.DataFrame) -> tuple[dict[str, dict[tuple[int, str], Cell]], str]:
+    """Column -> (group, estimator) -> cell, and the footnote if a cell needs it."""
+    most = rows.groupby(["metric", "nominal", "group"], dropna=False)["strata"].transform("max")
+    partial = (rows["strata"] < most).tolist()
+    found: dict[str, dict[tuple[int, str], Cell]] = defaultdict(dict)
+    for row, marked in zip(rows.itertuples(), partial, strict=True):
+        cell = measured(row.value, row.mcse, _PARTIAL * marked)
+        found[metric_title(row.metric, row.nominal)][row.group, row.estimator] = cell
+    note = f"{_PARTIAL} A mean over fewer strata than others in its column, so not comparable."
+    return found, note * any(partial)

@@ -52,7 +52,8 @@ def render(run: Run, manifest: Manifest, extras: Extras) -> Iterator[tuple[str, 
 def choose_charts(study: Study) -> tuple[dict[str, Chart], dict[str, str]]:
     """The charts to draw, and why each that was asked for and is not among them is not."""
     requested = study.manifest.settings.report.figure_set
-    suited = (kind.name for kind in FIGURES if kind.suits(study))
+    kinds = sorted(FIGURES, key=lambda kind: kind.order)
+    suited = (kind.name for kind in kinds if kind.suits(study))
     charts, omitted = {}, {}
     for name in suited if requested is None else requested:
         try:
@@ -76,4 +77,4 @@ def _picture(study: Study, name: str, chart: Chart, formats: list[str]) -> Pictu
             f"the figure {name} cannot be drawn: {error}. Reinstall matplotlib and seaborn, "
             "or set report.figure_set to [] for a report without figures."
         ) from error
-    return Picture(name, FIGURES[name].title, chart.caption, FIGURES[name].section, files)
+    return Picture(name, FIGURES[name].title, chart.full_caption, FIGURES[name].section, files)

@@ -7,7 +7,6 @@ import numpy as np
 
 from lrdbench.report.palette import COLOURS
 from lrdbench.report.svg import Axis, Plot, thinned
-from lrdbench.report.wording import number
 
 
 def _floats(values: Any) -> np.ndarray:
@@ -31,7 +30,7 @@ def scaling_plot(name: str, position: int, scaling: Mapping[str, Any]) -> Plot |
     shown = thinned(x.size)
     x, y, used = x[shown], y[shown], used[shown]
     axes = Axis(scaling["x_label"], x, log=True), Axis(scaling["y_label"], y, line, log=True)
-    plot = Plot(f"{name}: slope {number(slope)}", *axes)
+    plot = Plot(name, *axes)
     plot.area(ends, [10**plot.y.low] * 2, [10**plot.y.high] * 2, "range")
     plot.dots(x[~used], y[~used], "unused")
     plot.dots(x[used], y[used], f"c{position % len(COLOURS)}")

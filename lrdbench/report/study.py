@@ -16,8 +16,8 @@ from lrdbench.report.design import Design
 from lrdbench.report.training_range import INSIDE, regimes
 from lrdbench.report.wording import base_metric
 
-_SHORT = {"estimator_name": "estimator", "metric_name": "metric"}
-_COLUMNS = ["estimator_name", "metric_name", "nominal", "value", "mcse", "n", "stratum"]
+_SHORT = {"estimator_name": "estimator", "metric_name": "metric", "n_strata_included": "strata"}
+_COLUMNS = [*_SHORT, "nominal", "value", "mcse", "n", "stratum"]
 
 
 def _with_bars(rows: pd.DataFrame) -> pd.DataFrame:
@@ -26,7 +26,9 @@ def _with_bars(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 class Study:
-    """Metric rows come as ``estimator, metric, nominal, value, mcse, n, stratum, low, high``."""
+    """Metric rows have ``estimator, metric, nominal, value, mcse, low, high, stratum``, and the
+    counts behind the value: ``n`` of source series and ``strata``.
+    """
 
     def __init__(self, run: Run, manifest: Manifest) -> None:
         self.run, self.manifest = run, manifest
@@ -36,7 +38,7 @@ class Study:
         self.position = {name: at for at, name in enumerate(self.names)}
         self.simulated = manifest.mode is not Mode.OBSERVATIONAL
         self.replicates = min(cell.size for cell in manifest.cells)
-        self._rows: dict[str, pd.DataFrame] = {}
+        self._rows: dict[tuple[str, bool], pd.DataFrame] = {}
 
     @cached_property
     def scale(self) -> dict[str, str]:
@@ -73,8 +75,7 @@ class Study:
     @cached_property
     def metrics(self) -> list[str]:
         """The labels of the metrics that have any value."""
-        aggregate = self.run.metrics.aggregate
-        return list(aggregate["metric_name"][aggregate["value"].notna()].unique())
+        return list(self._aggregate["metric"].unique())
 
     def among(self, *names: str) -> list[str]:
         return [label for name in names for label in self.metrics if base_metric(label) == name]
@@ -90,22 +91,24 @@ class Study:
             raise NoData(f"the metric {listed[0]} has no value in this run")
         raise NoData(f"it needs the metric {' or '.join(names[:2])}, which the manifest lacks")
 
-    def rows(self, metric: str) -> pd.DataFrame:
-        """The rows of one metric that have a value."""
-        if metric not in self._rows:
-            table = self.run.metrics.aggregate
-            rows = table.loc[(table["metric_name"] == metric) & table["value"].notna(), _COLUMNS]
-            rows = rows.rename(columns=_SHORT).astype({"nominal": float, "mcse": float})
-            self._rows[metric] = _with_bars(rows.astype({"estimator": str, "metric": str}))
-        return self._rows[metric]
-
     def overall(self, metric: str) -> pd.DataFrame:
-        rows = self.rows(metric)
-        return rows[rows["stratum"] == GLOBAL]
+        return self._select(metric, overall=True)
 
     def by_stratum(self, metric: str) -> pd.DataFrame:
-        rows = self.rows(metric)
-        return rows[rows["stratum"] != GLOBAL]
+        return self._select(metric, overall=False)
+
+    def _select(self, metric: str, overall: bool) -> pd.DataFrame:
+        """Only rows that have a value."""
+        if (metric, overall) not in self._rows:
+            table = self._aggregate
+            chosen = (table["metric"] == metric) & ((table["stratum"] == GLOBAL) == overall)
+            self._rows[metric, overall] = table[chosen].astype({"estimator": str})
+        return self._rows[metric, overall]
+
+    @cached_property
+    def _aggregate(self) -> pd.DataFrame:
+        table = self.run.metrics.aggregate[_COLUMNS].rename(columns=_SHORT)
+        return _with_bars(table[table["value"].notna()])
 
     def pooled(self, metric: str, groups: pd.DataFrame) -> pd.DataFrame:
         """Means over the strata that share a row of ``groups``, whose columns are added.

@@ -92,7 +92,8 @@ def fixed(value: float, decimals: int) -> str:
 
 def rounded(value: float, error: float) -> tuple[str, str]:
     """A value and its standard error, both cut at the error's second significant figure."""
-    if not math.isfinite(value) or not math.isfinite(error):
+    # An error of zero, as when every interval covers, means unseen variation and not none.
+    if not math.isfinite(value) or not 0 < error < math.inf:
         return number(value), ""
     if error < 1e-5 or max(abs(value), error) >= 1e7:
         return number(value), number(error, 2)

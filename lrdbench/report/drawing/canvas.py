@@ -9,8 +9,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from lrdbench.report.charts import Chart, Curves, Dots, Heatmap, Part
-from lrdbench.report.drawing.panels import WIDTH, Band
-from lrdbench.report.drawing.parts import curves, dots, heatmap, zips
+from lrdbench.report.drawing.curves import curves
+from lrdbench.report.drawing.heatmap import heatmap
+from lrdbench.report.drawing.panels import Band
+from lrdbench.report.drawing.rows import dots, zips
 from lrdbench.report.palette import INK
 
 _DPI = 180
@@ -29,7 +31,10 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
+    "axes.labelsize": 8.5,
     "figure.labelsize": 8.5,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.06,
     "grid.color": "#e8eaed",
     "grid.linewidth": 0.6,
     "xtick.color": "#8b929a",
@@ -64,7 +69,8 @@ def compose(chart: Chart, position: Mapping[str, int]) -> Figure:
     bands = [band for part in chart.parts for band in _bands(part, position)]
     heights = [band.height for band in bands]
     dpi = min(_DPI, _MAX_PIXELS_HIGH / sum(heights))
-    figure = Figure(figsize=(WIDTH, sum(heights)), dpi=dpi, layout="constrained")
+    width = max(band.width for band in bands)
+    figure = Figure(figsize=(width, sum(heights)), dpi=dpi, layout="constrained")
     FigureCanvasAgg(figure)
     areas = figure.subfigures(len(bands), 1, height_ratios=heights, squeeze=False)
     for band, area in zip(bands, areas.flat, strict=True):

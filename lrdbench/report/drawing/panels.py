@@ -11,20 +11,33 @@ from matplotlib.axis import Axis
 from matplotlib.figure import SubFigure
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from lrdbench.report.palette import INK
+
 WIDTH = 7.2
 LINE = 0.135
 CHARACTER = 0.068
+NAME_WIDTH = 2.0
+GUIDE: dict[str, Any] = {"color": INK, "linestyle": "--", "linewidth": 0.9}
 
 
 class Band(NamedTuple):
-    """A strip of the figure's full width."""
+    """A strip of the figure, which is as wide as its widest."""
 
     height: float
     paint: Callable[[SubFigure], None]
+    width: float = WIDTH
+
+
+def strokes(starts: Any, ends: Any) -> Any:
+    """Separate strokes as one line with gaps, which costs far less than a collection."""
+    return np.column_stack([starts, ends, np.full(len(starts), np.nan)]).ravel()
 
 
 def wrap(text: str, inches: float) -> str:
-    lines = textwrap.wrap(text, max(6, int(inches / CHARACTER)), max_lines=5, placeholder="…")
+    characters = max(6, int(inches / CHARACTER))
+    lines = (
+        textwrap.fill(line, characters, max_lines=6, placeholder="…") for line in text.split("\n")
+    )
     return "\n".join(lines)
 
 
@@ -60,21 +73,26 @@ class Grid:
 
 
 def linear_ticks(axis: Axis, inches: float) -> None:
-    axis.set_major_locator(MaxNLocator(min(7, max(3, int(inches / 0.5))), steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator(min(7, max(3, int(inches / 0.45))), steps=[1, 2, 5, 10]))
 
 
 def log_ticks(axis: Axis, low: float, high: float) -> None:
     """Plain numbers, since the usual powers of ten need the maths parser."""
     decades = np.log10(high / low)
-    if decades < 0.6:
-        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    if decades < 1:
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     else:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.5 else (1,)))
     _plain_labels(axis)
 
 
-def ticks_at(axis: Axis, values: Sequence[float], inches: float) -> None:
-    axis.set_major_locator(FixedLocator(values, nbins=max(2, int(inches / 0.5))))
+def ticks_at(axis: Axis, values: Sequence[float], inches_an_e_fold: float) -> None:
+    """On a log axis, a tick at each of these values whose label has room."""
+    kept = [values[0]]
+    for value in values[1:]:
+        if math.log(value / kept[-1]) * inches_an_e_fold > width_of([f"{value:.8g} "]):
+            kept.append(value)
+    axis.set_major_locator(FixedLocator(kept))
     _plain_labels(axis)
 
 

@@ -17,13 +17,18 @@ if TYPE_CHECKING:
     from lrdbench.report.study import Study
 
 
-@figure("error_by_estimator", title="Error by estimator", section="accuracy")
+@figure("error_by_estimator", title="Error by estimator", section="accuracy", order=-1)
 def error_by_estimator(study: Study) -> Chart:
     """Each estimator's RMSE (or else MAE) over the whole design, with every stratum behind it."""
     metric = study.require(*ERRORS)
     title, cloud = metric_title(metric), study.by_stratum(metric)
     parts = [
-        Dots(rows=rows.sort_values("value"), cloud=cloud, x_label=f"{title} of {scale}")
+        Dots(
+            rows=rows.sort_values("value"),
+            cloud=cloud,
+            x_label=f"{title} of {scale}",
+            from_zero=True,
+        )
         for scale, rows in study.by_scale(study.overall(metric))
     ]
     return Chart(
@@ -64,7 +69,13 @@ def rmse_vs_length(study: Study) -> Chart:
     return _curves(study, "rmse", against_length=True)
 
 
-@figure("accuracy_vs_runtime", title="Accuracy against runtime", section="accuracy")
+@figure(
+    "accuracy_vs_runtime",
+    title="Accuracy against runtime",
+    section="accuracy",
+    order=1,
+    suits=lambda study: len(study.names) > 2,
+)
 def accuracy_vs_runtime(study: Study) -> Chart:
     """Mean error against the CPU time of one point estimate, on log axes."""
     metric = study.require(*ERRORS)

@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 _MAX_HEATMAP_ROWS = 40
 
 
-@figure("disagreement_heatmap", title="Disagreement between estimators", section="disagreement")
+@figure(
+    "disagreement_heatmap",
+    title="Disagreement between estimators",
+    section="disagreement",
+    suits=lambda study: len(study.names) > 2,
+)
 def disagreement_heatmap(study: Study) -> Chart:
     """The mean absolute difference between each two estimators of one quantity."""
     import pandas as pd
@@ -57,7 +62,7 @@ def sensitivity_heatmap(study: Study) -> Chart:
 
 @figure(
     "estimates_overview",
-    title="Estimates across series",
+    title="Estimates",
     section="series",
     suits=lambda study: study.manifest.mode is Mode.OBSERVATIONAL,
 )
@@ -90,5 +95,5 @@ def estimates_overview(study: Study) -> Chart:
         if len(part := rows[rows["estimator"].isin(names)])
     ]
     if Estimand.H in study.comparable:
-        caption += " Estimates of memory are on the H scale; the dashed line at 0.5 is none."
+        caption += " The dashed line is H = 0.5, the value without long memory."
     return Chart(caption + shortened, parts)

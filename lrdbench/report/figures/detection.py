@@ -21,7 +21,9 @@ def false_positive_lrd(study: Study) -> Chart:
     metric = study.require(*FALSE_CALLS)
     rows = study.overall(metric)
     rows = rows.assign(low=rows["low"].clip(lower=0), high=rows["high"].clip(upper=1))
-    dots = Dots(rows=rows, cloud=study.by_stratum(metric), x_label=metric_title(metric))
+    dots = Dots(
+        rows=rows, cloud=study.by_stratum(metric), x_label=metric_title(metric), from_zero=True
+    )
     caption = "Large marks are means over the strata without long memory; faint ticks are those"
     return Chart(f"{caption} strata. {BARS}", [dots])
 
@@ -49,6 +51,6 @@ def roc_curve(study: Study) -> Chart:
         y_label="True positive rate",
         guide=pd.DataFrame({"panel": "", "x": [0, 1], "value": [0, 1]}),
         guide_label="Chance",
-        markers=False,
+        square=True,
     )
     return Chart("All valid fits are pooled, so a stratum weighs as its replicates do.", [part])

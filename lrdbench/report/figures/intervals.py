@@ -9,7 +9,7 @@ import numpy as np
 from lrdbench.core.results import GLOBAL, bound_columns
 from lrdbench.report.charts import Chart, Curves, Dots, NoData, Zips, first_panels
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.wording import BARS, is_scaled, level, metric_title, resampling_note
+from lrdbench.report.wording import BARS, level, metric_title, resampling_note
 
 if TYPE_CHECKING:
     from lrdbench.report.study import Study
@@ -17,7 +17,12 @@ if TYPE_CHECKING:
 _ZIP_LINES = 200
 
 
-@figure("coverage_calibration", title="Coverage against nominal", section="calibration")
+@figure(
+    "coverage_calibration",
+    title="Coverage against nominal",
+    section="calibration",
+    suits=lambda study: study.replicates > 1,
+)
 def coverage_calibration(study: Study) -> Chart:
     """The share of intervals that hold the truth, against the share that they promise."""
     rows = study.overall(study.require("coverage"))
@@ -83,19 +88,27 @@ def zip_plot(study: Study) -> Chart:
 @figure("benchmark_uncertainty_intervals", title="Bootstrap intervals", section="uncertainty")
 def benchmark_uncertainty_intervals(study: Study) -> Chart:
     """Bootstrap intervals of the means over strata, a panel for each metric."""
+    import pandas as pd
+
     rows = study.uncertainty
     rows = rows[(rows["stratum"] == GLOBAL) & rows["estimator_a"].eq("")].dropna(subset="value")
     if rows.empty:
         raise NoData("it needs bootstrap intervals, from the manifest's uncertainty block")
     nominal = rows["nominal"].max()
     rows = rows[rows["nominal"] == nominal]
-    if (own := rows["estimator"].isin(study.names)).any():
-        rows = rows[own]
-    panels = [
-        metric_title(row.metric, row.metric_nominal)
-        + (f" of {study.scale[row.estimator]}" if is_scaled(row.metric) and own.any() else "")
-        for row in rows.itertuples()
-    ]
-    rows, shortened = first_panels(rows.assign(panel=panels))
-    dots = Dots(rows=rows, x_label=f"Mean over strata, {level(nominal)} interval", share_x=False)
-    return Chart(resampling_note(study.manifest.settings.uncertainty) + shortened, [dots])
+    own = rows["estimator"].isin(study.names)
+    if own.any():
+        keys = ["estimator", "metric"]
+        counted = pd.concat(map(study.overall, rows["metric"].unique())).drop_duplicates(keys)
+        rows = rows[own].merge(counted[[*keys, "strata"]], how="left")
+    titles = list(map(metric_title, rows["metric"], rows["metric_nominal"]))
+    rows, shortened = first_panels(rows.assign(panel=titles))
+    label = f"mean over strata, with its {level(nominal)} interval"
+    if own.any():
+        parts = [(f"Estimators of {scale}: {label}", part) for scale, part in study.by_scale(rows)]
+    else:
+        parts = [(label.capitalize(), rows.assign(estimator=rows["estimator"].map(study.title_of)))]
+    return Chart(
+        resampling_note(study.manifest.settings.uncertainty) + shortened,
+        [Dots(rows=part, x_label=label, share_x=False) for label, part in parts],
+    )

@@ -20,6 +20,8 @@ class FigureKind(Component):
     title: str
     # The id of the report's section that shows it.
     section: str
+    # Its place among that section's figures, lowest first.
+    order: int = 0
     # Whether it is drawn, data permitting, when the manifest has no ``figure_set``.
     suits: Callable[[Study], bool] = lambda study: True
 

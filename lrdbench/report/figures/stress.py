@@ -9,6 +9,8 @@ from lrdbench.report.figures.registry import figure
 from lrdbench.report.wording import BARS, DAMAGE, ERRORS, metric_title
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from lrdbench.report.study import Study
 
 
@@ -31,10 +33,10 @@ def degradation_curve(study: Study) -> Chart:
             value=float(metric.endswith("ratio")), low=float("nan"), high=float("nan")
         )
     panels, x_names = [], {}
-    for operator, severities in design.severities.items():
+    for title, severities in design.severities.items():
         x = rows["Contamination"].map({label: at for at, label in enumerate(severities, 1)})
-        panels += [clean.assign(panel=operator, x=0), rows.assign(panel=operator, x=x)[x.notna()]]
-        x_names[operator] = ["clean", *severities.values()]
+        panels += [clean.assign(panel=title, x=0), rows.assign(panel=title, x=x)[x.notna()]]
+        x_names[title] = ["clean", *severities.values()]
     rows, shortened = first_panels(pd.concat(panels))
     parts = [
         Curves(
@@ -56,15 +58,9 @@ def correction_effect(study: Study) -> Chart:
     design = study.design
     if "Correction" not in design.table:
         raise NoData("the manifest has no preprocessing")
-    metric = study.require(*ERRORS)
-    rows = study.pooled(metric, design.treatments[["Correction"]])
-    panel = rows["Correction"].replace(design.NONE, "uncorrected")
-    rows, shortened = first_panels(rows.assign(panel=panel))
-    parts = [
-        Dots(rows=part, x_label=f"{metric_title(metric)} of {scale}")
-        for scale, part in study.by_scale(rows)
-    ]
-    return Chart(f"Means over strata. {BARS}{shortened}", parts)
+    return _against_baseline(
+        study, design.treatments["Correction"].replace(design.NONE, "uncorrected")
+    )
 
 
 @figure("learned_vs_classical", title="In and outside the training range", section="learned")
@@ -72,11 +68,20 @@ def learned_vs_classical(study: Study) -> Chart:
     """Each estimator's error on series like the training set, and on each kind unlike it."""
     if study.regimes is None:
         raise NoData("it needs ml_training and simulated test series")
+    return _against_baseline(study, study.regimes["Test series"])
+
+
+def _against_baseline(study: Study, panels: pd.Series) -> Chart:
+    """The mean error in each panel's strata, with the first panel's repeated in the others."""
     metric = study.require(*ERRORS)
-    rows = study.pooled(metric, study.regimes)
-    rows, shortened = first_panels(rows.assign(panel=rows["Test series"]))
+    rows = study.pooled(metric, panels.to_frame("name"))
+    rows, shortened = first_panels(rows.assign(panel=rows["name"]))
+    first = rows["panel"].iloc[0]
+    baseline = rows.loc[rows["panel"] == first, ["estimator", "value"]]
+    cloud = rows[["panel", "estimator"]].merge(baseline)
     parts = [
-        Dots(rows=part, x_label=f"{metric_title(metric)} of {scale}")
+        Dots(rows=part, cloud=cloud, x_label=f"{metric_title(metric)} of {scale}", from_zero=True)
         for scale, part in study.by_scale(rows)
     ]
-    return Chart(f"Means over the strata of each kind. {BARS}{shortened}", parts)
+    caption = f"Means over the strata of each panel; faint ticks repeat the panel “{first}”."
+    return Chart(f"{caption} {BARS}{shortened}", parts)

@@ -2,21 +2,17 @@
 
 import unicodedata
 
-_GREEK = (
-    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
-    "varsigma sigma tau upsilon varphi chi psi omega"
-).split()
-_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega".split()
+# Greek letters that TeX has a command for; it spells lambda otherwise than Unicode does.
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
+}
 _REPLACEMENTS = {
     **{character: "\\" + character for character in "#$%&_{}"},
     # Braces stop ligatures such as -- and ?`, and keep [ or * from being read as an option of \\.
     **{character: "{" + character + "}" for character in "[]*"},
     **{character: character + "{}" for character in "-,"},
-    **{chr(0x3B1 + at): f"$\\{name}$" for at, name in enumerate(_GREEK)},
-    **{
-        chr(0x391 + _GREEK.index(n.lower().replace("phi", "varphi"))): f"$\\{n}$" for n in _CAPITALS
-    },
-    "\N{GREEK SMALL LETTER OMICRON}": "$o$",
+    **{key: f"$\\{name.title() if key.isupper() else name}$" for key, name in _GREEK.items()},
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -25,7 +21,6 @@ _REPLACEMENTS = {
     "|": r"\textbar{}",
     "'": r"\textquotesingle{}",
     "`": r"\textasciigrave{}",
-    '"': r"{\fontencoding{T1}\selectfont\textquotedbl}",
     "\N{MINUS SIGN}": "$-$",
     "\N{EN DASH}": r"\textendash{}",
     "\N{EM DASH}": r"\textemdash{}",
@@ -34,6 +29,8 @@ _REPLACEMENTS = {
 }
 # The letters of Latin-1 and Latin Extended-A that pdflatex does not know.
 _UNSET = set("ĦħĸĿŀŉŦŧſ")
+# These are missing from LaTeX's default font encoding.
+_ONLY_IN_T1 = set('"ÐðÞþ«»ĄąĐđĘęĮįŊŋŲų')
 
 
 def escape(text: str) -> str:
@@ -45,13 +42,8 @@ def _character(character: str) -> str:
         return _REPLACEMENTS[character]
     if character.isspace():
         return " "
-    if "!" <= character <= "~":
+    if character in _ONLY_IN_T1:
+        return rf"{{\fontencoding{{T1}}\selectfont {character}}}"
+    if "!" <= character <= "~" or ("¡" <= character <= "ž" and character not in _UNSET):
         return character
-    if "¡" <= character <= "ž" and character not in _UNSET:
-        # Some of these letters are missing from LaTeX's default font encoding.
-        return (
-            rf"{{\fontencoding{{T1}}\selectfont {character}}}"
-            if character in "ÐðÞþ«»ĄąĐđĘęĮįŊŋŲųǪǫ"
-            else character
-        )
     return f"{{[}}U+{ord(character):04X}{{]}}"

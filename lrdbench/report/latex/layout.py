@@ -9,7 +9,6 @@ from lrdbench.report.latex.escaping import escape
 
 # In points, at \footnotesize in a 10-point article, whose text block is 345 by 550.
 _WIDTH = 345
-_DIGIT = 4.3
 _LETTER = 5.4
 _PADDING = 8
 _LINES_A_PAGE = 44
@@ -44,7 +43,7 @@ def typeset(sheets: Sequence[Sheet], nothing: str) -> str:
     floats = [text for sheet in sheets if sheet.rows for text in _floats(sheet)]
     for at in range(_FLOATS_WAITING, len(floats), _FLOATS_WAITING):
         floats[at] = "\\clearpage\n" + floats[at]
-    empty = f"\\begin{{tabular}}{{l}}\n\\toprule\n{escape(nothing)} \\\\\n\\bottomrule\n\\end{{tabular}}\n"
+    empty = rf"\begin{{tabular}}{{l}} \toprule {escape(nothing)} \\ \bottomrule \end{{tabular}}"
     return "% Needs \\usepackage{booktabs}.\n" + ("\n".join(floats) or empty)
 
 
@@ -107,19 +106,15 @@ def _widest(texts: Sequence[str], characters: int) -> float:
 
 def _advance(character: str) -> float:
     """No less than the width of a character, in points."""
-    if character > "ž":
-        return 6.7 if escape(character).startswith("$") else 40
-    if character in "MWmw%&@#<>=+ÆŒæœ":
+    if character in " .,:;()il":
+        return 3.4
+    if character.isdigit() and character.isascii():
+        return 4.3
+    if character in "MWmw%&@ÆŒæœ—…":
         return 8.8
-    return (
-        6.8
-        if character.isupper()
-        else 3.4
-        if character in " .,:;()il"
-        else 4.8
-        if character.isalpha()
-        else _DIGIT
-    )
+    if "U+" in escape(character):
+        return 48
+    return 4.8 if "a" <= character <= "z" else 6.8
 
 
 def _column_runs(sheet: Sheet) -> Iterator[range]:

@@ -174,8 +174,8 @@ def _detail(study: Study, at: int, values: Callable[[str], Vector]) -> SeriesDet
         if "scaling" in found
     ]
     note = (
-        "Log-log plots: the fitted range is shaded, and grey points lie outside it. A bend within "
-        f"the range means that one exponent does not describe it. At most {MAX_POINTS} points are drawn."
+        "Log-log plots. The fitted range is shaded, with a least-squares line through it; a bend "
+        f"there means that one exponent does not describe it. Up to {MAX_POINTS} points are drawn."
     )
     detail.blocks.append(Plots([plot for plot in plots if plot], note))
     return detail
