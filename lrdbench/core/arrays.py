@@ -48,7 +48,7 @@ def _as_floats(x: Any) -> NDArray[np.float64]:
         if hasattr(x, "to_numpy") and hasattr(x, "isna"):
             return x.to_numpy(dtype=np.float64, na_value=np.nan)
         if isinstance(x, np.ma.MaskedArray):
-            return x.astype(np.float64).filled(np.nan)
+            return np.ma.filled(x.astype(np.float64), np.nan)
         return np.asarray(x, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"a series must be real numbers, in rows of one length: {error}") from None

@@ -118,7 +118,9 @@ def power_law_fit(
     x = scales.astype(float)
     return Fit(
         offset + factor * log_log_slope(x, values, least=least),
-        warnings={"scales_without_fluctuation_dropped": ~(values > 0).all(axis=1)},
+        warnings={
+            "scales_without_fluctuation_dropped": np.count_nonzero(values > 0, axis=1) < x.size
+        },
         diagnostics={"n_scales": x.size, "min_scale": int(x[0]), "max_scale": int(x[-1])},
         scaling=lambda: Scaling(x, values, x_label, y_label),
     )

@@ -14,7 +14,7 @@ from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
 from lrdbench.numerics.rows import partial_sums
 
 # A range that is a smaller share of the profile than this has lost too many digits.
-_LEAST_SHARE = 1e-6
+_LEAST_SHARE = 1e-7
 
 
 def moving_average_variance(x: Batch, scales: Lengths) -> Batch:
@@ -82,7 +82,7 @@ def _rescaled_range(x: Batch, profile: Batch, scales: Lengths, ramp: Vector) -> 
                     for t in range(width):
                         walk += values[start + t] - first - level / s
                         top, bottom = max(top, walk), min(bottom, walk)
-                    span = top - bottom
+                    span = np.float64(top - bottom)
                 total += span / np.sqrt(squares / s - (level / s) ** 2)
                 count += 1
             out[row, column] = total / count

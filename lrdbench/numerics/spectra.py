@@ -11,7 +11,7 @@ from lrdbench.numerics.rows import centred_with_spread
 
 def fourier_frequencies(n: int, m: int) -> Vector:
     """2 pi j / n for j = 1 to m."""
-    return 2 * np.pi / n * np.arange(1, m + 1)
+    return 2 * np.pi / n * np.arange(1, m + 1, dtype=np.float64)
 
 
 def difference_gain(frequencies: Vector) -> Vector:

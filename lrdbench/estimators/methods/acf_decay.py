@@ -23,6 +23,7 @@ _LEAST_DECAY = 1e-8
     estimand=Estimand.TAU,
     tag="acf_decay",
     min_length=16,
+    cost=lambda n: 5e-9 * n * np.log2(n),
 )
 def acf_decay(
     x: Batch,

@@ -12,7 +12,7 @@ _TRAITS: dict[str, Any] = {
     "family": "temporal",
     "min_length": 64,
     "check": _SCALES.check,
-    "cost": lambda n: 5e-9 * n,
+    "cost": lambda n: 1e-8 * n,
 }
 
 

@@ -22,7 +22,7 @@ _TRAITS: dict[str, Any] = {
     "estimand": Estimand.D,
     "has_stderr": True,
     "check": partial(check_bandwidth, least=LEAST_FREQUENCIES),
-    "cost": lambda n: 7e-10 * n * np.log2(n),
+    "cost": lambda n: 2e-9 * n * np.log2(n),
 }
 
 

@@ -24,7 +24,7 @@ _RESIDUAL_SCALES = ScaleRule(8, lambda n, first: max(first + 2, n // 4), ratio=1
     tag="dfa",
     min_length=64,
     check=DFA_SCALES.check,
-    cost=lambda n: 1e-9 * n * np.log2(n),
+    cost=lambda n: 1.5e-9 * n * np.log2(n),
 )
 def dfa(
     x: Batch,
@@ -62,7 +62,7 @@ def dfa(
     tag="dma",
     min_length=64,
     check=_DMA_SCALES.check,
-    cost=lambda n: 3e-9 * n * np.log2(n),
+    cost=lambda n: 2.5e-9 * n * np.log2(n),
 )
 def dma(
     x: Batch,
@@ -93,7 +93,7 @@ def dma(
     tag="variance_residual",
     min_length=64,
     check=_RESIDUAL_SCALES.check,
-    cost=lambda n: 1e-9 * n * np.log2(n),
+    cost=lambda n: 1.5e-9 * n * np.log2(n),
 )
 def variance_residual(
     x: Batch,

@@ -92,7 +92,13 @@ def scale_crossover(x: Batch, *, h0: float = 0.55, width: Positive = 0.06) -> Fi
     return _score(fit, (fit.point - h0) / width, large_scale_slope=fit.point)
 
 
-@estimator("ICModelSelectDiscriminator", tag="ic_model_select", min_length=128, **_TRAITS)
+@estimator(
+    "ICModelSelectDiscriminator",
+    tag="ic_model_select",
+    min_length=128,
+    cost=lambda n: 6e-9 * n * np.log2(n),
+    **_TRAITS,
+)
 def ic_model_select(x: Batch, *, ar_orders: _Orders = (1, 2), scale: Positive = 4.0) -> Fit:
     """ARFIMA(0,d,0) against autoregressions, by the Whittle BIC.
 

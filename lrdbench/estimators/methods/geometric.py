@@ -28,7 +28,7 @@ _Lags = Annotated[
     takes=Kind.PATH,
     tag="higuchi",
     min_length=64,
-    cost=lambda n: 2e-8 * n,
+    cost=lambda n: 4e-8 * n,
 )
 def higuchi(x: Batch, *, k_max: Annotated[int, Field(ge=1, le=MAX_SCALES)] | None = None) -> Fit:
     """Higuchi's curve length.
@@ -72,7 +72,7 @@ def _check_lags(params: Params) -> None:
     min_length=128,
     check=_check_lags,
     inert=("flat_slope_tol",),
-    cost=lambda n: 8e-9 * n,
+    cost=lambda n: 1.5e-8 * n,
 )
 def ghe(
     x: Batch,

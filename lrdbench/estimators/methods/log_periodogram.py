@@ -21,7 +21,7 @@ _TRAITS: dict[str, Any] = {
     "min_length": 64,
     "has_stderr": True,
     "check": check_bandwidth,
-    "cost": lambda n: 5e-10 * n * np.log2(n),
+    "cost": lambda n: 1.5e-9 * n * np.log2(n),
 }
 # The cosine taper correlates Fourier coefficients one and two apart, by these amounts.
 _TAPER_CORRELATIONS = (2 / 3, 1 / 6)
@@ -52,7 +52,7 @@ def gph(
         x = centred(x) * np.hanning(n)
     regressor = difference_gain(fourier_frequencies(n, m)) ** 2
     power = periodogram(x, m)
-    gappy = ~power.all(axis=1)
+    gappy = power.min(axis=1) == 0
     return Fit(
         -log_log_slope(regressor, power, least=2),
         stderr=np.where(gappy, np.nan, _stderr(np.log(regressor), taper)),

@@ -19,7 +19,7 @@ _SCALES = ScaleRule(8, lambda n, first: n // 2, ratio=1.5, floor=8, shortest=2)
     tag="rs",
     min_length=64,
     check=_SCALES.check,
-    cost=lambda n: 1e-9 * n * np.log2(n),
+    cost=lambda n: 3e-9 * n * np.log2(n),
 )
 def rs(
     x: Batch,

@@ -21,7 +21,7 @@ _Band = Annotated[tuple[_Level, _Level], AfterValidator(increasing)]
 _LEAST_LEVELS = 3
 _WHITTLE_RANGE = (0.06, 0.994)
 _JENSEN_RANGE = (1e-4, 1 - 1e-4)
-_TRAITS: dict[str, Any] = {"family": "wavelet", "min_length": 128, "cost": lambda n: 8e-9 * n}
+_TRAITS: dict[str, Any] = {"family": "wavelet", "min_length": 128, "cost": lambda n: 2e-8 * n}
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class _Levels:
         b = slope(self.j[used], np.log2(self.variances[:, used]), weights=weights, least=least)
         return Fit(
             (b + 1) / 2,
-            warnings={"levels_without_variance_dropped": ~self.variances[:, used].all(axis=1)},
+            warnings={"levels_without_variance_dropped": self.variances[:, used].min(axis=1) == 0},
             diagnostics={"levels": tuple(int(j) for j in self.j[used])},
             scaling=lambda: Scaling(
                 2**self.j, self.variances, "scale 2^j", "wavelet variance", used, weights
