@@ -8,7 +8,7 @@ import numpy as np
 from lrdbench.core.arrays import Vector
 from lrdbench.estimators.diagnosis.comparison import PRICE, Comparison, compare
 from lrdbench.estimators.diagnosis.interval import d_interval
-from lrdbench.estimators.diagnosis.models import Fitted
+from lrdbench.estimators.diagnosis.models import Fitted, Memory
 from lrdbench.estimators.diagnosis.outliers import find_spikes
 from lrdbench.estimators.diagnosis.structure import Structure, find_structure
 from lrdbench.numerics.rows import standardise
@@ -89,12 +89,15 @@ class Assessment:
         return margin if self.verdict == "long_memory" else min(margin, -1e-6)
 
     @cached_property
-    def hurst(self) -> tuple[float, float, float]:
-        """The estimate and its interval, from the stationary models."""
+    def hurst(self) -> tuple[float, float, float] | None:
+        """The estimate and its interval, unless short-range structure leaves d undetermined."""
+        d = self.comparison.fractional.d
+        if self.evidence <= 0 and (self.verdict != "short_memory" or d in Memory.FRACTIONAL.value):
+            return None
         low, high = d_interval(self.comparison)
         if self.evidence <= 0:
             low, high = min(low, 0.0), max(high, 0.0)
-        return self.comparison.fractional.d + 0.5, low + 0.5, high + 0.5
+        return d + 0.5, low + 0.5, high + 0.5
 
 
 def assess(x: Vector) -> Assessment:

@@ -38,6 +38,8 @@ class Comparison:
     fits: list[Fitted]
     # How much clustered volatility inflates a likelihood ratio.
     inflation: float
+    # The same over all frequencies, where this band is narrower.
+    whole: "Comparison | None" = None
 
     def score(self, fitted: Fitted, price: float = PRICE) -> float:
         """Lower is better."""
@@ -76,6 +78,10 @@ class Comparison:
     def integrated(self) -> Fitted:
         return next(one for one in self.ranked if one.model.frees_d and not one.model.stationary)
 
+    @property
+    def nonstationary(self) -> Fitted:
+        return min(self.walk, self.integrated, key=self.score)
+
     @cached_property
     def adequate(self) -> bool:
         """Whether the bins scatter about the closest fit as means of exponentials should."""
@@ -90,9 +96,11 @@ class Comparison:
 def compare(structure: Structure) -> Comparison:
     """On the widest band that some model fits: memory is a matter of the lowest frequencies."""
     m, inflation = structure.power.size, _inflation(structure)
+    whole = None
     while True:
         band = binned(structure.power[:m], structure.n, structure.kept[:m])
-        comparison = Comparison(band, fit_all(_MODELS, band), inflation)
+        comparison = Comparison(band, fit_all(_MODELS, band), inflation, whole)
+        whole = whole or comparison
         m //= 2
         if comparison.adequate or m < _LEAST_ORDINATES:
             return comparison

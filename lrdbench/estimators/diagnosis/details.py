@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from lrdbench.estimators.diagnosis.assessment import Assessment
-from lrdbench.estimators.diagnosis.models import Fitted, Memory
 from lrdbench.numerics.local_whittle import local_whittle, local_whittle_stderr
 from lrdbench.numerics.spectra import difference_gain, fourier_frequencies
 
@@ -32,7 +31,7 @@ def spectrum(found: Assessment) -> dict[str, Any]:
 
     rivals = {"short memory": comparison.short, "fractional": comparison.fractional}
     if found.verdict in ("nonstationary", "inconclusive"):
-        rivals["nonstationary"] = min(comparison.walk, comparison.integrated, key=comparison.score)
+        rivals["nonstationary"] = comparison.nonstationary
     return {
         "frequency": means(kept * np.arange(1, band.m + 1), band.n * found.block),
         "power": means(structure.power[: band.m]),
@@ -60,10 +59,9 @@ def bandwidth(found: Assessment) -> dict[str, list[float]]:
 def model(found: Assessment) -> dict[str, Any]:
     """The stationary model that the verdict favours, with its short-range part in ARMA form."""
     chosen = found.stationary
-    arma: Fitted = chosen
-    if chosen.model.self_similar:
-        fractional = found.comparison.stationary(Memory.FRACTIONAL)
-        arma = next(fitted for fitted in fractional if not fitted.model.self_similar)
+    # A fit to the low frequencies alone may do anything at the high ones.
+    rivals = (found.comparison.whole or found.comparison).stationary(chosen.model.memory)
+    arma = next(fitted for fitted in rivals if not fitted.model.self_similar)
     return {
         "name": chosen.model.name,
         "d": chosen.d,

@@ -6,6 +6,7 @@ from lrdbench.estimators.diagnosis.features import Feature
 
 _SHORT_SERIES = 1000
 _NEAR_UNIT_ROOT = 0.02
+_STRONG_MEMORY = 0.75
 _TREATMENTS = {
     "shift": "Level shifts were removed first; left in, they make most estimators read H too high.",
     "trend": "A trend was removed first; left in, it makes most estimators read H too high.",
@@ -24,16 +25,18 @@ def reasons(found: Assessment) -> list[str]:
             "estimate of H would be reliable."
         ]
     if found.verdict == "nonstationary":
-        best = min(comparison.walk, comparison.integrated, key=comparison.score)
+        best = comparison.nonstationary
+        order = f", d = {best.d:.2f}" if best is comparison.integrated else ""
         return [
             "The series does not return to a fixed level: no stationary model fits clearly better "
-            f"than {best.model.name}."
+            f"than a nonstationary one ({best.model.name}{order})."
         ]
     if found.verdict == "inconclusive":
         return [
-            "The spectrum is close to 1/f, the boundary between long memory and nonstationarity: "
+            "The series is persistent, but it is unclear whether it is stationary: "
             f"{found.stationary.model.name} fits about as well as a nonstationary model with "
-            f"d = {comparison.integrated.d:.2f}. A longer series could settle it."
+            f"d = {comparison.integrated.d:.2f}, past the boundary at 0.5. A longer series could "
+            "settle it."
         ]
     if found.verdict == "short_memory":
         said = [f"The spectrum is explained without long memory, as {short}."]
@@ -67,13 +70,14 @@ def _stationary_cautions(found: Assessment) -> list[str]:
     said, chosen = [], found.stationary
     if chosen.wander:
         said.append("The mean wanders, as it does under small shifts or a slow trend.")
-    if found.verdict == "long_memory" and found.hurst[2] >= 1:
+    if found.hurst is None:
+        said.append("H cannot be told apart from the short-range structure, so none is given.")
+    elif found.verdict == "long_memory" and found.hurst[2] >= 1:
         said.append("The interval reaches H = 1, so the series may be nonstationary.")
-    if found.verdict == "short_memory":
-        if found.evidence > PRICE - MEMORY_PRICE:
-            said.append("The call is close: a longer series might show that H is not 0.5.")
-        if found.structure.n < _SHORT_SERIES:
-            said.append(f"In fewer than {_SHORT_SERIES:,} points, long memory often goes unseen.")
+    elif found.verdict == "short_memory" and found.hurst[2] > _STRONG_MEMORY:
+        said.append(f"Long memory is not ruled out: H could be as high as {found.hurst[2]:.2f}.")
+    if PRICE - MEMORY_PRICE < found.evidence <= 0:
+        said.append("The call is close: a longer series might show that H is not 0.5.")
     if 1 + sum(chosen.ma) < _NEAR_UNIT_ROOT * min(1, 1 - sum(chosen.ar)):
         said.append("Power vanishes at the lowest frequencies, as after one difference too many.")
     return said

@@ -13,6 +13,8 @@ from lrdbench.estimators.diagnosis.structure import Part
 Feature = dict[str, Any]
 
 _MAX_POSITIONS = 1000
+# A line this faint can stand out where a filter has emptied the spectrum, but biases nothing.
+_NEGLIGIBLE = 0.05
 _TRENDS = {1: "linear", 2: "quadratic", 3: "cubic"}
 
 
@@ -23,7 +25,7 @@ def features(found: Assessment) -> list[Feature]:
 def _shifts(found: Assessment) -> list[Feature]:
     listed = []
     for shift in found.structure.shifts:
-        size, position = shift.size / found.noise_sd, int(shift.place) * found.block
+        size, position = float(shift.wave[-1]) / found.noise_sd, int(shift.place) * found.block
         text = (
             f"The level {'rises' if size > 0 else 'falls'} by {abs(size):.3g} standard deviations "
             f"after {position:,} points."
@@ -44,10 +46,15 @@ def _trend(found: Assessment) -> list[Feature]:
 def _cycles(found: Assessment) -> list[Feature]:
     listed = []
     for family in _harmonic_families(found.structure.sinusoids, found.structure.n):
-        period = found.block / family[0].place
-        size = float(np.linalg.norm([part.size for part in family])) / found.noise_sd
+        size = float(np.sqrt(2) * np.std(sum(part.wave for part in family))) / found.noise_sd
+        if size < _NEGLIGIBLE:
+            continue
+        # A cycle whose strength varies is found as several sinusoids of nearly one period.
+        multiples = [round(part.place / family[0].place) for part in family]
+        fundamental = max(family[: multiples.count(1)], key=lambda part: part.wave.std())
+        period = found.block / fundamental.place
         text = f"A cycle of {period:,.{2 if period < 100 else 0}f} points"
-        if harmonics := len(family) - 1:
+        if harmonics := len(set(multiples)) - 1:
             text += f", with {harmonics} harmonic{'s' * (harmonics > 1)},"
         text += f" has an amplitude of {size:.3g} standard deviations."
         listed.append({"kind": "cycle", "description": text, "period": period, "size": size})
@@ -59,8 +66,8 @@ def _harmonic_families(sinusoids: tuple[Part, ...], n: int) -> list[list[Part]]:
     for part in sorted(sinusoids, key=lambda part: part.place):
         for family in families:
             multiple = round(part.place / family[0].place)
-            # Half a Fourier frequency, and the fundamental's own error multiplied.
-            if abs(part.place - multiple * family[0].place) * n < 0.5 + 0.05 * multiple:
+            # A Fourier frequency or so, and the fundamental's own error multiplied.
+            if abs(part.place - multiple * family[0].place) * n < 1.2 + 0.05 * multiple:
                 family.append(part)
                 break
         else:

@@ -9,7 +9,7 @@ from lrdbench.estimators.diagnosis.models import Fitted, Memory, fit_at
 # the 3.84 of a known model; with both, coverage is near 95% on fGn and ARFIMA.
 _PRICE, _CUTOFF = 3.0, 4.5
 _LONGEST_STEP = 0.15
-_MAX_STEPS = 8
+_MAX_STEPS = 30
 
 
 def d_interval(comparison: Comparison) -> tuple[float, float]:
@@ -41,5 +41,5 @@ def _profile_end(comparison: Comparison, best: Fitted, slack: float, side: int) 
         if d == limit:
             break
         inside, inside_root = trial, root
-        step = min(step if root < 0.7 else step / 2, _LONGEST_STEP) * 1.3
+        step = min(1.3 * step, _LONGEST_STEP)
     return side * 0.5

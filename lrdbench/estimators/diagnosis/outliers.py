@@ -1,6 +1,7 @@
 """Isolated spikes, which add white noise to a spectrum and so pull H towards 1/2."""
 
 import numpy as np
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lrdbench.core.arrays import Vector
@@ -9,17 +10,37 @@ _WINDOW = 5
 # Of |x(t) - the mean of its neighbours| in unit Gaussian white noise. A quantile this high still
 # gives a scale to a series that is mostly zeros or ties.
 _QUANTILE, _GAUSSIAN_QUANTILE = 0.8, 1.5696
+# Spikes that come in bursts are part of the process, and may carry its memory: only those this
+# many times past the limit are then taken for errors.
+_GROSS = 4.0
+_CLOSE_GAP, _BURST_LEVEL = 0.2, 0.001
 
 
 def find_spikes(x: Vector) -> tuple[np.ndarray, Vector]:
     """Where x is far from its running median, and by how much. The median follows a step."""
     kink = np.pad(abs(x[1:-1] - (x[:-2] + x[2:]) / 2), 1, mode="edge")
     roughness = np.quantile(kink, _QUANTILE) / _GAUSSIAN_QUANTILE
-    windows = sliding_window_view(np.pad(x, _WINDOW // 2, mode="reflect"), _WINDOW)
-    excess = x - np.sort(windows, axis=1)[:, _WINDOW // 2]
-    # Just past the largest excess that Gaussian noise of this length gives.
+    if roughness <= 1e-12 * np.ptp(x):
+        return np.empty(0, dtype=int), np.empty(0)
+    # Just past the largest kink that Gaussian noise of this length has.
     limit = roughness * (np.sqrt(2 * np.log(x.size)) + 1.5)
     # The crest of a smooth series is far from the median too, but has no kink.
-    far = (np.minimum(abs(excess), kink) > limit) & (roughness > 1e-12 * np.ptp(x))
-    positions = np.flatnonzero(far)
-    return positions, excess[positions]
+    suspects = np.flatnonzero(kink > limit)
+    windows = sliding_window_view(np.pad(x, _WINDOW // 2, mode="reflect"), _WINDOW)[suspects]
+    excess = x[suspects] - np.median(windows, axis=1)
+    if _in_bursts(suspects[abs(excess) > limit], x.size):
+        limit *= _GROSS
+    far = abs(excess) > limit
+    return suspects[far], excess[far]
+
+
+def _in_bursts(positions: np.ndarray, n: int) -> bool:
+    """Whether more gaps are short than at random, not counting spikes two samples wide."""
+    gaps = np.diff(positions)
+    gaps = gaps[gaps > 1]
+    if not gaps.size:
+        return False
+    reach = max(1, int(_CLOSE_GAP * n / gaps.size))
+    chance = 1 - (1 - gaps.size / n) ** reach
+    close = np.count_nonzero(gaps <= 1 + reach)
+    return bool(scipy.special.bdtrc(close - 1, gaps.size, chance) < _BURST_LEVEL)

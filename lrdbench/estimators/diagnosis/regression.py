@@ -89,6 +89,11 @@ class Regression:
         return self.residual.real**2 + self.residual.imag**2 + POWER_FLOOR
 
     @cached_property
+    def innovations(self) -> Vector:
+        """The residuals, whitened."""
+        return inverse(self.residual / np.sqrt(self.noise), self.n)
+
+    @cached_property
     def leverage(self) -> Vector:
         """The share of each ordinate's noise that the terms absorb."""
         parts = np.einsum("kj,kj->j", self._design, self._inverse_gram @ self._design)

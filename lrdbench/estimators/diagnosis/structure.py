@@ -19,6 +19,7 @@ _MAX_DEGREE, _MAX_SHIFTS, _MAX_SINUSOIDS = 3, 10, 40
 _REFITTED_SINUSOIDS = 4
 _FEWEST_CYCLES = 2.5
 _PADDING = 4
+_LOUDNESS_WINDOW = 65
 _TREND_PRICE = 16.0
 _FALSE_SHIFT_RATE = 0.05
 _FALSE_CYCLE_RATE = 0.005
@@ -28,10 +29,10 @@ _PROMISE = 0.45
 
 @dataclass(frozen=True)
 class Part:
-    """A fitted term. ``size`` is the height of a shift or the amplitude of a sinusoid."""
+    """A fitted term, and its value at each sample."""
 
     place: float
-    size: float
+    wave: Vector
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def find_structure(x: Vector) -> Structure:
             absorbed += better.leverage - state.leverage
         else:
             state = better
-    trend = np.sum([wave for term, wave in _waves(state) if term.kind == "trend"], axis=0)
+    trend = np.sum([part.wave for part in _parts(state, "trend")], axis=0)
     degree = _count(state, "trend")
     return Structure(
         n,
@@ -81,7 +82,7 @@ def find_structure(x: Vector) -> Structure:
         trend=trend,
         power=state.power,
         kept=np.clip(1 - state.leverage - absorbed, 0, 1),
-        innovations=inverse(state.residual / np.sqrt(state.noise), n),
+        innovations=state.innovations,
     )
 
 
@@ -95,8 +96,7 @@ def _best_addition(state: Regression, settled: list[Part]) -> Regression | None:
             continue
         trial = trial.refitted().refitted(afresh=False)
         gain = state.deviance - trial.deviance
-        if term.kind == "cycle":
-            gain /= _surroundings(trial, term.place)
+        gain /= _surroundings(trial, term) if term.kind == "cycle" else _turbulence(trial, term)
         if gain - price > best_profit:
             best, best_profit = trial, gain - price
     return best
@@ -136,8 +136,7 @@ def _sinusoids(state: Regression, settled: list[Part]) -> Iterator[tuple[Term, f
     if len(known) + len(settled) == _MAX_SINUSOIDS:
         return
     n, size = state.n, scipy.fft.next_fast_len(_PADDING * state.n, real=True)
-    whitened = inverse(state.residual / np.sqrt(state.noise), n)
-    gain = 2 * abs(scipy.fft.rfft(whitened, size)) ** 2 / n
+    gain = 2 * abs(scipy.fft.rfft(state.innovations, size)) ** 2 / n
     cycles = np.maximum(np.arange(gain.size) * (n / size), 1e-9)
     # The false alarms are shared equally among the octaves, where an equal share for each
     # frequency would waste nearly all on short periods, which do not imitate memory.
@@ -175,11 +174,18 @@ def _tuned_sinusoid(state: Regression, frequency: float) -> Term:
     return term
 
 
-def _surroundings(state: Regression, frequency: float) -> float:
+def _surroundings(state: Regression, term: Term) -> float:
     """How far the ordinates around a peak exceed the noise spectrum: a broad hump is no cycle."""
-    centre = round(frequency * state.n)
+    centre = round(term.place * state.n)
     around = slice(max(centre - 13, 0), centre + 12)
     return max(1.0, float(np.median(state.power[around] / state.noise[around])) / np.log(2))
+
+
+def _turbulence(state: Regression, term: Term) -> float:
+    """How much louder the noise is where a term gets its evidence: a burst is no shift."""
+    weights = inverse(term.spectra[0] / np.sqrt(state.noise), state.n) ** 2
+    loudness = scipy.ndimage.uniform_filter1d(state.innovations**2, _LOUDNESS_WINDOW)
+    return max(1.0, float(np.average(loudness, weights=weights)))
 
 
 def _slope_is_real(state: Regression) -> bool:
@@ -193,14 +199,9 @@ def _count(state: Regression, kind: str) -> int:
     return sum(term.kind == kind for term in state.terms)
 
 
-def _waves(state: Regression) -> Iterator[tuple[Term, Vector]]:
-    for term, coefficients in zip(state.terms, state.coefficients, strict=True):
-        yield term, coefficients @ term.columns
-
-
 def _parts(state: Regression, kind: str) -> list[Part]:
     return [
-        Part(term.place, float(wave[-1] if kind == "shift" else np.sqrt(2) * wave.std()))
-        for term, wave in _waves(state)
+        Part(term.place, coefficients @ term.columns)
+        for term, coefficients in zip(state.terms, state.coefficients, strict=True)
         if term.kind == kind
     ]

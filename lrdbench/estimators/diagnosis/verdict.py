@@ -123,7 +123,7 @@ def _described(blank: Diagnosis, found: Assessment) -> Diagnosis:
     )
     if found.verdict == "nonstationary" or not found.comparison.adequate:
         return result
-    H, low, high = found.hurst
+    H, low, high = found.hurst or (None, None, None)
     return replace(result, H=H, ci_low=low, ci_high=high, details=details | {"model": model(found)})
 
 
