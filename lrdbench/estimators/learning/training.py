@@ -36,7 +36,7 @@ def train_model(
             f"ml_training: every series that {method.name} would learn from has H = "
             f"{labels[~held][0]:g}; train on several values"
         )
-    kept = [series[index] for index in np.flatnonzero(~held)]
+    kept = [series[index] for index in np.flatnonzero(~held).tolist()]
     model = method.learner.train(kept, labels[~held], **params)
     errors = np.abs(for_each(series, lambda x: method.function(x, model, **params).point) - labels)
     if not np.isfinite(errors).all():

@@ -10,6 +10,7 @@ from lrdbench.core.errors import InputError
 from lrdbench.records.reading.numbers import parse_numbers
 from lrdbench.records.reading.options import SeriesFile
 from lrdbench.records.reading.quality import Place, suspicions, unlabelled_total
+from lrdbench.records.reading.spelling import missing_codes
 from lrdbench.records.reading.table import Column, Table
 from lrdbench.records.reading.timeline import Timeline
 
@@ -33,6 +34,9 @@ class Cleaned:
 def clean(table: Table, column: Column, timeline: Timeline | None, spec: SeriesFile) -> Cleaned:
     """Raises `InputError` if the column cannot be used."""
     values, lines = parse_numbers(table, column, spec), table.lines
+    for code in missing_codes(spec):
+        with np.errstate(over="ignore"):  # a binary file may hold it in single precision
+            values = np.where(np.isin(values, [code, float(np.float32(code))]), np.nan, values)
     times = None if timeline is None else timeline.times
 
     def place(lines: np.ndarray) -> Place:

@@ -1,7 +1,8 @@
 """A column of dates as seconds from 1970, in UTC. Dates without a zone count as UTC."""
 
 import contextlib
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
@@ -49,6 +50,8 @@ def parse_dates(table: Table, column: Column, order: str | None) -> Vector:
     cells = pc.if_else(column.is_missing(), None, column.cells)
     for pattern, replacement in _REWRITES:
         cells = pc.replace_substring_regex(cells, pattern, replacement)
+    if order is None and re.match(r"\d\d?\.", column.sample[0]):
+        order = "dmy"  # wherever dates are written with points, the day comes first
     readings = [_read_all(cells, key) for key in ([order] if order else _ORDERED_DAYS)]
     complete = [seconds for seconds, failed_at in readings if failed_at is None]
     if not complete:
@@ -102,24 +105,23 @@ def _seconds(cells: pa.Array) -> Vector:
     return to_numpy(ticks.cast(pa.float64(), safe=False)) / per_second
 
 
-def _formats(example: str, order: str) -> Iterator[str]:
-    days = (*_ORDERED_DAYS[order], *_PLAIN_DAYS)
-    if ":" not in example:
-        yield from days
-    elif CLOCK.fullmatch(example):
-        yield from _CLOCKS
-    else:
-        for day in days:
-            for joint in " T" if day.startswith("%Y-%m-") else " ":
-                yield from (
-                    f"{day}{joint}{clock}{zone}" for clock in _CLOCKS for zone in ("", "%z")
-                )
-
-
 def _format_of(example: str, order: str) -> str | None:
-    for candidate in _formats(example, order):
+    clock = CLOCK.search(example)
+    cut = clock.start() if clock else len(example) + 1
+    days = (*_ORDERED_DAYS[order], *_PLAIN_DAYS)
+    day = _first_fit(example[: cut - 1], days) if cut else ""
+    if day is None or clock is None:
+        return day
+    time = _first_fit(
+        example[cut:], (clock + zone for zone in ("", "%z", " %z") for clock in _CLOCKS)
+    )
+    return time and day + example[:cut][-1:].replace("%", "%%") + time
+
+
+def _first_fit(text: str, formats: Iterable[str]) -> str | None:
+    for candidate in formats:
         with contextlib.suppress(ValueError):
-            datetime.strptime(example, candidate)
+            datetime.strptime(text, candidate)
             return candidate
     return None
 

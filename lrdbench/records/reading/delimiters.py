@@ -19,7 +19,7 @@ _WHOLE_OR_DECIMAL_COMMA = re.compile(r"[-+]?(\d+|\d{1,3}(\.\d{3})+)(,\d+([eE][-+
 def split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     """Each line's cells. Spaces as the delimiter stand for any run of white space."""
     for line in lines:
-        text = " ".join(line.split()) if delimiter == " " else line
+        text = " ".join(line.split()) if delimiter == " " else line.replace("\n", " ")
         if '"' in text:
             cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
         else:
@@ -79,15 +79,16 @@ def _comma_or_none(lines: dict[int, str], spec: SeriesFile) -> str:
     pairs = [text.partition(",") for text in numbers.values()]
     wholes = [int(whole.replace(".", "")[:30]) for whole, _, _ in pairs]
     steps = {later - earlier for earlier, later in pairwise(wholes)}
-    counts = bool(steps) and (min(steps) > 0 or max(steps) < 0)
+    counts = len(steps) == 1 and 0 not in steps  # as a column of years or row numbers does
     padded = any(whole == "-0" or re.match(r"0\d", rest) for whole, _, rest in pairs)
     above = [text for line, text in lines.items() if line < min(numbers)]
-    titles = [cells for cells in split(above, ",") if looks(cells[0]) is not Looks.NUMBER]
-    titles = [cells for cells in titles if any(looks(cell) is Looks.TEXT for cell in cells)]
-    fields = len(titles[-1]) if titles else 0
+    title = next((text for text in reversed(above) if looks(text.strip()) is Looks.TEXT), "")
+    fields = len(next(split([title], ","))) if title else 0
     if fields == 1 and not counts:
         return NO_DELIMITER
-    if spec.decimal == "." or (not padded and (counts or fields > 1)):
+    # `Level, m` is one name more often than two, when the rows have no space after the comma.
+    two_names = fields > 1 and ", " not in title
+    if spec.decimal == "." or (not padded and fields != 1 and (counts or two_names)):
         return ","
     line, text = next((line, text) for line, text in numbers.items() if "," in text)
     raise InputError(

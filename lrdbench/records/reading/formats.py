@@ -33,7 +33,8 @@ def read_table(data: bytes, suffix: str, spec: SeriesFile) -> Table:
             f"{suffix} files are not read; save the data as CSV, xlsx, Parquet or .npy, unpacked"
         )
     table = _READERS.get(suffix.lower(), read_text)(data, spec)
-    refuse_totals(table)
+    if spec.skip_footer != 0:
+        refuse_totals(table, spec)
     return table
 
 
@@ -89,7 +90,7 @@ def _from_numpy(column: np.ndarray) -> pa.Array:
 def _typed_table(names: list[str], cells: list[pa.Array], spec: SeriesFile) -> Table:
     total = min(map(len, cells), default=0)
     check_size(total)
-    lines = np.arange(min(spec.skip_rows, total), max(total - spec.skip_footer, 0)) + 1
+    lines = np.arange(min(spec.skip_rows, total), max(total - (spec.skip_footer or 0), 0)) + 1
     if not lines.size:
         raise InputError("there are no rows of data")
     kept = [column.slice(spec.skip_rows, lines.size) for column in cells]

@@ -119,10 +119,10 @@ def _named(above: list[Row], body: Body, spec: SeriesFile) -> Header | None:
     asked = [row for row in candidates if wanted.intersection(map(plain_name, row.cells))]
     header = (asked or candidates)[-1]
     upper = next((row for row in candidates if row.line == header.line - 1), None)
-    if upper and not asked and (_is_units(header) or _is_damaged_number(header)):
+    if upper and not asked and (_is_units(header) or _may_be_stray(header, upper)):
         header = upper
     below = next((row for row in above if row.line == header.line + 1), None)
-    has_units = below is not None and not body.has_data(below) and _is_units(below)
+    has_units = below is not None and _is_units(below) and below.cells != ["-"]
     if upper is None and body.width == 1 and nearly_a_number(header.cells[0]) and not asked:
         return Header(None, header.line - 1)
     return Header(header.cells, header.line + has_units)
@@ -130,11 +130,15 @@ def _named(above: list[Row], body: Body, spec: SeriesFile) -> Header | None:
 
 def _is_units(row: Row) -> bool:
     cells = [cell for cell in row.cells if cell]
-    return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) >= len(cells)
+    units = [cell for cell in cells if _UNIT.fullmatch(cell)]
+    return 2 * len(units) >= len(cells) and all(looks(cell) not in DATA for cell in cells)
 
 
-def _is_damaged_number(row: Row) -> bool:
-    return all(any(map(nearly_a_number, cell.split())) for cell in row.cells if cell)
+def _may_be_stray(row: Row, upper: Row) -> bool:
+    """Whether a row of text may be bad data under a header, and not a header under a title."""
+    if all(any(map(nearly_a_number, cell.split())) for cell in row.cells if cell):
+        return True
+    return len(set(row.cells)) == 1 and all(len(cell.split()) == 1 for cell in upper.cells)
 
 
 def _unusual(above: list[Row], first: Row, body: Body, unit: str) -> Header | None:
@@ -153,12 +157,15 @@ def _unusual(above: list[Row], first: Row, body: Body, unit: str) -> Header | No
         start = row.line - 1
     if _counts_up(numbers, body):
         raise InputError(
-            f"{unit} {first.line} may be column numbers or data; set header to true or false"
+            f"{unit} {first.line} may be column numbers, as pandas writes them, or data; "
+            "set header to true or false"
         )
     return Header(None, start) if above else None
 
 
 def _counts_up(cells: list[str], body: Body) -> bool:
+    if cells == ["0"] and body.width == 1:
+        return not any(row[0].isdecimal() for row in body.rows)
     if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
         return False
     whole_below = any(all(row[at].isdecimal() for row in body.rows) for at in body.data)

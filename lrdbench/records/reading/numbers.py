@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -12,12 +11,14 @@ from lrdbench.core.arrays import Mask, Vector
 from lrdbench.core.errors import InputError
 from lrdbench.records.reading.options import SeriesFile
 from lrdbench.records.reading.spelling import Looks
-from lrdbench.records.reading.table import Column, Table, to_numpy
+from lrdbench.records.reading.table import Column, Table, footer_advice, to_numpy
 
 _OTHER_MARK = {".": ",", ",": "."}
 _SPACERS = "'\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE} "
 # Either mark may be a decimal or a thousands separator here, and nowhere else.
 _TWO_WAYS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+# How many of a table's columns are consulted about its decimal mark.
+_WITNESSES = 16
 
 
 def _number(decimal: str) -> str:
@@ -32,18 +33,16 @@ def _matches(cells: pa.Array, pattern: str) -> Mask:
 
 def parse_numbers(table: Table, column: Column, spec: SeriesFile) -> Vector:
     """NaN stands for a value that is missing or infinite."""
+    if column.numbers is not None:
+        return column.numbers
     if column.is_text:
         values = _parse_text(table, column, spec)
     elif column.holds in (Looks.NUMBER, Looks.MISSING) or pa.types.is_boolean(column.cells.type):
         values = to_numpy(column.cells.cast(pa.float64(), safe=False))
     else:
         raise InputError(f"column {column.name!r} holds {column.cells.type} values, not numbers")
-    missing = ~np.isfinite(values)
-    for code in spec.na_values:
-        with contextlib.suppress(ValueError), np.errstate(over="ignore"):
-            number = float(code.replace(",", "."))
-            missing |= (values == number) | (values == float(np.float32(number)))
-    return np.where(missing, np.nan, values)
+    column.numbers = np.where(np.isfinite(values), values, np.nan)
+    return column.numbers
 
 
 def _parse_text(table: Table, column: Column, spec: SeriesFile) -> Vector:
@@ -57,7 +56,7 @@ def _parse_text(table: Table, column: Column, spec: SeriesFile) -> Vector:
     decimal = spec.decimal or _decimal_mark(table, column, cells, fits)
     stray = present & ~fits[decimal]
     if stray.any():
-        raise _stray(table, column, stray, decimal)
+        raise _stray(table, column, stray, decimal, spec)
     cells = pc.replace_substring_regex(cells, f"[{_OTHER_MARK[decimal]}{_SPACERS}]", "")
     return to_numpy(pc.replace_substring(cells, ",", ".").cast(pa.float64()))
 
@@ -73,10 +72,10 @@ def _dots_are_doubtful(table: Table, column: Column) -> bool:
     return mixed_with_whole or "," in _marks_in_use(table)
 
 
-@lru_cache(maxsize=1)
 def _marks_in_use(table: Table) -> set[str]:
     """The decimal marks that some cell of the table shows beyond doubt."""
-    cells = [cell for column in table.columns if column.is_text for cell in column.sample]
+    witnesses = [column for column in table.columns[:_WITNESSES] if column.is_text]
+    cells = [cell for column in witnesses for cell in column.sample]
     fits = {mark: set(filter(re.compile(_number(mark)).fullmatch, cells)) for mark in _OTHER_MARK}
     return {mark for mark, other in _OTHER_MARK.items() if fits[mark] - fits[other]}
 
@@ -102,7 +101,7 @@ def _decimal_mark(table: Table, column: Column, cells: pa.Array, fits: dict[str,
     return mark
 
 
-def _stray(table: Table, column: Column, stray: Mask, decimal: str) -> InputError:
+def _stray(table: Table, column: Column, stray: Mask, decimal: str, spec: SeriesFile) -> InputError:
     row, count = int(stray.argmax()), int(stray.sum())
     advice = "mend it, or list it in na_values if it means missing"
     if re.fullmatch(_number(_OTHER_MARK[decimal]), column.cells[row].as_py(), re.ASCII):
@@ -110,6 +109,6 @@ def _stray(table: Table, column: Column, stray: Mask, decimal: str) -> InputErro
     elif row == 0:
         advice += "; if this row is no part of the data, set skip_rows or header"
     elif row >= stray.size - 4:
-        advice += f"; if this is a footer or totals row, set skip_footer: {stray.size - row}"
+        advice += f"; if this is a footer or totals row, {footer_advice(table, row, spec)}"
     others = f" (nor are {count - 1:,} more cells)" if count > 1 else ""
     return table.fault(column, row, f"is not a number{others}; {advice}")

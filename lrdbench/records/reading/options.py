@@ -1,6 +1,6 @@
 """What a manifest, or the command line, may say about a file of series."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -47,7 +47,9 @@ class SeriesFile(SeriesLabels):
         None, description="Whether the first row, after skip_rows, names the columns."
     )
     skip_rows: int = Field(0, ge=0, description="Lines to leave out at the top.")
-    skip_footer: int = Field(0, ge=0, description="Rows to leave out at the bottom.")
+    skip_footer: Annotated[int, Field(ge=0)] | None = Field(
+        None, description="Rows to leave out at the bottom; 0 vouches for the last rows."
+    )
     na_values: tuple[str, ...] = Field((), description="More spellings or codes of missing.")
     sheet: Text | None = Field(None, description="The sheet of an xlsx file, by name.")
     series_in: Literal["columns", "rows"] | None = Field(

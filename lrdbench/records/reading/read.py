@@ -20,7 +20,7 @@ from lrdbench.records.reading.quality import suspicions
 from lrdbench.records.reading.roles import choose_columns
 from lrdbench.records.reading.series import Series
 from lrdbench.records.reading.table import Column, Table
-from lrdbench.records.reading.timeline import Timeline, read_timeline
+from lrdbench.records.reading.timeline import Timeline, UnknownTimeForm, read_timeline
 
 
 def read_series(spec: SeriesFile, base_dir: Path) -> list[Series]:
@@ -100,14 +100,14 @@ def _timeline(
 ) -> tuple[Timeline | None, tuple[str, ...]]:
     if column is None:
         return None, ()
-    # An entry that names its values and no time has not asked for time to be enforced.
-    enforced = spec.time_column or spec.value_columns == "all"
     try:
         timeline = read_timeline(table, column, spec)
     except InputError as error:
-        if enforced:
+        # An entry that names its values and no time has not asked for an order to be enforced.
+        enforced = spec.value_columns == "all" and not isinstance(error, UnknownTimeForm)
+        if spec.time_column or enforced:
             raise
-        return None, (f"time_not_used: the rows were taken as they come, because of {error}",)
+        return None, (f"time_not_used: the rows were taken in the file's order; {error}",)
     return timeline, timeline.warnings
 
 

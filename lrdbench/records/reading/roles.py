@@ -15,9 +15,9 @@ from lrdbench.records.reading.table import Column, Table
 _UNIT = r"(_?[(\[].*[)\]]|_(s|ms|us|ns|secs?|seconds|min|h|days|utc))?"
 _TIME = re.compile(rf"(date|time|date_?time|time_?stamp|year|datum|zeit|jahr){_UNIT}")
 _COUNTER = re.compile(
-    rf"(t|ts|index|idx|sample|frame|step|tick|row|obs|trial|beat|epoch|period|unnamed:_\d+){_UNIT}"
+    rf"(t|ts|s|ms|secs?|seconds|minutes|hours|days|index|idx|sample|frame|step|tick|row|obs|trial|beat|epoch|period|unnamed:_\d+){_UNIT}"
 )
-_CALENDAR = re.compile(r"(quarter|month|week|day|hour|minute|second|sec|ms|yr)s?")
+_CALENDAR = re.compile(r"(quarter|month|week|day|hour|minute|second|yr)")
 _LABEL = re.compile(r"(\w+_)?id|no\.?|nr|n|i|#|subject|session")
 # Fewer rows than this can rise steadily by chance.
 _LEAST_ROWS = 8
@@ -77,7 +77,7 @@ def _unnamed_values(table: Table, roles: dict[Column, Role], spec: SeriesFile) -
     found = [column for column, role in roles.items() if role is Role.VALUES]
     if spec.value_columns == "all" or not found:
         found = [column for column, role in roles.items() if role >= Role.EMPTY]
-    if not found and len(table.columns) == 1:
+    if not found and [column.holds for column in table.columns] == [Looks.TEXT]:
         found = list(roles)
     names = ", ".join(repr(column.name) for column in found or table.columns)[:600]
     if not found:
@@ -96,13 +96,13 @@ def _unnamed_values(table: Table, roles: dict[Column, Role], spec: SeriesFile) -
 def _role(table: Table, column: Column, spec: SeriesFile) -> Role:
     if column.holds is Looks.DATE:
         return Role.TIME if is_clock(column) else Role.DATES
+    name = plain_name(column.name)
+    if column.holds is not Looks.MISSING and _TIME.fullmatch(name) and len(table.columns) > 1:
+        return Role.TIME
     if column.holds is not Looks.NUMBER:
         return Role.EMPTY if column.holds is Looks.MISSING else Role.LABEL
     if len(table.columns) == 1:
         return Role.VALUES
-    name = plain_name(column.name)
-    if _TIME.fullmatch(name):
-        return Role.TIME
     suggestive = any(pattern.fullmatch(name) for pattern in (_COUNTER, _CALENDAR, _LABEL))
     if not suggestive and column is not table.columns[0] and not _runs_one_way(column):
         return Role.VALUES
@@ -129,10 +129,10 @@ def _role_by_values(table: Table, column: Column, name: str, x: np.ndarray) -> R
         return Role.VALUES
     is_first = column is table.columns[0]
     one_way = max((steps >= 0).mean(), (steps <= 0).mean()) >= 0.9 and steps.any()
-    whole = not (x % 1).any()
+    whole = np.array_equal(x, np.rint(x))
     if _COUNTER.fullmatch(name) and (one_way or (is_first and _is_even(np.diff(np.sort(x))))):
         return Role.COUNTER
-    if _CALENDAR.fullmatch(name) and (whole or one_way):
+    if _CALENDAR.fullmatch(name) and (one_way or (whole and 0 <= x.min() <= x.max() <= 366)):
         return Role.COUNTER if (steps > 0).all() or (steps < 0).all() else Role.LABEL
     if _LABEL.fullmatch(name) and whole and (one_way or len(name) > 1):
         return Role.LABEL

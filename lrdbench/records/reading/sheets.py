@@ -29,7 +29,7 @@ def read_workbook(data: bytes, spec: SeriesFile) -> Table:
         raise InputError(f"this is not a readable xlsx workbook: {error}") from None
     filled = [Row(line, cells) for line, cells in enumerate(rows, 1) if any(cells)]
     filled = [row for row in filled if row.line > spec.skip_rows]
-    filled = filled[: max(len(filled) - spec.skip_footer, 0)]
+    filled = filled[: max(len(filled) - (spec.skip_footer or 0), 0)]
     if spec.series_in == "rows":
         return transposed([row.cells for row in filled], spec)
     return _from_rows(filled, spec, "row")

@@ -40,8 +40,21 @@ DATA = (Looks.NUMBER, Looks.DATE)
 
 
 def missing_spellings(spec: SeriesFile) -> frozenset[str]:
-    """In lower case."""
-    return _USUAL_MISSING.union(code.strip().lower() for code in spec.na_values)
+    """In lower case, and without the `missing_codes`."""
+    spellings = (code.strip().lower() for code in spec.na_values)
+    return _USUAL_MISSING.union(code for code in spellings if _as_code(code) is None)
+
+
+def missing_codes(spec: SeriesFile) -> list[float]:
+    """The numbers among ``na_values``. They apply to values only: 999 is a fair row number."""
+    return [code for code in map(_as_code, spec.na_values) if code is not None]
+
+
+def _as_code(text: str) -> float | None:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return None
 
 
 def looks(cell: str, missing: Collection[str] = _USUAL_MISSING) -> Looks:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from lrdbench.core.arrays import Vector
 from lrdbench.core.errors import InputError
 from lrdbench.core.limits import MAX_DATA_COLUMNS, MAX_SERIES_LENGTH
 from lrdbench.records.reading.options import SeriesFile
@@ -20,7 +21,7 @@ Lines = NDArray[np.int64]
 
 _SAMPLE = 16
 _SUMMARY = re.compile(
-    r"((grand |sub-?)?totals?|sum|summe|gesamt|mean|average|avg|median|std|min|max|count):?",
+    r"((grand |sub-?)?totals?( .*)?|sum|summe|gesamt|mean|average|avg|median|std|min|max|count):?",
     re.IGNORECASE,
 )
 
@@ -32,6 +33,8 @@ class Column:
     # False where the file gives no name, and the column goes by its number.
     named: bool
     missing: frozenset[str]
+    # Kept by `parse_numbers`: a column is read once to learn its role, and again to be used.
+    numbers: Vector | None = None
 
     @property
     def is_text(self) -> bool:
@@ -164,13 +167,17 @@ def text_table(
     )
 
 
-def refuse_totals(table: Table) -> None:
+def footer_advice(table: Table, row: int, spec: SeriesFile) -> str:
+    return f"set skip_footer: {table.lines.size - row + (spec.skip_footer or 0)}"
+
+
+def refuse_totals(table: Table, spec: SeriesFile) -> None:
     """A summary at the foot, labelled in a column that may never be read, is not a sample."""
     foot = max(table.lines.size - 4, 1)
     for column in (column for column in table.columns if column.is_text):
         for row, cell in enumerate(column.cells[foot:].to_pylist(), foot):
             if cell and _SUMMARY.fullmatch(cell) and _is_unique(column, cell):
-                advice = f"set skip_footer: {table.lines.size - row} to leave it out"
+                advice = f"{footer_advice(table, row, spec)}, or 0 if it is data"
                 raise table.fault(column, row, f"marks a totals row; {advice}")
 
 

@@ -21,12 +21,14 @@ from lrdbench.records.reading.table import Lines, Table, check_size, text_table,
 _COMMENT = r"\s*(#+[ \t]|#$|```|sep=.$)"
 _is_comment = re.compile(_COMMENT).match
 _is_empty = re.compile(r"[\s,;|\"]*").fullmatch
+_opens_cell = re.compile(r'(^|[,;\t])"').search
+_MAX_CELL_LINES = 20
 _PADDING = ' \t"\N{NO-BREAK SPACE}'
 _BLOCK_BYTES = 2**24
 
 
 def read_text(data: bytes, spec: SeriesFile) -> Table:
-    data = _without_footer(_as_utf8(data, spec.encoding), spec.skip_footer)
+    data = _without_footer(_as_utf8(data, spec.encoding), spec.skip_footer or 0)
     check_size(data.count(b"\n") - spec.skip_rows - HEAD_ROWS)
     try:
         return _parse(data, spec)
@@ -75,9 +77,13 @@ def _parse(data: bytes, spec: SeriesFile) -> Table:
     first = next((line for line in content if line > header.lines), None)
     if first is None:
         raise InputError("there are no rows of data below the header")
-    if header.names is None and delimiter == " " and spec.delimiter is None:
-        _refuse_split_cells(content, first)
-    names = _matching_names(header, content[first], first, delimiter, body)
+    row = content[first]
+    first -= row.count("\n")
+    above = content.get(first - 1, "").split()
+    if header.names is None and delimiter == " " and len(above) == 1:
+        # One word is too likely a name to pass as a title, above cells such as `3.5 kg`.
+        header = Header([above[0].strip('"')], first - 1)
+    names = _matching_names(header, row, first, delimiter, body)
     stream = io.BytesIO(data)
     start = sum(map(len, islice(stream, first - 1)))
     cells, lines = _cells(data[start:], first, delimiter, body.width)
@@ -85,11 +91,18 @@ def _parse(data: bytes, spec: SeriesFile) -> Table:
 
 
 def _head(data: bytes, skip: int, rows: int | None) -> tuple[dict[int, str], dict[int, str]]:
-    """The first lines that have content, and the comments among them, by number."""
+    """The first rows that have content, and the comments among them, by their last line."""
     content: dict[int, str] = {}
     comments: dict[int, str] = {}
-    for number, raw in islice(enumerate(io.BytesIO(data), 1), min(skip, len(data)), None):
-        line = raw.decode().removesuffix("\n")
+    lines = islice(enumerate(io.BytesIO(data), 1), min(skip, len(data)), None)
+    for number, raw in lines:
+        line = raw.decode()
+        if line.count('"') % 2 and _opens_cell(line) and not _is_comment(line):
+            for _, more in islice(lines, _MAX_CELL_LINES):
+                number, line = number + 1, line + more.decode()
+                if line.count('"') % 2 == 0:
+                    break
+        line = line.removesuffix("\n")
         if not _is_empty(line):
             (comments if _is_comment(line) else content)[number] = line
         if len(content) == rows:
@@ -105,14 +118,6 @@ def _header_in_comment(comments: dict[int, str], first: int, delimiter: str, bod
     return Header(names if fits else None, first - 1)
 
 
-def _refuse_split_cells(content: dict[int, str], first: int) -> None:
-    if len(content.get(first - 1, "").split()) == 1:
-        raise InputError(
-            f"line {first}: {content[first][:60]!r} has spaces in it, under a header of one word. "
-            f"Remove any units or thousands spaces; or set skip_rows: {first - 1} if it is a title"
-        )
-
-
 def _matching_names(
     header: Header, row: str, line: int, delimiter: str, body: Body
 ) -> list[str] | None:
@@ -125,8 +130,8 @@ def _matching_names(
     if len(names) < needed or Row(0, names).filled > body.width:
         raise InputError(
             f"line {header.lines} has {len(names)} names, but the rows from line {line} have "
-            f"{body.width} fields{_split_at(delimiter)}. Check delimiter and decimal; or set "
-            f"skip_rows: {header.lines} if that line is a title"
+            f"{body.width} fields{_split_at(delimiter)}, as in {row[:60]!r}. Check delimiter and "
+            f"decimal, and remove any units; or set skip_rows: {header.lines} if that is a title"
         )
     return names
 
@@ -139,7 +144,6 @@ def _cells(data: bytes, first: int, delimiter: str, width: int) -> tuple[list[pa
     """Trimmed text by column, and each row's line; ``data`` begins on line ``first``."""
     if delimiter == " ":
         data = _single_spaced(data)
-    data = data.rstrip(b"\n") + b"\n"
     quoted = b'"' in data
     table, odd = _split_all(data, delimiter, width, quoted)
     cells = [column.combine_chunks() for column in table.columns]

@@ -9,11 +9,16 @@ from lrdbench.core.errors import InputError
 from lrdbench.records.reading.dates import from_calendar, is_clock, parse_dates
 from lrdbench.records.reading.numbers import parse_numbers
 from lrdbench.records.reading.options import SeriesFile
-from lrdbench.records.reading.spelling import Looks, plain_name
+from lrdbench.records.reading.spelling import Looks, looks, plain_name
 from lrdbench.records.reading.table import Column, Table
 
 _DAY = 86400.0
+_JITTER = 0.05
 _ESCAPE = "name the right time_column, or set ignore_time: true to take the rows as they come"
+
+
+class UnknownTimeForm(InputError):
+    """The times cannot be read, so nothing is known to be wrong with their order."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,11 @@ def _times(table: Table, column: Column, spec: SeriesFile) -> tuple[Vector, bool
         if clock and not np.nansum(times % _DAY) and (np.diff(times) == 0).any():
             times = times + parse_dates(table, clock, None) % _DAY
         return times, not str(column.cells.type).startswith("duration")
+    if column.is_text and column.sample and Looks.NUMBER not in map(looks, column.sample):
+        raise UnknownTimeForm(
+            f"column {column.name!r} has times such as {column.sample[0][:60]!r}, which are not "
+            f"numbers or dates of a known form (such as 2024-01-31 12:00); {_ESCAPE}"
+        )
     numbers = parse_numbers(table, column, spec)
     dates = _numbers_as_dates(table, column, numbers, spec)
     return (numbers, False) if dates is None else (dates, True)
@@ -97,10 +107,11 @@ def _spacing(table: Table, rows: np.ndarray, times: Vector, are_dates: bool) -> 
     if np.ptp(steps) == 0:
         return []
     usual = np.median(steps)
-    # Times that are only rounded stay close to an even grid.
-    if np.abs(ticks - np.linspace(ticks[0], ticks[-1], ticks.size)).max() < 0.3 * usual:
-        return []
     ratios = steps / usual
+    # Times that are only rounded stay close to an even grid, and have two sizes of step.
+    drift = np.abs(ticks - np.linspace(ticks[0], ticks[-1], ticks.size)).max()
+    if drift < 0.5 * usual and np.unique(ratios.round(3)).size <= 2:
+        return []
     gaps = ratios > 1.5
     warnings = []
     if gaps.any():
@@ -109,7 +120,7 @@ def _spacing(table: Table, rows: np.ndarray, times: Vector, are_dates: bool) -> 
             f"{ratios.max():.3g} usual steps (at {table.place(rows[ratios.argmax() + 1])}); "
             "the gaps were closed, which shifts every lag that spans one"
         )
-    if not gaps.any() or (np.abs(ratios[~gaps] - 1) > 0.05).any():
+    if (np.abs(ratios[~gaps] - 1) > _JITTER).any():
         warnings.append(
             f"uneven_time_steps: steps range from {ratios.min():.3g} to {ratios.max():.3g} times "
             "the usual one; the samples were treated as evenly spaced"

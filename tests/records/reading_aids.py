@@ -1,0 +1,18 @@
+import pytest
+
+from lrdbench import InputError
+from lrdbench.records.reading.options import SeriesFile
+from lrdbench.records.reading.read import read_series
+
+
+def read(folder, content=None, path="data.csv", **keys):
+    """Write the file, if it is given, and read it as a manifest's entry would."""
+    if content is not None:
+        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_series(SeriesFile(path=path, **keys), folder)
+
+
+def refusal(folder, content, message, **keys):
+    with pytest.raises(InputError, match=message):
+        read(folder, content, **keys)
