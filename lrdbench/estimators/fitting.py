@@ -108,7 +108,9 @@ def _screen(estimator: Estimator, x: Batch, rows: Rows, kind: Kind, out: Estimat
         flat = high == low
         if kind is Kind.PATH:
             rounding = 8 * np.finfo(float).eps * np.maximum(high, -low)
-            flat = np.ptp(np.diff(block, axis=1), axis=1) <= rounding
+            # The first few steps clear nearly every row, which spares a pass over the rest.
+            flat = np.ptp(np.diff(block[:, :8], axis=1), axis=1) <= rounding
+            flat[flat] = np.ptp(np.diff(block[flat], axis=1), axis=1) <= rounding[flat]
         in_range = (high - low >= _AMPLITUDES[0]) & (high - low <= _AMPLITUDES[1])
     finite = np.isfinite(high) & np.isfinite(low)
     usable = finite & ~flat & in_range
