@@ -77,17 +77,27 @@ def _from_running_sums(x: Batch, scales: Lengths, both_ends: bool) -> Batch:
             per_level, per_tilt = 1 / s, 12 / (s * (s * s - 1.0))
             residual, gross = 0.0, local_squares
             for side in range(1 + both_ends):
-                for block in range(n // s):
-                    start = block * s + side * (n % s)
+                start = side * (n % s)
+                while start + s <= n:
                     # Unsigned indices spare the test for counting from the end.
                     first, low = np.uint64(start // _CELL), np.uint64(start % _CELL)
-                    shift, high = -(start % _CELL) - (s + 1) / 2, low + np.uint64(s)
-                    if high <= _CELL:  # within one cell, a + b j is itself a line
-                        level = sums[first, high, 0] - sums[first, low, 0]
-                        tilt = sums[first, high, 1] - sums[first, low, 1] + shift * level
-                        squares = sums[first, high, 2] - sums[first, low, 2]
-                        residual += squares - level * level * per_level - tilt * tilt * per_tilt
-                        continue
+                    shift, width = -(start % _CELL) - (s + 1) / 2, np.uint64(s)
+                    limit = np.uint64(min(_CELL, n - start // _CELL * _CELL))
+                    if low + width <= limit:
+                        # Within one cell a + b j is itself a line, so u alone matters.
+                        sum_u, sum_uj = sums[first, low, 0], sums[first, low, 1]
+                        squares, levels, tilts = -sums[first, low, 2], 0.0, 0.0
+                        while low + width <= limit:
+                            low += width
+                            level = sums[first, low, 0] - sum_u
+                            tilt = sums[first, low, 1] - sum_uj + shift * level
+                            sum_u, sum_uj = sums[first, low, 0], sums[first, low, 1]
+                            levels, tilts = levels + level * level, tilts + tilt * tilt
+                            start, shift = start + s, shift - s
+                        squares += sums[first, low, 2]
+                        residual += squares - levels * per_level - tilts * per_tilt
+                        if low == _CELL or start + s > n:
+                            continue
                     last = np.uint64((start + s - 1) // _CELL + 1)
                     trend = (summed_means[last] - summed_means[first]) / (last - first)
                     a = level = tilt = squares = 0.0
@@ -105,7 +115,7 @@ def _from_running_sums(x: Batch, scales: Lengths, both_ends: bool) -> Batch:
                         squares += sum_uu + a * (sum_u + sum_y) + b * (sum_uj + sum_yj)
                         a, shift, low = a + ends[c] + b * _CELL, shift + _CELL, np.uint64(0)
                     residual += squares - level * level * per_level - tilt * tilt * per_tilt
-                    gross += squares
+                    gross, start = gross + squares, start + s
             exact = residual > _LEAST_SHARE * gross
             out[row, column] = residual / (n // s * s * (1 + both_ends)) if exact else np.nan
     return out

@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pytest
 from estimators import textbook as book
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from lrdbench import InputError, estimate, estimate_batch, simulate
 from lrdbench.core.estimands import Kind
@@ -83,6 +85,15 @@ def test_small_scales_keep_their_digits_in_a_long_random_walk(name, measure):
     x = noise(2**20).cumsum()
     curve = fit(x, name, scales=[4, 16, 100, 2**19]).diagnostics["scaling"]
     np.testing.assert_allclose(curve["y"][:3], [measure(x, s) for s in (4, 16, 100)], rtol=1e-8)
+
+
+@settings(max_examples=100)
+@given(st.integers(64, 700), st.data())
+def test_linear_dfa_at_any_scales_and_length(n, data):
+    scales = sorted(data.draw(st.sets(st.integers(3, n // 2), min_size=3, max_size=8)))
+    curve = fit(noise(n), "DFA", scales=scales, both_ends=True).diagnostics["scaling"]
+    expected = [book.residual_variance(noise(n), s, both_ends=True) for s in scales]
+    np.testing.assert_allclose(np.square(curve["y"]), expected, rtol=1e-10)
 
 
 def test_dfa_of_a_very_smooth_series():

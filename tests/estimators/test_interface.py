@@ -36,6 +36,12 @@ def test_a_path_and_its_increments_give_one_estimate(x):
         assert estimate(path, name, input_representation="path").point == expected
 
 
+def test_a_path_is_refused_as_straight_only_if_all_of_it_is(x):
+    line = 0.1 * np.arange(600)
+    table = estimate_batch([line, np.append(line[:50], x[50:])], "GHE", kind="path", n_bootstrap=0)
+    assert "straight line" in table["failure_reason"][0] and table["valid"][1]
+
+
 def test_bad_rows_fail_alone_and_say_why(x):
     frame = pd.DataFrame([x, np.ones(600), np.append(x[1:], np.nan), x], index=list("abcd"))
     table = estimate_batch(frame, "RS", seed=4)
