@@ -130,7 +130,10 @@ def corrections(study: Study) -> Iterator[Paragraph]:
         for scale, rows in study.by_scale(study.pooled(metric, design.treatments[["Correction"]])):
             complete = rows["strata"] == rows.groupby("Correction")["strata"].transform("max")
             means = (
-                rows[complete].pivot(index="estimator", columns="Correction", values="value").dropna().mean()
+                rows[complete]
+                .pivot(index="estimator", columns="Correction", values="value")
+                .dropna()
+                .mean()
             )
             if design.NONE in means and means.size > 1 and means.notna().all():
                 after = means.drop(design.NONE).sort_values()

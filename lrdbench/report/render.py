@@ -23,7 +23,7 @@ class Extras:
     artefacts: Sequence[str]
     # A record's series, by its id.
     values: Callable[[str], Vector]
-    # A benchmark on series like this run's, and the URL of its report relative to this one.
+    # A benchmark on series like this run's, and the path of its report relative to this one.
     companion: tuple[Run, str] | None = None
 
 

@@ -1,6 +1,7 @@
 """The first screen: the findings, the leaderboard, the main figure, and where each one fails."""
 
 from typing import Any
+from urllib.parse import quote
 
 import pandas as pd
 
@@ -18,7 +19,7 @@ from lrdbench.report.blocks import (
     quantity,
 )
 from lrdbench.report.metric_tables import name_cell
-from lrdbench.report.ranking import board_table, boards, contenders, contests
+from lrdbench.report.ranking import FEWEST_REPLICATES, board_table, boards, contenders, contests
 from lrdbench.report.study import Study
 from lrdbench.report.verdicts import verdicts
 from lrdbench.report.wording import (
@@ -132,19 +133,20 @@ def suited(study: Study, companion: tuple[Run, str] | None) -> Section:
     section = Section("suited", "Which estimator suits these data", text)
     if companion is None:
         return section
-    run, url = companion
+    run, path = companion
     for name, board in (boards(run) or _by_error(run)).items():
         close = contenders(board)
-        lead = f"{close[0]} ranks first."
-        if board["rank_low"].isna().any():
-            lead = f"{close[0]} ranks first, with no estimate of how surely."
+        if run.records["stratum"].value_counts().min() < FEWEST_REPLICATES:
+            lead = f"{close[0]} came first, but there are too few replicates to rely on that."
+        elif board["rank_low"].isna().any():
+            lead = f"{close[0]} came first; a leaderboard in that manifest would say how surely."
         elif len(close) > 1:
             lead = f"{listing(close)} are within Monte Carlo error of first place."
-        section.blocks += [
-            Paragraph("", lead),
-            board_table(run, board, f"Leaderboard “{name}”", study.position),
-        ]
-    section.blocks.append(Link("The full report of that benchmark, with its manifest", url))
+        else:
+            lead = f"{close[0]} ranks first, by more than Monte Carlo error."
+        table = board_table(run, board, f"Leaderboard “{name}”", study.position)
+        section.blocks.extend([Paragraph("", lead), table])
+    section.blocks.append(Link("The full report of that benchmark, with its manifest", quote(path)))
     return section
 
 
