@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from campaigns import Bench
 from hypothesis import settings
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, max_examples=30)
@@ -17,3 +18,8 @@ def reference():
     if not (folder / "values.csv").exists():
         pytest.skip("the reference data are absent; set LRDBENCH_REFERENCE to their folder")
     return folder
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path)

@@ -3,14 +3,14 @@
 import os
 import sys
 from collections.abc import Iterable, Mapping
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 from lrdbench.core.errors import InputError, ManifestError
 
 
-def print_pairs(pairs: Mapping[str, Any]) -> None:
+def print_pairs(pairs: Mapping[str, Any], stream: TextIO | None = None) -> None:
     for key, value in pairs.items():
-        print(f"{key}={_one_line(value)}", flush=True)
+        print(f"{key}={_one_line(value)}", file=stream, flush=True)
 
 
 def note(key: str, messages: Iterable[Any]) -> None:

@@ -1,6 +1,7 @@
 """Check ``metrics``, ``leaderboards`` and ``uncertainty`` against each other and the mode."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from lrdbench.core.errors import unknown
@@ -33,8 +34,17 @@ def requested_metrics(
             given = known_params(document, where, metric, entry.model_extra or {}, ["levels"])
             levels = entry.levels if metric.per_level else ()
             request = MetricRequest(entry.name, levels, metric.resolve(given))
-            if found.setdefault(request.label, request) is not request:
-                document.error(where, f"{request.label} is listed twice")
+            earlier = found.setdefault(request.label, request)
+            if earlier is request:
+                continue
+            if (
+                levels
+                and earlier.params == request.params
+                and set(levels).isdisjoint(earlier.levels)
+            ):
+                found[request.label] = replace(earlier, levels=(*earlier.levels, *levels))
+            else:
+                document.error(where, f"{request.label} is listed twice; give one of them a label")
     return list(found.values())
 
 

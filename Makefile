@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint test-slurm generate install
+
+demo: $(VENV)/.installed
+	$(BIN)/lrdbench run public_small_canonical_ground_truth
+
+test: lint
+	$(BIN)/pytest -n auto --dist worksteal
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs root and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
+test-slurm: $(VENV)/.installed-dev
+	PYTHON=$(abspath $(BIN))/python bash tests/cluster/run_on_private_slurm.sh
+
+generate: $(VENV)/.installed
+	$(BIN)/python scripts/generate.py
+
+install: $(VENV)/.installed-dev
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable ".[dev,cluster]"
+	touch $@ $(VENV)/.installed

@@ -1,0 +1,5 @@
+import antropy
+
+
+def dfa(x):
+    return antropy.detrended_fluctuation(x)

@@ -1,0 +1,114 @@
+"""The manifests that ``lrdbench analyse`` writes."""
+
+import itertools
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from lrdbench.campaign.files import write_bytes
+from lrdbench.campaign.loading import load_manifest
+from lrdbench.core.errors import InputError, ManifestError
+from lrdbench.core.identity import digest, slug
+from lrdbench.manifest.model import Manifest
+from lrdbench.records.cells import Observed
+
+_WITH_STANDARD_ERROR = ("WhittleFGN", "WhittleARFIMA", "LocalWhittle", "GPH", "WaveletVeitchAbry")
+_CANDIDATES = (*_WITH_STANDARD_ERROR, "TwoStepELW", "HouPerron", "DFA", "DMA", "RS", "Higuchi")
+# Samples simulated for each cell of a benchmark, and the bounds on its replicates.
+_BENCHMARK_SAMPLES, _REPLICATES = 400_000, (10, 200)
+
+
+def analysis_manifest(
+    files: Sequence[Path], columns: Sequence[str], options: Mapping[str, Any], out: Path
+) -> dict[str, Any]:
+    stems = Counter(file.stem for file in files)
+    series = [
+        {
+            "path": str(file.absolute()),
+            **({"record_id": str(file)} if stems[file.stem] > 1 else {}),
+            **_column_keys(columns),
+            **options,
+        }
+        for file in files
+    ]
+    name = files[0].name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+    return {
+        "manifest_id": slug(name),
+        "name": name,
+        "mode": "observational",
+        "diagnose": True,
+        "source": {"type": "csv_series_index", "series": series},
+        "estimators": [
+            *({"name": n, "params": {"ci_method": "asymptotic"}} for n in _WITH_STANDARD_ERROR),
+            # Its block-bootstrap interval would not cover, and a calibrated one takes a while.
+            {"name": "DFA", "params": {"n_bootstrap": 0}},
+        ],
+        "metrics": ["validity_rate", "cross_estimator_dispersion"],
+        "report": {"export_root": str(out), "figure_set": []},
+    }
+
+
+def _column_keys(columns: Sequence[str]) -> dict[str, Any]:
+    if len(columns) == 1:
+        return {"value_column": columns[0]}
+    return {"value_columns": list(columns) or "all"}
+
+
+def benchmark_manifest(analysis: Manifest, out: Path) -> dict[str, Any]:
+    """Series like the one that is analysed, over nearby values of H."""
+    from lrdbench.estimators.diagnosis.lookalike import lookalike
+    from lrdbench.estimators.diagnosis.verdict import diagnose
+
+    found = [cell.source.series for cell in analysis.cells if isinstance(cell.source, Observed)]
+    if len(found) > 1:
+        names = ", ".join(series.record_id for series in found[:10])
+        raise InputError(f"--benchmark models one series; choose a file and a --column ({names})")
+    series = found[0]
+    model = lookalike(diagnose(series.values, kind=series.kind, series=series.record_id))
+    fewest, most = _REPLICATES
+    replicates = min(max(_BENCHMARK_SAMPLES // series.values.size, fewest), most)
+    generators = [entry | {"replicates": replicates} for entry in model["generators"]]
+    return {
+        "manifest_id": f"like-{slug(series.record_id)}",
+        "name": f"Series like {series.record_id}",
+        "description": "The model fitted to the series, simulated over nearby values of H.",
+        "mode": "stress_test" if model["operators"] else "ground_truth",
+        "source": {"type": "generator_grid", "generators": generators},
+        **({"contamination": {"operators": model["operators"]}} if model["operators"] else {}),
+        "estimators": [{"name": name, "params": {"n_bootstrap": 0}} for name in _CANDIDATES],
+        "metrics": ["bias", "rmse", "validity_rate"],
+        "leaderboards": [
+            {"name": "accuracy", "component_metrics": ["rmse"], "weights": {"rmse": 1}}
+        ],
+        "execution": {"records_per_job": replicates * 5},
+        "report": {"export_root": str(out)},
+    }
+
+
+def checked(mapping: Mapping[str, Any], out: Path) -> Manifest:
+    """The user wrote no manifest, so problems are told without its lines and keys."""
+    try:
+        return load_manifest(mapping, base_dir=out)
+    except ManifestError as error:
+        told = (
+            p.message
+            if p.key.endswith(("path", "]"))
+            else f"{p.key.rpartition('.')[2]}: {p.message}"
+            for p in error.problems
+        )
+        raise InputError("\n".join(dict.fromkeys(told))) from None
+
+
+def saved(manifest: Manifest) -> Manifest:
+    """Write it beside its runs, leaving alone any copy that the user has edited."""
+    stem = f"{manifest.manifest_id}-{digest(manifest.text)[:6]}"
+    for attempt in itertools.count():
+        path = manifest.base_dir / f"{stem}{f'-{attempt}' if attempt else ''}.yaml"
+        if not os.path.lexists(path):
+            write_bytes(path, manifest.text.encode())
+        if path.read_bytes() == manifest.text.encode():
+            break
+    return replace(manifest, path=path)

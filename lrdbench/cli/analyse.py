@@ -1,0 +1,100 @@
+"""``lrdbench analyse``: is there long memory in these files?"""
+
+import inspect
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lrdbench.campaign import console, layout
+from lrdbench.cli.campaigns import Cores
+from lrdbench.records.reading.options import SeriesFile
+
+app = typer.Typer()
+
+_SET_HERE = ("path", "value_column", "value_columns", "record_id", "metadata")
+_SHOWN = ["series", "n", "verdict", "H", "ci_low", "ci_high", "warnings"]
+
+
+def _with_reader_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer each key of the reader as a flag; the manifest's checks then apply to its value."""
+    *parameters, _ = inspect.signature(command).parameters.values()
+    for name, field in SeriesFile.model_fields.items():
+        if name not in _SET_HERE:
+            kind: Any = list[str] if name == "na_values" else str
+            kind = bool if "bool" in repr(field.annotation) else kind
+            option = typer.Option(help=field.description, rich_help_panel="Reading files")
+            typed = Annotated[kind | None, option]
+            parameters.append(
+                inspect.Parameter(
+                    name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=typed
+                )
+            )
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    return command
+
+
+@app.command("analyze", hidden=True)
+@app.command()
+@_with_reader_options
+def analyse(
+    files: Annotated[list[Path], typer.Argument(help="CSV, TSV, text, xlsx, Parquet or .npy.")],
+    column: Annotated[
+        list[str] | None, typer.Option(help="Repeat for several; by default every numeric one.")
+    ] = None,
+    out: Annotated[Path, typer.Option(help="Where the manifest and the run go.")] = Path("reports"),
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+    benchmark: Annotated[
+        bool, typer.Option("--benchmark", help="Also rank estimators on series like this one.")
+    ] = False,
+    cores: Cores = None,
+    **reader: Any,
+) -> None:
+    """Say whether each series in the files has long memory, how much, and how surely."""
+    from lrdbench.campaign import analysis
+    from lrdbench.campaign.launch import launch
+
+    options = {key: value for key, value in reader.items() if value is not None}
+    mapping = analysis.analysis_manifest(list(dict.fromkeys(files)), column or [], options, out)
+    manifest = analysis.checked(mapping, out)
+    pointers = {}
+    if benchmark:
+        like = analysis.saved(analysis.checked(analysis.benchmark_manifest(manifest, out), out))
+        mapping["report"]["benchmark_run"] = launch(like, cores=cores).design.run_id
+        manifest = analysis.checked(mapping, out)
+        pointers["benchmark_manifest"] = like.path
+    manifest = analysis.saved(manifest)
+    folder = launch(manifest, cores=cores).design.folder
+    pointers |= {"manifest": manifest.path, "html_report": folder / layout.REPORT}
+    _print_verdicts(folder, as_json)
+    console.print_pairs(pointers, sys.stderr if as_json else sys.stdout)
+
+
+def _print_verdicts(folder: Path, as_json: bool) -> None:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(folder / layout.DIAGNOSIS) as stored:
+        rows = stored.read([*_SHOWN, "suggested_transform"]).to_pylist()
+    for row in rows:
+        row["warnings"] = [text for text in row["warnings"].split("|") if text]
+    if as_json:
+        print(json.dumps(rows, indent=2))
+        return
+    for row in rows:
+        print(_line(row))
+        console.note("warning", (f"{row['series']}: {text}" for text in row["warnings"]))
+
+
+def _line(row: dict[str, Any]) -> str:
+    line = f"{row['series']}: {row['verdict']}"
+    if row["H"] is not None:
+        of = " of the increments" if row["verdict"] == "nonstationary" else ""
+        line += f", H{of} = {row['H']:.2f}"
+    if row["ci_low"] is not None:
+        line += f" (95% interval {row['ci_low']:.2f} to {row['ci_high']:.2f})"
+    line += f", n = {row['n']}"
+    return line + (f"; try --transform {t}" if (t := row["suggested_transform"]) else "")

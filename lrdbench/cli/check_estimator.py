@@ -1,0 +1,42 @@
+"""``lrdbench check-estimator``: the contract checks, on a user's function."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lrdbench.core.errors import InputError
+from lrdbench.core.estimands import Estimand, Kind
+
+app = typer.Typer()
+
+
+@app.command()
+def check_estimator(
+    function: Annotated[
+        str, typer.Argument(help="my_file.py:name, package.module:name or a name.")
+    ],
+    param: Annotated[list[str] | None, typer.Option(help="key=value; repeat for several.")] = None,
+    takes: Annotated[Kind, typer.Option(help="What the function expects.")] = Kind.NOISE,
+    estimand: Annotated[str, typer.Option(help="What it returns: H, d, beta, tau or class.")] = "H",
+) -> None:
+    """Check that an estimator is repeatable, blind to units, and recovers H; exit 1 if not."""
+    from lrdbench.estimators.configured import configure
+    from lrdbench.estimators.contract import check_contract
+    from lrdbench.estimators.plugins import anchor, find_method, load_function, wrap
+    from lrdbench.manifest.document import parse_document
+
+    params = {}
+    for pair in param or ():
+        if "=" not in pair:
+            raise InputError(f"--param takes key=value, not {pair!r}")
+        params |= parse_document(pair.replace("=", ": ", 1), "--param").data
+    if ":" in function:
+        plain = load_function(anchor(function, Path.cwd()))
+        method = wrap(plain, function.rpartition(":")[2], Estimand.parse(estimand), takes)
+        checks = check_contract(configure(method, params))
+    else:
+        checks = check_contract(configure(find_method(function), params))
+    for check in checks:
+        print(f"{'pass' if check.passed else 'FAIL'}  {check.name}: {check.detail}")
+    raise typer.Exit(0 if all(check.passed for check in checks) else 1)

@@ -1,0 +1,43 @@
+"""Run by `make test-slurm`, which starts the daemons."""
+
+import subprocess
+
+import pytest
+from campaigns import ROOT, Bench, assert_same_numbers, grid, study
+
+pytestmark = pytest.mark.slurm
+
+MANIFEST = study(
+    mode="stress_test",
+    source=grid(replicates=20),
+    contamination={"operators": [{"name": "level_shift", "params": {"shift": 1}}]},
+    estimators=["DFA", {"name": "GPH", "params": {"ci_method": "calibrated"}}],
+    metrics=["rmse", "coverage", "estimate_drift"],
+)
+
+
+def completed_jobs():
+    listing = ["squeue", "--noheader", "--states=COMPLETED", "--format=%m %l"]
+    return subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
+
+
+@pytest.fixture(scope="module")
+def local_run(tmp_path_factory):
+    return Bench(tmp_path_factory.mktemp("local")).run(MANIFEST)
+
+
+def test_the_slurm_profile_gives_the_local_numbers(bench, local_run):
+    before = len(completed_jobs())
+    done = bench.snakemake(MANIFEST, f"--workflow-profile={ROOT / 'profiles/slurm'}")
+    assert done.fits == 2  # a job an estimator, not one a record
+    assert len(completed_jobs()) - before == sum(done.jobs.values()) - 1
+    assert not any("UNLIMITED" in job for job in completed_jobs())
+    assert_same_numbers(bench.latest(), local_run)
+    bench.lrdbench("validate-output", bench.latest())
+
+
+def test_the_generic_profile_gives_the_local_numbers(bench, local_run):
+    before = len(completed_jobs())
+    bench.lrdbench("run", bench.write(MANIFEST), "--profile=cluster-generic")
+    assert len(completed_jobs()) > before
+    assert_same_numbers(bench.latest(), local_run)

@@ -1,0 +1,83 @@
+"""Each undocumented use of Snakemake, on a Snakefile of its own."""
+
+import json
+import sys
+
+import pytest
+from campaigns import BIN
+
+SNAKEFILE = """
+import json
+from lrdbench.campaign.snakemake_link import Engine
+engine = Engine(workflow)
+engine.cap("slots", 1)
+
+def observe(wildcards):
+    names = "is_main is_dry_run executes submits_to_cluster forces_jobs command_line_config"
+    seen = {name: getattr(engine, name) for name in names.split()}
+    seen["files"] = [file.name for file in engine.config_files]
+    with open("seen.jsonl", "a") as log:
+        print(json.dumps(seen), file=log)
+    return []
+
+rule work:
+    input: observe
+    output: "done"
+    run: open(output[0], "w").close()
+"""
+PLAIN = {
+    "is_main": True,
+    "is_dry_run": False,
+    "executes": True,
+    "submits_to_cluster": False,
+    "forces_jobs": False,
+    "command_line_config": {},
+    "files": ["c.yaml"],
+}
+CLUSTER = ["--executor=cluster-generic", "--cluster-generic-submit-cmd=sh -c 'sh $0; echo 1'"]
+
+
+def observe(bench, *flags):
+    bench.write(SNAKEFILE, "Snakefile")
+    config = bench.write({"key": 1}, "c.yaml")
+    done = bench.call([BIN / "snakemake", "--cores=1", f"--configfile={config}", *flags])
+    return done, list(map(json.loads, (bench.folder / "seen.jsonl").read_text().splitlines()))
+
+
+@pytest.mark.parametrize(
+    ("flags", "differences"),
+    [
+        (["-n"], {"is_dry_run": True, "executes": False}),
+        (["--dag"], {"executes": False}),
+        (
+            ["-n", "--forcerun", "work"],
+            {"is_dry_run": True, "executes": False, "forces_jobs": True},
+        ),
+    ],
+)
+def test_inspections(bench, flags, differences):
+    assert observe(bench, *flags)[1][0] == PLAIN | differences
+
+
+def test_a_real_run_with_a_cap(bench):
+    done, seen = observe(bench, "--force-use-threads", "--config", "extra=text")
+    assert seen[0] == PLAIN | {"command_line_config": {"extra": "text"}}
+    assert "slots=1" in done.err
+
+
+def test_a_cluster_and_its_job(bench):
+    _, seen = observe(bench, *CLUSTER, "--jobs=1", "--seconds-between-status-checks=1")
+    assert seen[0] == PLAIN | {"submits_to_cluster": True}
+    assert not all(each["is_main"] for each in seen)
+
+
+def test_running_in_process_shows_errors_and_nothing_else(bench):
+    bench.write('rule a:\n    output: "a"\n    shell: "touch a"\n', "Snakefile")
+    script = (
+        "from lrdbench.campaign.snakemake_link import run_snakemake\n"
+        "print(*(run_snakemake(['-c1', t], errors_only=True) for t in ('a', 'absent')))"
+    )
+    done = bench.call([sys.executable, "-c", script])
+    assert done.out.split() == ["0", "1"]
+    assert "absent" in done.err
+    assert "Building DAG" not in done.err
