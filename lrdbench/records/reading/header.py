@@ -153,6 +153,12 @@ def _unusual(above: list[Row], first: Row, body: Body, unit: str) -> Header | No
                 return Header(row.cells, row.line)
             break
         if 0 in body.data and looks(row.cells[0], body.missing) is Looks.TEXT:
+            name, *others = row.cells
+            if any(map(str.isdigit, name)) or not all(map(str.isdecimal, filter(None, others))):
+                raise InputError(
+                    f"{unit} {row.line}: {name[:60]!r} is stray text among numbers, or begins a "
+                    "header; mend it, or set header: true or skip_rows"
+                )
             return Header(row.cells, row.line)
         start = row.line - 1
     if _counts_up(numbers, body):
