@@ -64,7 +64,9 @@ def random_forest(
     only `max_lag` matters, and must be the model's own. A forest averages training labels, so it
     never leaves their range and cannot warn that the truth has. That flatters it when test truths
     lie at the ends of the range. It reads short-range correlation as memory unless it was trained
-    on some, and warns of series longer or shorter than any that it saw.
+    on some, and warns of series longer or shorter than any that it saw. Trained on a coarse
+    grid of H, it snaps to the grid: it then seems to beat the Cramer-Rao bound on those values,
+    `validation_mae` included, and errs between them. Test it off the grid.
     """
     return model.predict(x)
 
