@@ -1,11 +1,11 @@
 """The pieces that the page is made of. The template has a macro for each, by its class's name."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from lrdbench.report.wording import rounded
+from lrdbench.report.wording import common_decimals, rounded
 
 # A table is cut at whichever it reaches first, which keeps the page to a few megabytes.
 MAX_ROWS = 1000
@@ -27,9 +27,14 @@ def quantity(text: str, key: float, aside: str = "") -> Cell:
     return Cell("") if math.isnan(key) else Cell(text, key, aside)
 
 
-def measured(value: float, error: float, mark: str = "") -> Cell:
-    text, margin = rounded(value, error)
-    return quantity(text + mark, value, margin and f"± {margin}")
+def measured(values: Iterable[float], errors: Iterable[float]) -> list[Cell]:
+    """A column of values ± their standard errors, with the same decimals all the way down."""
+    errors = list(errors)
+    decimals, cells = common_decimals(errors), []
+    for value, error in zip(values, errors, strict=True):
+        text, margin = rounded(value, error, decimals)
+        cells.append(quantity(text, value, margin and f"± {margin}"))
+    return cells
 
 
 def whole(value: float) -> Cell:

@@ -27,6 +27,7 @@ from lrdbench.report.wording import (
     level,
     listing,
     metric_words,
+    nearest_95,
     number,
     percent,
     pieces,
@@ -71,8 +72,11 @@ def first_place(study: Study, contest: Contest) -> Paragraph:
             f"It is {figures}, against {value(names[1])} for {names[1]}, the next best. "
             f"Compared on the same series, the gap {gap}is beyond Monte Carlo error."
         )
+    fits = study.fits("valid")
+    if failed := 1 - fits["valid"][fits["estimator"] == best].mean():
+        text += f" For {best} that leaves out the {percent(failed)} of its fits that failed."
     if contest.incomplete:
-        text += f" Left out, for want of a value in some strata: {listing(contest.incomplete)}."
+        text += f" Not compared, for want of the same strata: {listing(contest.incomplete)}."
     return Paragraph(text.strip(), lead)
 
 
@@ -117,11 +121,10 @@ def stress(study: Study) -> Iterator[Paragraph]:
             own = part[part["Contamination"] == worst]
             own = own[~incomplete(own)].sort_values("value")
             ends = own.iloc[[0, -1]].drop_duplicates("estimator").itertuples()
-            moves = " to ".join(
-                f"{with_error(row.value, row.mcse)} ({row.estimator})" for row in ends
-            )
+            moves = [f"{with_error(row.value, row.mcse)} ({row.estimator})" for row in ends]
+            by = "between " * (len(moves) > 1) + listing(moves)
             lead = "Largest drift:" if part["Contamination"].nunique() > 1 else "Drift:"
-            yield Paragraph(f"{worst} moves estimates of {scale} by {moves}.", lead)
+            yield Paragraph(f"{worst} moves estimates of {scale} by {by}.", lead)
 
 
 def corrections(study: Study) -> Iterator[Paragraph]:
@@ -168,7 +171,7 @@ def coverage(study: Study) -> Iterator[Paragraph]:
     if study.replicates < FEWEST_REPLICATES or not study.has("coverage"):
         return
     rows = study.overall(study.require("coverage"))
-    nominal = min(rows["nominal"], key=lambda candidate: abs(candidate - 0.95))
+    nominal = nearest_95(rows["nominal"])
     rows = rows[rows["nominal"] == nominal].sort_values("value")
     low = rows[nominal - rows["value"] > (3 * rows["mcse"]).clip(lower=_SHORTFALL)]
     if len(low):
@@ -224,7 +227,11 @@ def trouble(study: Study) -> Iterator[Paragraph]:
         commonest = failed.iloc[0]
         reason = (commonest["example"] or commonest["code"]).rstrip(".")
         lead = f"{failed['fits'].sum():,} of {count(len(study.run.estimates), 'fit')} failed:"
-        yield Paragraph(f"{named}. The most frequent reason: {reason[:200]}.", lead, caution=True)
+        yield Paragraph(
+            f"{named}. Most often, for {commonest['estimator']}: {reason[:200]}.",
+            lead,
+            caution=True,
+        )
     if not study.simulated and (warned := [w for w in map(pieces, records["warnings"]) if w]):
         if len(records) == 1:
             yield Paragraph(" ".join(map(plain_warning, warned[0])), "About the data:", True)

@@ -1,6 +1,5 @@
 """Metric rows as tables of the page: a column a metric, and strata as readable columns."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.report.blocks import Cell, Table, measured, rows_that_fit, whole
+from lrdbench.report.charts import incomplete
 from lrdbench.report.design import plain
 from lrdbench.report.study import Study
-from lrdbench.report.wording import is_scaled, metric_title
+from lrdbench.report.wording import INCOMPLETE, INCOMPLETE_NOTE, is_scaled, metric_title
 
 METRICS_CSV = "tables/per_stratum_metrics.csv"
-_PARTIAL = "†"
 
 
 def name_cell(study: Study, name: str) -> Cell:
@@ -79,11 +78,11 @@ def _table(
 
 def _cells(rows: pd.DataFrame) -> tuple[dict[str, dict[tuple[int, str], Cell]], str]:
     """Column -> (group, estimator) -> cell, and the footnote if a cell needs it."""
-    most = rows.groupby(["metric", "nominal", "group"], dropna=False)["strata"].transform("max")
-    partial = (rows["strata"] < most).tolist()
-    found: dict[str, dict[tuple[int, str], Cell]] = defaultdict(dict)
-    for row, marked in zip(rows.itertuples(), partial, strict=True):
-        cell = measured(row.value, row.mcse, _PARTIAL * marked)
-        found[metric_title(row.metric, row.nominal)][row.group, row.estimator] = cell
-    note = f"{_PARTIAL} A mean over fewer strata than others in its column, so not comparable."
-    return found, note * any(partial)
+    found, note = {}, ""
+    for (metric, nominal), column in rows.groupby(["metric", "nominal"], dropna=False, sort=False):
+        cells = measured(column["value"], column["mcse"])
+        for at in np.flatnonzero(incomplete(column, within="group")):
+            cells[at], note = cells[at]._replace(text=INCOMPLETE + cells[at].text), INCOMPLETE_NOTE
+        keys = zip(column["group"], column["estimator"], strict=True)
+        found[metric_title(metric, nominal)] = dict(zip(keys, cells, strict=True))
+    return found, note

@@ -1,5 +1,6 @@
 """Leaderboards as tables, and what can honestly be said of first place."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +17,8 @@ from lrdbench.report.wording import (
     DRIFTS,
     ERRORS,
     FALSE_CALLS,
+    INCOMPLETE,
+    INCOMPLETE_NOTE,
     metric_title,
     number,
     percent,
@@ -50,12 +53,13 @@ def contests(study: Study) -> list[Contest]:
 
 
 def like_for_like(study: Study, metric: str, names: list[str]) -> list[str]:
-    """Those with a value in the same strata as the estimator that has the most."""
+    """Those that have values in the same strata: the most strata that any two of them share."""
     rows = study.by_stratum(metric)
     strata = rows[rows["estimator"].isin(names)].groupby("estimator")["stratum"].agg(frozenset)
     if strata.empty:
         return names
-    widest = max(strata.value_counts().items(), key=lambda item: (len(item[0]), item[1]))[0]
+    sharing = Counter(strata)
+    widest = max(sharing, key=lambda kept: (sharing[kept] > 1, len(kept), sharing[kept]))
     return [name for name in names if strata.get(name) == widest]
 
 
@@ -92,7 +96,7 @@ def components(board: pd.DataFrame) -> list[str]:
 def board_table(
     run: Run, board: pd.DataFrame, caption: str, position: dict[str, int], note: str = ""
 ) -> Table:
-    names = list(board["estimator_name"])
+    names, notes = list(board["estimator_name"]), [note]
     columns = {
         "Rank": list(map(whole, board["rank"])),
         "Estimator": [Cell(name, swatch=position.get(name)) for name in names],
@@ -104,28 +108,33 @@ def board_table(
             for low, high in bounds
         ]
         columns["First in"] = [quantity(percent(share), share) for share in board["share_first"]]
-        note += (
-            " The rank interval holds 95% of the ranks when replicates are resampled; “first in” "
+        notes.append(
+            "The rank interval holds 95% of the ranks when replicates are resampled; “first in” "
             "is the share of those resamples that an estimator wins."
         )
     labels, aggregate = components(board), run.metrics.aggregate
-    overall = aggregate[aggregate["stratum"] == GLOBAL]
+    overall = aggregate[(aggregate["stratum"] == GLOBAL) & aggregate["estimator_name"].isin(names)]
     for label in labels:
         rows = overall[overall["metric_name"] == label]
+        strata = dict(zip(rows["estimator_name"], rows["n_strata_included"], strict=True))
         # A component with several levels is their mean, whose error is not known.
         rows = rows.drop_duplicates("estimator_name", keep=False)
         errors = dict(zip(rows["estimator_name"], rows["mcse"], strict=True))
         values, title = board[f"metric__{label}"], metric_title(label)
-        columns[title] = [
-            measured(value, errors.get(name, np.nan))
-            for name, value in zip(names, values, strict=True)
-        ]
+        columns[title] = measured(values, (errors.get(name, np.nan) for name in names))
+        for at, (name, cell) in enumerate(zip(names, columns[title], strict=True)):
+            if cell.text and strata.get(name, 0) < max(strata.values(), default=0):
+                columns[title][at] = cell._replace(text=INCOMPLETE + cell.text)
+                notes.append(INCOMPLETE_NOTE)
         loss = board.get(f"loss__{label}", values)
         if not np.allclose(loss.abs(), values.abs(), equal_nan=True):
             columns[f"{title}, off by"] = [quantity(number(value), value) for value in loss]
-            note += f" {title} is ranked by how far it is off its ideal."
+            notes.append("“Off by”, the distance from the ideal, is what is ranked.")
     if len(labels) > 1:
         columns["Score"] = [quantity(f"{score:.2f}", score) for score in board["score"]]
     return Table(
-        caption, list(columns), list(zip(*columns.values(), strict=True)), note=note.strip()
+        caption,
+        list(columns),
+        list(zip(*columns.values(), strict=True)),
+        note=" ".join(dict.fromkeys(notes)).strip(),
     )

@@ -14,7 +14,7 @@ from lrdbench.records.cells import Simulated
 from lrdbench.report.charts import NoData
 from lrdbench.report.design import Design
 from lrdbench.report.training_range import INSIDE, regimes
-from lrdbench.report.wording import base_metric
+from lrdbench.report.wording import base_metric, is_scaled
 
 _SHORT = {"estimator_name": "estimator", "metric_name": "metric", "n_strata_included": "strata"}
 _COLUMNS = [*_SHORT, "nominal", "value", "mcse", "n", "stratum"]
@@ -146,12 +146,19 @@ class Study:
 
     @cached_property
     def uncertainty(self) -> pd.DataFrame:
+        """Bootstrap intervals of means over strata, less differences between unlike units."""
+        table = self.run.metrics.uncertainty
+        table = table[(table["stratum"] == GLOBAL) & table["value"].notna()]
         text = ["estimator_name", "metric_name", "estimator_a", "estimator_b"]
         numbers = ["metric_nominal", "value", "nominal", "ci_low", "ci_high"]
-        table = self.run.metrics.uncertainty
-        rows = table[text].astype(object).fillna("").join(table[numbers].astype(float))
+        rows = table[text].astype(object).fillna("").join(table[numbers])
         rows = rows.rename(columns=_SHORT | {"ci_low": "low", "ci_high": "high"})
-        return rows.assign(stratum=table["stratum"])
+        unlike = [
+            is_scaled(row.metric)
+            and self.scale.get(row.estimator_a) != self.scale.get(row.estimator_b)
+            for row in rows.itertuples()
+        ]
+        return rows[~np.array(unlike, dtype=bool)]
 
     def truth(self, estimand: Estimand) -> pd.Series:
         """Stratum -> its true value."""

@@ -6,7 +6,7 @@ import pandas as pd
 
 from lrdbench.report.blocks import Paragraph
 from lrdbench.report.study import Study
-from lrdbench.report.wording import fixed, listing, pieces, span
+from lrdbench.report.wording import fixed, listing, pieces, plain_warning, span
 
 VERDICTS = {
     "long_memory": "long memory",
@@ -39,9 +39,13 @@ def verdicts(study: Study) -> list[Paragraph]:
     if diagnosis is None:
         return []
     names = study.run.records["stratum"].map(study.design.labels()).to_numpy()
-    if len(diagnosis) <= _MAX_SPELLED_OUT:
-        return [verdict_paragraph(diagnosis.iloc[at], name) for at, name in enumerate(names)]
     paragraphs = []
+    if len(diagnosis) <= _MAX_SPELLED_OUT:
+        for name, (_, found) in zip(names, diagnosis.iterrows(), strict=True):
+            paragraphs.append(verdict_paragraph(found, name))
+            if cautions := " ".join(map(plain_warning, pieces(found["warnings"]))):
+                paragraphs.append(Paragraph(cautions, caution=True))
+        return paragraphs
     for verdict, words in VERDICTS.items():
         if (own := (diagnosis["verdict"] == verdict).to_numpy()).any():
             text = f"{listing(dict.fromkeys(names[own]))}."

@@ -32,8 +32,11 @@ DISAGREEMENT = (
 SENSITIVITY = ("parameter_variant_sensitivity", "max_variant_drift")
 
 BARS = "Bars reach two Monte Carlo standard errors each way."
+INCOMPLETE = "†"
+INCOMPLETE_NOTE = f"{INCOMPLETE} Over fewer strata than others in its column, so not comparable."
 MINUS, DASH = "\N{MINUS SIGN}", "\N{EN DASH}"
 
+_ROUNDING_NOISE = 1e-14
 _SCALED = {*ERRORS, *DRIFTS, "bias", "ci_width", "instability"}
 _SCALED |= {"absolute_error_inflation", "correction_drift", "oracle_gap"}
 _SPELLINGS = {word: word.upper() for word in ("rmse", "mae", "ci", "roc", "auc", "lrd")}
@@ -90,15 +93,28 @@ def fixed(value: float, decimals: int) -> str:
     return "" if math.isnan(value) else f"{value:z,.{decimals}f}".replace("-", MINUS)
 
 
-def rounded(value: float, error: float) -> tuple[str, str]:
-    """A value and its standard error, both cut at the error's second significant figure."""
+def rounded(value: float, error: float, decimals: int | None = None) -> tuple[str, str]:
+    """A value and its standard error, by default cut at the error's second significant figure."""
     # An error of zero, as when every interval covers, means unseen variation and not none.
-    if not math.isfinite(value) or not 0 < error < math.inf:
-        return number(value), ""
-    if error < 1e-5 or max(abs(value), error) >= 1e7:
-        return number(value), number(error, 2)
-    decimals = max(0, 1 - _exponent(error, 2))
-    return fixed(value, decimals), fixed(error, decimals)
+    known = _ROUNDING_NOISE < error < math.inf
+    if decimals is None and known:
+        decimals = common_decimals([error])
+    if decimals is None or abs(value) >= 1e7:
+        return number(value), number(error, 2) if known else ""
+    least = 10.0**-decimals
+    margin = f"<{fixed(least, decimals)}" if error < least / 2 else fixed(error, decimals)
+    return fixed(value, decimals), margin if known else ""
+
+
+def common_decimals(errors: Iterable[float]) -> int | None:
+    """Enough for two figures of the largest error and one of the median; None if nothing suits."""
+    known = sorted(error for error in errors if _ROUNDING_NOISE < error < math.inf)
+    if not known:
+        return None
+    median, largest = known[(len(known) - 1) // 2], known[-1]
+    if median < 1e-5 or largest > min(1e7, 100 * median):
+        return None
+    return max(0, 1 - _exponent(largest, 2), -_exponent(median, 1))
 
 
 def with_error(value: float, error: float) -> str:
@@ -127,6 +143,11 @@ def listing(items: Iterable[str], most: int = 5) -> str:
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1:,} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def nearest_95(levels: Iterable[float]) -> float:
+    """The one level to speak of, where there are several."""
+    return min(levels, key=lambda nominal: abs(nominal - 0.95))
 
 
 def pieces(cell: object) -> list[str]:

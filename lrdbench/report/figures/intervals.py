@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lrdbench.core.results import GLOBAL, bound_columns
+from lrdbench.core.results import bound_columns
 from lrdbench.report.charts import Chart, Curves, Dots, NoData, Zips, first_panels
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.wording import BARS, level, metric_title, resampling_note
+from lrdbench.report.wording import BARS, level, metric_title, nearest_95, resampling_note
 
 if TYPE_CHECKING:
     from lrdbench.report.study import Study
@@ -62,7 +62,7 @@ def zip_plot(study: Study) -> Chart:
     levels = {nominal for entry in study.manifest.estimators for nominal in entry.ci_levels}
     if not levels or study.run.truths.empty:
         raise NoData("it needs intervals and a known truth")
-    nominal = min(levels, key=lambda candidate: abs(candidate - 0.95))
+    nominal = nearest_95(levels)
     lower, upper = bound_columns(nominal)
     fits = study.fits("point", lower, upper).dropna()
     fits = fits.assign(low=fits[lower] - fits["truth"], high=fits[upper] - fits["truth"])
@@ -90,8 +90,7 @@ def benchmark_uncertainty_intervals(study: Study) -> Chart:
     """Bootstrap intervals of the means over strata, a panel for each metric."""
     import pandas as pd
 
-    rows = study.uncertainty
-    rows = rows[(rows["stratum"] == GLOBAL) & rows["estimator_a"].eq("")].dropna(subset="value")
+    rows = study.uncertainty[study.uncertainty["estimator_a"] == ""]
     if rows.empty:
         raise NoData("it needs bootstrap intervals, from the manifest's uncertainty block")
     nominal = rows["nominal"].max()

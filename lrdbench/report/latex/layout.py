@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from lrdbench.report.latex.escaping import escape
@@ -11,8 +12,10 @@ from lrdbench.report.latex.escaping import escape
 _WIDTH = 345
 _LETTER = 5.4
 _PADDING = 8
+_INDENT = 4
 _LINES_A_PAGE = 44
-_NAME_CHARACTERS = 24
+# Names wrap at the first of these that leaves room for all the columns, or else at the last.
+_NAME_CHARACTERS = (60, 48, 36, 24)
 _HEADING_CHARACTERS = 14
 # LaTeX stops when too many floats are waiting for a page.
 _FLOATS_WAITING = 12
@@ -48,7 +51,11 @@ def typeset(sheets: Sequence[Sheet], nothing: str) -> str:
 
 
 def _floats(sheet: Sheet) -> Iterator[str]:
-    pieces = [(columns, rows) for columns in _column_runs(sheet) for rows in _pages(sheet, columns)]
+    for characters in _NAME_CHARACTERS:
+        runs, fits = _column_runs(sheet, characters)
+        if fits:
+            break
+    pieces = [(columns, rows) for columns in runs for rows in _pages(sheet, columns, characters)]
     caption = sheet.caption
     if sheet.shortened or len(pieces) > MAX_FLOATS:
         caption += f" Shortened; every row is in {sheet.source}."
@@ -63,7 +70,7 @@ def _floats(sheet: Sheet) -> Iterator[str]:
             rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
             r"\toprule",
             " & ".join([escape(sheet.columns[0]), *headings]) + r" \\",
-            *_body(rows, columns),
+            *_body(rows, columns, characters),
             r"\bottomrule",
             r"\end{tabular}",
             r"\end{table}",
@@ -71,7 +78,7 @@ def _floats(sheet: Sheet) -> Iterator[str]:
         yield "\n".join(lines) + "\n"
 
 
-def _body(rows: Sequence[Row], columns: range) -> Iterator[str]:
+def _body(rows: Sequence[Row], columns: range, characters: int) -> Iterator[str]:
     group = None
     for row in rows:
         if row.group != group:
@@ -80,7 +87,7 @@ def _body(rows: Sequence[Row], columns: range) -> Iterator[str]:
             for line in _group_lines(row):
                 yield rf"\multicolumn{{{len(columns) + 1}}}{{l}}{{\itshape {escape(line)}}} \\"
         cells = (escape(row.cells[at]) for at in columns)
-        yield " & ".join([_stacked(row.name, _NAME_CHARACTERS, "l"), *cells]) + r" \\"
+        yield " & ".join([_stacked(row.name, characters, "l"), *cells]) + r" \\"
 
 
 def _wrapped(text: str, characters: int) -> list[str]:
@@ -95,7 +102,8 @@ def _stacked(text: str, characters: int, side: str) -> str:
     lines = [escape(line) for line in _wrapped(text, characters)]
     if len(lines) < 2:
         return "".join(lines)
-    place, inner = "t" if side == "l" else "b", r" \\ ".join(lines)
+    place, between = ("t", r" \\ \enspace ") if side == "l" else ("b", r" \\ ")
+    inner = between.join(lines)
     return rf"\begin{{tabular}}[{place}]{{@{{}}{side}@{{}}}}{inner}\end{{tabular}}"
 
 
@@ -117,26 +125,27 @@ def _advance(character: str) -> float:
     return 4.8 if "a" <= character <= "z" else 6.8
 
 
-def _column_runs(sheet: Sheet) -> Iterator[range]:
-    """Runs of columns that fit beside the names."""
+def _column_runs(sheet: Sheet, characters: int) -> tuple[list[range], bool]:
+    """Runs of columns that fit beside the names, and whether all of them do at once."""
     names = list({sheet.columns[0], *(row.name for row in sheet.rows)})
-    room = _WIDTH - _widest(names, _NAME_CHARACTERS) - _PADDING
-    start, used = 0, 0.0
+    room = _WIDTH - _widest(names, characters) - _PADDING - _INDENT
+    starts, used = [0], 0.0
     for at, heading in enumerate(sheet.columns[1:]):
         longest = max((row.cells[at] for row in sheet.rows), key=len)
         width = max(_widest([heading], _HEADING_CHARACTERS), _widest([longest], 80)) + _PADDING
-        if used + width > room and at > start:
-            yield range(start, at)
-            start, used = at, 0.0
+        if used + width > room and at > starts[-1]:
+            starts.append(at)
+            used = 0.0
         used += width
-    yield range(start, len(sheet.columns) - 1)
+    runs = [range(start, stop) for start, stop in pairwise([*starts, len(sheet.columns) - 1])]
+    return runs, len(runs) == 1 and used <= room
 
 
-def _pages(sheet: Sheet, columns: range) -> Iterator[list[Row]]:
+def _pages(sheet: Sheet, columns: range, characters: int) -> Iterator[list[Row]]:
     page: list[Row] = []
     used = 0
     for row in (row for row in sheet.rows if any(row.cells[at] for at in columns)):
-        lines, heading = len(_wrapped(row.name, _NAME_CHARACTERS)), len(_group_lines(row)) + 1
+        lines, heading = len(_wrapped(row.name, characters)), len(_group_lines(row)) + 1
         if page and used + lines + heading > _LINES_A_PAGE:
             yield page
             page, used = [], 0

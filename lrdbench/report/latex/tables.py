@@ -1,17 +1,18 @@
 """What the LaTeX tables hold."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from lrdbench.core.results import GLOBAL
 from lrdbench.report import wording
+from lrdbench.report.charts import incomplete
 from lrdbench.report.design import plain
 from lrdbench.report.failures import failures
 from lrdbench.report.latex.layout import Row, Sheet, typeset
 from lrdbench.report.metric_tables import METRICS_CSV
 from lrdbench.report.study import Study
-from lrdbench.report.wording import DISAGREEMENT, SENSITIVITY, is_scaled, metric_title
+from lrdbench.report.wording import DISAGREEMENT, INCOMPLETE, SENSITIVITY, is_scaled, metric_title
 
 _MAX_STRATA = 200
 _MAX_ROWS = 2000
@@ -53,11 +54,13 @@ def latex_files(study: Study) -> dict[str, str]:
 def _sheet(caption: str, rows: pd.DataFrame, study: Study, shortened: bool = False) -> Sheet:
     """From rows with a ``group``, an ``estimator`` and a ``column``, in the order to show them."""
     columns = list(rows["column"].unique())
-    found: dict[tuple[str, str], dict[str, str]] = {}
-    for row in rows.itertuples():
-        value, error = wording.rounded(row.value, row.mcse)
-        cells = found.setdefault((row.group, row.estimator), {})
-        cells[row.column] = f"{value} ({error})" if error else value
+    found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for _, alike in rows.groupby(["metric", "nominal"], dropna=False):
+        decimals = wording.common_decimals(alike["mcse"])
+        for row, marked in zip(alike.itertuples(), incomplete(alike, "group"), strict=True):
+            value, error = wording.rounded(row.value, row.mcse, decimals)
+            text = INCOMPLETE * marked + (f"{value} ({error})" if error else value)
+            found[row.group, row.estimator][row.column] = text
     groups = {group: at for at, group in enumerate(rows["group"].unique())}
     order = sorted(found, key=lambda key: (groups[key[0]], study.position.get(key[1], 0)))
     body = [
@@ -65,6 +68,8 @@ def _sheet(caption: str, rows: pd.DataFrame, study: Study, shortened: bool = Fal
         for group, name in order[:_MAX_ROWS]
     ]
     caption += f" {_ERRORS}" if rows["mcse"].notna().any() else ""
+    if any(cell.startswith(INCOMPLETE) for row in body for cell in row.cells):
+        caption += f" {wording.INCOMPLETE_NOTE}"
     return Sheet(
         caption, ["Estimator", *columns], body, METRICS_CSV, shortened or len(order) > _MAX_ROWS
     )
@@ -86,36 +91,31 @@ def _metrics(study: Study) -> Iterator[Sheet]:
     """All metrics overall; then estimators by H and n, for each metric of accuracy or coverage."""
     across = study.among(*DISAGREEMENT, *SENSITIVITY)
     yield _overall(study, "Metrics", [metric for metric in study.metrics if metric not in across])
-    design = study.design
-    if len(design.cells) == 1:
-        return
-    keys = tuple(key for key in ("H", "d") if key in design.table)
-    headings = pd.Series("", index=design.table.index)
-    for key in keys:
-        headings = headings.mask(
-            design.table[key].notna(),
-            design.table[key].map(lambda value, key=key: f"{key} = {plain(value)}"),
-        )
-    for metric in study.among(*wording.ACCURACY, "coverage", *wording.DRIFTS[:2]):
-        for nominal, rows in study.by_stratum(metric).groupby("nominal", dropna=False):
-            strata = sorted(rows["stratum"].unique())
-            rows = rows[rows["stratum"].isin(strata[:_MAX_STRATA])].sort_values(
-                "stratum", kind="stable"
-            )
-            title = metric_title(metric, nominal)
-            rows = rows.assign(
-                column=rows["stratum"].map(headings).replace("", title),
-                group=rows["stratum"].map(design.labels(without=keys)),
-            )
-            parts = study.by_scale(rows) if is_scaled(metric) else [("", rows)]
-            for scale, part in parts:
-                caption = f"{title}{scale and ' of ' + scale}, by stratum."
-                yield _sheet(caption, part, study, len(strata) > _MAX_STRATA)
+    if len(study.design.cells) > 1:
+        for metric in study.among(*wording.ACCURACY, "coverage", *wording.DRIFTS[:2]):
+            for nominal, rows in study.by_stratum(metric).groupby("nominal", dropna=False):
+                parts = study.by_scale(rows) if is_scaled(metric) else [("", rows)]
+                for scale, part in parts:
+                    title = metric_title(metric, nominal) + (scale and f" of {scale}")
+                    yield from _by_stratum(study, title, part)
+
+
+def _by_stratum(study: Study, title: str, rows: pd.DataFrame) -> Iterator[Sheet]:
+    """A sheet with a column for each H, one with a column for each d, and one for the rest."""
+    strata = sorted(rows["stratum"].unique())
+    rows = rows[rows["stratum"].isin(strata[:_MAX_STRATA])].sort_values("stratum", kind="stable")
+    design = study.design.table.reindex(columns=["H", "d"]).loc[rows["stratum"]]
+    rows = rows.assign(group=rows["stratum"].map(study.design.labels(without=("H", "d"))))
+    parts = [rows[design.isna().all(axis=1).to_numpy()].assign(column=title)]
+    for key, values in design.items():
+        headings = [f"{key} = {plain(value)}" for value in values.dropna()]
+        parts.insert(-1, rows[values.notna().to_numpy()].assign(column=headings))
+    for part in filter(len, parts):
+        yield _sheet(f"{title}, by stratum.", part, study, len(strata) > _MAX_STRATA)
 
 
 def _uncertainty(study: Study) -> Sheet:
-    rows = study.uncertainty.dropna(subset="value")
-    rows = rows[rows["stratum"] == GLOBAL]
+    rows = study.uncertainty
     body = [
         Row(
             metric_title(row.metric, row.metric_nominal)

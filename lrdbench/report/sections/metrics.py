@@ -3,7 +3,6 @@
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
-from lrdbench.core.results import GLOBAL
 from lrdbench.report import wording
 from lrdbench.report.blocks import Cell, Section, Table, measured, quantity, rows_that_fit
 from lrdbench.report.metric_tables import (
@@ -110,18 +109,14 @@ def _calls(study: Study) -> Table | None:
     calls = (fits["point"] >= threshold).groupby(
         [fits["stratum"], fits["estimator"]], observed=True
     )
-    shares, errors = (
-        table.unstack().reindex(columns=names) for table in (calls.mean(), calls.sem())
-    )
-    design, truth = study.design.table, study.truth(Estimand.CLASS)
-    rows = [
-        [
-            *map(key_cell, design.loc[stratum]),
-            Cell({0: "no", 1: "yes"}.get(truth.get(stratum), "")),
-            *map(measured, shares.loc[stratum], errors.loc[stratum]),
-        ]
-        for stratum in shares.index[: rows_that_fit(design.shape[1] + len(names))]
-    ]
+    shares = calls.mean().unstack().reindex(columns=names)
+    shown = shares.index[: rows_that_fit(study.design.table.shape[1] + len(names))]
+    errors = calls.sem().unstack().reindex(index=shown, columns=names)
+    design, truth = study.design.table.loc[shown], study.truth(Estimand.CLASS)
+    columns = [list(map(key_cell, values)) for _, values in design.items()]
+    columns.append([Cell({0: "no", 1: "yes"}.get(truth.get(stratum), "")) for stratum in shown])
+    columns += [measured(shares.loc[shown, name], errors[name]) for name in names]
+    rows = list(zip(*columns, strict=True))
     caption = f"Share of series called long memory, at a threshold of {threshold:g}"
     return Table(caption, [*design, "Long memory", *names], rows, len(shares), "raw/estimates.csv")
 
@@ -176,8 +171,7 @@ def other_metrics(study: Study) -> Section:
 
 
 def uncertainty(study: Study) -> Section:
-    rows = study.uncertainty.dropna(subset="value")
-    rows = rows[rows["stratum"] == GLOBAL]
+    rows = study.uncertainty
     paired = rows["estimator_a"] != ""
     text = wording.resampling_note(study.manifest.settings.uncertainty)
     tables = [

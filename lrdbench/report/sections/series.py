@@ -77,6 +77,7 @@ class SeriesDetail:
 class Plots(NamedTuple):
     plots: list[Plot]
     note: str = ""
+    large: bool = False
 
 
 def series(study: Study, values: Callable[[str], Vector]) -> Section:
@@ -137,13 +138,17 @@ def _overview(study: Study, detailed: int) -> Table:
         name, *labels = design.iloc[at]
         row = [Cell(name, link=f"#series-{at}" if at < detailed else ""), *map(key_cell, labels)]
         row.append(whole(record.n))
+        warnings = set(pieces(record.warnings))
         if diagnosis is not None:
             found = diagnosis.iloc[at]
+            warnings.update(pieces(found.warnings))
             estimate = quantity(fixed(found.H, 2), found.H, span(found.ci_low, found.ci_high, 2))
             row += [Cell(VERDICTS[found.verdict]), estimate]
-        row.append(whole(len(pieces(record.warnings))))
+        row.append(whole(len(warnings)))
         rows.append(row + [quantity(fixed(point, 3), point) for point in points[at]])
-    note = "A blank estimate is a failed fit. Warnings are those about the data."
+    note = "A blank estimate is a failed fit. Warnings are those about the series as a whole."
+    if diagnosis is not None and diagnosis["verdict"].eq("nonstationary").any():
+        note += " For a nonstationary series, the column H describes its increments."
     return Table("Estimates by series", columns, rows, len(records), "raw/estimates.csv", note)
 
 
@@ -218,7 +223,9 @@ def _diagnosis(found: pd.Series, plot: Plot | None, said: list[str]) -> list[Any
     drawers = {"spectrum": spectrum_plot, "bandwidth": bandwidth_plot}
     return [
         *blocks,
-        Plots([draw(details[key]) for key, draw in drawers.items() if details.get(key)]),
+        Plots(
+            [draw(details[key]) for key, draw in drawers.items() if details.get(key)], large=True
+        ),
     ]
 
 
@@ -232,6 +239,8 @@ def _forests(
         notes = [plain_warning(text) for text in pieces(warnings) if text not in said]
         if np.isnan(row.value):
             notes.insert(0, ": ".join(filter(None, split_reason(reason))))
+        if row.value < row.low or row.value > row.high:
+            notes.append("the estimate lies outside its own interval, so one of them is biased")
         text = beside_span(row.value, row.low, row.high) or "failed"
         name = name_cell(study, row.estimator)
         trees[row.estimator] = Tree(

@@ -26,9 +26,10 @@ from lrdbench.report.wording import (
     ERRORS,
     count,
     is_scaled,
+    level,
     listing,
-    metric_title,
     metric_words,
+    nearest_95,
     percent,
 )
 
@@ -90,38 +91,29 @@ def _score(weights: dict[str, float]) -> str:
 def _weak_spots(study: Study) -> Table | None:
     if len(study.design.cells) == 1 or not study.has(*ERRORS):
         return None
-    metric, labels = study.require(*ERRORS), study.design.labels()
-    extremes = {f"Highest {metric_title(metric)}": study.by_stratum(metric).sort_values("value")}
-    if study.has("coverage"):
-        rows = study.by_stratum(study.require("coverage"))
-        nominal = min(
-            rows["nominal"].unique(), key=lambda candidate: abs(candidate - 0.95), default=0
-        )
-        title = f"Lowest {metric_title('coverage', nominal).lower()}"
-        extremes[title] = rows[rows["nominal"] == nominal].sort_values("value", ascending=False)
-    worst = [
-        rows.drop_duplicates("estimator", keep="last").set_index("estimator")
-        for rows in extremes.values()
-    ]
-    failed = 1 - study.fits("valid").groupby("estimator", observed=True)["valid"].mean()
-    body = []
-    for name in (name for name in study.names if name in worst[0].index):
-        row = [name_cell(study, name)]
-        for rows in worst:
-            found = rows.loc[name] if name in rows.index else None
-            row += (
-                [Cell("")] * 2
-                if found is None
-                else [measured(found["value"], found["mcse"]), Cell(labels[found["stratum"]])]
-            )
-        body.append([*row, *[quantity(percent(failed[name]), failed[name])] * bool(failed.any())])
-    columns = ["Estimator", *(name for title in extremes for name in (title, "In"))]
-    note = (
-        "The worst of many strata tends to look worse than it is, the more so with few replicates."
-    )
-    return Table(
-        "Where each does worst", columns + ["Failed fits"] * bool(failed.any()), body, note=note
-    )
+    metric = study.require(*ERRORS)
+    errors = study.by_stratum(metric).sort_values("value", ascending=False)
+    names = sorted(errors["estimator"].unique(), key=study.position.__getitem__)
+    extremes = {f"Highest {metric_words(metric)}": errors}
+    if study.has("coverage") and study.replicates > 1:
+        rows = study.by_stratum(study.require("coverage")).sort_values("value")
+        nominal = nearest_95(rows["nominal"].unique())
+        extremes[f"Lowest {level(nominal)} coverage"] = rows[rows["nominal"] == nominal]
+    titles, columns = ["Estimator"], [[name_cell(study, name) for name in names]]
+    if len({study.scale[name] for name in names}) > 1:
+        titles.append("Units")
+        columns.append([Cell(study.scale[name]) for name in names])
+    for title, rows in extremes.items():
+        worst = rows.drop_duplicates("estimator").set_index("estimator").reindex(names)
+        places = worst["stratum"].map(study.design.labels()).fillna("")
+        titles += [title, "In"]
+        columns += [measured(worst["value"], worst["mcse"]), list(map(Cell, places))]
+    failed = 1 - study.fits("valid").groupby("estimator", observed=True)["valid"].mean()[names]
+    if failed.any():
+        titles.append("Failed")
+        columns.append([quantity(percent(share), share) for share in failed])
+    note = "The worst of many strata tends to look worse than it is, more so with few replicates."
+    return Table("Where each does worst", titles, list(zip(*columns, strict=True)), note=note)
 
 
 def suited(study: Study, companion: tuple[Run, str] | None) -> Section:

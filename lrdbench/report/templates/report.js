@@ -19,7 +19,7 @@ function sortBy(table, heading) {
 function addFilter(table) {
   const input = Object.assign(document.createElement("input"), {
     type: "search",
-    placeholder: "Filter, as in: DFA n=1024",
+    placeholder: "Filter: words, or column=value",
     ariaLabel: `Filter ${table.ariaLabel}`,
   });
   const tally = document.createElement("small");
