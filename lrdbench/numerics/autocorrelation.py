@@ -17,7 +17,7 @@ def autocorrelation(x: Batch, max_lag: int, *, floor: float = -np.inf) -> Batch:
     A row is 0 from where it first falls below ``floor``, and the columns may then stop early.
     """
     x = centred(x)
-    direct = _by_products(x, min(max_lag, _DIRECT_LAGS), float(floor))
+    direct = lagged_products(x, min(max_lag, _DIRECT_LAGS), float(floor))
     unfinished = np.flatnonzero(direct[:, -1])
     if max_lag <= _DIRECT_LAGS or (floor > -np.inf and not unfinished.size):
         return direct
@@ -32,7 +32,8 @@ def autocorrelation(x: Batch, max_lag: int, *, floor: float = -np.inf) -> Batch:
 
 
 @compiled
-def _by_products(x: Batch, max_lag: int, floor: float) -> Batch:
+def lagged_products(x: Batch, max_lag: int, floor: float) -> Batch:
+    """`autocorrelation` of rows that are already centred, by a pass over them for each lag."""
     rho = np.zeros((len(x), max_lag + 1))
     for row in range(len(x)):
         squares = 0.0

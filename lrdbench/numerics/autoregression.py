@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Vector
-from lrdbench.numerics.autocorrelation import autocorrelation
+from lrdbench.numerics.autocorrelation import lagged_products
 from lrdbench.numerics.compiled import compiled
 from lrdbench.numerics.rows import centred_with_spread
 from lrdbench.numerics.spectra import fourier_frequencies
@@ -13,7 +13,8 @@ from lrdbench.numerics.spectra import fourier_frequencies
 
 def whitening_filters(x: Batch, max_order: int) -> Iterator[Batch]:
     """(1, -phi) over the innovations' sd, of Yule-Walker fits of order 0 up (Levinson-Durbin)."""
-    rho, spread = autocorrelation(x, max_order), centred_with_spread(x)[1]
+    x, spread = centred_with_spread(x)
+    rho = lagged_products(x, max_order, -np.inf)
     phi, unexplained = np.empty((len(x), 0)), np.ones((len(x), 1))
     for order in range(max_order + 1):
         if order:
@@ -33,10 +34,12 @@ def whittle_deviance(power: Batch, taps: Batch, n: int) -> Vector:
 
 @compiled
 def _squared_response(taps: Batch, cosine: Vector, sine: Vector) -> Batch:
-    out = np.zeros((len(taps), cosine.size))
+    out, imaginary = np.empty((len(taps), cosine.size)), np.empty(cosine.size)
     for row in range(len(taps)):
-        real, imaginary = out[row], np.zeros(cosine.size)
-        for tap in taps[row]:  # Horner's rule
+        real = out[row]
+        for j in range(cosine.size):
+            real[j], imaginary[j] = taps[row, 0], 0.0
+        for tap in taps[row, 1:]:  # Horner's rule
             for j in range(cosine.size):
                 a, b = real[j], imaginary[j]
                 real[j], imaginary[j] = (

@@ -33,7 +33,7 @@ def local_whittle(
             if not rows.size:
                 break
             now = d[rows]
-            tilted = now[:, None] * z
+            tilted = np.einsum("i,j", now, z)  # quicker than broadcasting
             np.exp(tilted, out=tilted)
             tilted *= power if rows.size == len(power) else power[rows]
             gradient, curvature, third = _derivatives(tilted @ moments.T)

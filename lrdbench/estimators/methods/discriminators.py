@@ -118,7 +118,7 @@ def ic_model_select(x: Batch, *, ar_orders: _Orders = (1, 2), scale: Positive = 
     power = periodogram(x, m)
     gain = difference_gain(fourier_frequencies(n, m))
     fit = stationary_whittle(power, gain)
-    tilt = np.multiply.outer(2 * fit.point, np.log(gain))
+    tilt = np.einsum("i,j", 2 * fit.point, np.log(gain))
     level = np.vecdot(power, np.exp(tilt, out=tilt)) / m
     arfima = 2 * (m * np.log(level) - 2 * fit.point * np.log(gain).sum() + m) + 2 * np.log(m)
     rivals = [
