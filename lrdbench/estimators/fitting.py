@@ -163,11 +163,11 @@ def _fit_points(
 def _describe(fit: Fit, rows: Rows, out: Estimates, curves: bool) -> None:
     with np.errstate(all="ignore"):
         scaling = fit.scaling() if curves and fit.scaling else None
+    by_row = [(k, v.tolist()) for k, v in fit.diagnostics.items() if isinstance(v, np.ndarray)]
     for index, row in enumerate(rows.tolist()):
-        found = out.diagnostics[row] = {
-            name: value[index].tolist() if isinstance(value, np.ndarray) else value
-            for name, value in fit.diagnostics.items()
-        }
+        found = out.diagnostics[row] = dict(fit.diagnostics)
+        for name, values in by_row:
+            found[name] = values[index]
         if scaling:
             used = np.ones(scaling.x.size, dtype=bool) if scaling.used is None else scaling.used
             found["scaling"] = {
