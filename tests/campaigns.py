@@ -77,12 +77,11 @@ class Bench:
     def call(self, command, status=0, **options):
         done = subprocess.run(
             list(map(str, command)),
-            cwd=self.folder,
             capture_output=True,
             text=True,
             timeout=600,
             check=False,
-            **options,
+            **{"cwd": self.folder} | options,
         )
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stdout + done.stderr, done.stdout + done.stderr

@@ -5,7 +5,7 @@ mode: stress_test
 source:
   type: generator_grid
   generators:
-    - {family: fGn, params: {H: [0.5, 0.75], n: 256}, replicates: 6}
+    - {family: fGn, params: {H: [0.55, 0.75], n: 256}, replicates: 6}
 contamination:
   operators:
     - {name: outliers, params: {rate: 0.02, amplitude: 6}}

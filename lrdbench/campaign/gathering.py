@@ -123,4 +123,9 @@ def diagnosis_table(records: pd.DataFrame, gathered: pa.Table) -> pd.DataFrame:
     table = gathered.to_pandas()
     table.insert(0, "record_id", records["record_id"])
     table.insert(1, "series", records["record_id"])
-    return table.assign(warnings=(records["warnings"] + "|" + table["warnings"]).str.strip("|"))
+    # Of a column that could not be read, the reader's account is the only true one.
+    noted, was_read = records["warnings"], records["n"] > 0
+    return table.assign(
+        warnings=(noted + "|" + table["warnings"]).str.strip("|").where(was_read, noted),
+        reasons=table["reasons"].where(was_read, noted),
+    )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from lrdbench.campaign import bundle, layout
+from lrdbench.campaign import bundle
 from lrdbench.campaign.design import Design
 from lrdbench.campaign.session import BASE_DIR_KEY, MANIFEST_KEY, Session
 from lrdbench.campaign.snakemake_link import run_snakemake
@@ -37,12 +37,14 @@ def launch(
         f"{BASE_DIR_KEY}={quote(str(manifest.base_dir))}",
         *extra,
     ]
+    if plain and not session.finished:
+        _ = session.workers  # they load their libraries while Snakemake loads its own
     Session.handed_over = session
     try:
         status = run_snakemake(arguments, errors_only=plain)
     finally:
         Session.handed_over = None
         session.close()
-    if status or not (extra or (session.design.folder / layout.SUMMARY).exists()):
+    if status or not (extra or session.finished):
         raise LrdbenchError("the workflow did not finish; the same command resumes it")
     return session

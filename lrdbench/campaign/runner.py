@@ -1,5 +1,6 @@
 """`BenchmarkRunner`: the workflow, from Python."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -40,7 +41,9 @@ class BenchmarkRunner:
             command = [sys.executable, "-m", "lrdbench", "run", str(copy)]
             command += [f"--base-dir={loaded.base_dir}"]
             command += [f"--cores={self._cores}"] if self._cores is not None else []
-            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            # With this process's import path, on which plug-ins were found.
+            env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+            done = subprocess.run(command, capture_output=True, text=True, check=False, env=env)
         if done.returncode:
             raise LrdbenchError(done.stderr.strip() or f"the run ended with {done.returncode}")
         printed = dict(line.partition("=")[::2] for line in done.stdout.splitlines())

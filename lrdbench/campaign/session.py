@@ -18,6 +18,7 @@ from lrdbench.campaign.loading import load_manifest
 from lrdbench.campaign.plan import Plan, load_plan, make_plan, save_plan
 from lrdbench.campaign.resources import request
 from lrdbench.campaign.snakemake_link import Engine
+from lrdbench.campaign.workers import Workers
 from lrdbench.core.errors import InputError, LrdbenchError
 
 # How `lrdbench run` names its manifest. With --configfile, Snakemake would parse it as well.
@@ -35,7 +36,7 @@ class Session:
         self._bar: console.ProgressBar | None = None
         self._resources = ExitStack()
         self._starting = threading.Lock()
-        self._workers: Any = None
+        self._workers: Workers | None = None
 
     @classmethod
     def of(cls, workflow: Any) -> "Session":
@@ -143,28 +144,38 @@ class Session:
 
     # Running.
 
+    @property
+    def workers(self) -> Workers:
+        with self._starting:
+            if self._workers is None:
+                self._workers = Workers()
+                self._resources.callback(self._workers.close)
+            return self._workers
+
+    @property
+    def finished(self) -> bool:
+        return (self.design.folder / layout.SUMMARY).exists()
+
     def start(self) -> None:
         if self.engine.submits_to_cluster:
             return  # Snakemake's own handlers cancel the submitted jobs
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._interrupt)
+        # While the fits run, so that the report need not wait for its libraries.
+        modules = ["lrdbench.campaign.scoring", "lrdbench.report.render"]
+        modules += ["matplotlib.figure"] * (self.design.manifest.settings.report.figure_set != [])
+        threading.Thread(target=self.workers.clerk.import_soon, args=modules, daemon=True).start()
         if self._wants_bar:
             self._bar = console.ProgressBar(self.design.n_fits)
             self._bar.update("starting", self.plan.counts()["n_fits_stored"])
 
     def run(self, stage: str, output: str) -> None:
         from lrdbench.campaign import stages
-        from lrdbench.campaign.workers import Workers
 
-        with self._starting:
-            if self._workers is None:
-                self._workers = Workers()
-                self._resources.callback(self._workers.close)
-                atexit.register(self.close)  # ahead of multiprocessing's own wait for children
         if self._bar:
             self._bar.update(stage.replace("_", " "))
         try:
-            getattr(stages, stage)(self.plan, self._workers, Path(output))
+            getattr(stages, stage)(self.plan, self.workers, Path(output))
         except (LrdbenchError, OSError) as error:
             self._abort(error)
         folder, part = self.plan.by_path.get(Path(output), ("", None))
@@ -182,7 +193,7 @@ class Session:
         )
 
     def close(self) -> None:
-        self._close_bar("done" if (self.design.folder / layout.SUMMARY).exists() else "stopped")
+        self._close_bar("done" if self.finished else "stopped")
         self._resources.close()
 
     def _close_bar(self, state: str) -> None:

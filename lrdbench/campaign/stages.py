@@ -128,7 +128,7 @@ def export_records(plan: Plan, workers: Workers, output: Path) -> None:
     design = plan.design
     homes = {part.path: part.spans for part in plan.parts[store.RECORDS]}
     arguments = design.manifest, list(design.cells), homes, design.folder
-    workers.call(_call, "exports", "export_records", *arguments)
+    workers.clerk.call(_call, "exports", "export_records", *arguments)
 
 
 def collect(plan: Plan, workers: Workers, output: Path) -> None:
@@ -137,12 +137,12 @@ def collect(plan: Plan, workers: Workers, output: Path) -> None:
     shards = [[plan.files([sweep]) for sweep in sweeps] for sweeps in kinds]
     models = {e.enrolled.name: plan.model_files([e])[0] for e in design.entrants if e.trained}
     arguments = design.manifest, list(design.cells), shards, models, design.folder
-    workers.call(_call, "exports", "collect", *arguments)
+    workers.clerk.call(_call, "exports", "collect", *arguments)
 
 
 def _on_run_folder(module: str, function: str) -> Callable[[Plan, Workers, Path], None]:
     def stage(plan: Plan, workers: Workers, output: Path) -> None:
-        workers.call(_call, module, function, plan.design.manifest, plan.design.folder)
+        workers.clerk.call(_call, module, function, plan.design.manifest, plan.design.folder)
 
     return stage
 

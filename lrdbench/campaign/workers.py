@@ -3,7 +3,7 @@
 In a bare thread a segfault would end the run and a hang would outlast every signal.
 """
 
-import multiprocessing
+import multiprocessing.forkserver
 import os
 import queue
 import signal
@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.machinery import ModuleSpec
 from typing import Any, TypeVar
 
@@ -38,7 +39,7 @@ class Worker:
     """One process, replaced when it is lost. Each has its own pool, so no loss touches another."""
 
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
+        context = multiprocessing.get_context("forkserver")
         self._pool = pebble.ProcessPool(1, initializer=_set_up_worker, context=context)
 
     def call(self, function: Callable[..., T], *args: Any, timeout: float | None = None) -> T:
@@ -50,6 +51,9 @@ class Worker:
             raise WorkerLost(f"worker_crashed: the process ended with {cause}") from None
         except TimeoutError:
             raise WorkerLost(f"timeout: not done after {timeout:g} s (fit_timeout)") from None
+
+    def import_soon(self, *modules: str) -> None:
+        self._pool.schedule(_import, modules)
 
     def stop(self) -> None:
         self._pool.stop()
@@ -63,12 +67,16 @@ class Workers:
 
     def __init__(self) -> None:
         self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
-        self._all: list[Worker] = []
-        os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+        os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"), PYTHONSAFEPATH="1")
         # After a kill, Python's resource tracker frees the pools' locks; it need not say so.
         sys.warnoptions.append("ignore:resource_tracker")
-        # A spawned process imports its parent's script, here all of Snakemake, unless it is this.
+        # A new process imports its parent's script, here all of Snakemake, unless it is this.
         sys.modules["__main__"].__spec__ = ModuleSpec("__main__", None)
+        multiprocessing.set_forkserver_preload(["lrdbench.campaign.preload"])
+        multiprocessing.forkserver.ensure_running()
+        # The stages that write the run folder come one after another, and share their imports.
+        self.clerk = Worker()
+        self._all = [self.clerk]
 
     @contextmanager
     def borrow(self) -> Iterator[Worker]:
@@ -91,6 +99,11 @@ class Workers:
             worker.stop()
         for worker in self._all:
             worker.join()
+
+
+def _import(*modules: str) -> None:
+    for module in modules:
+        import_module(module)
 
 
 def _set_up_worker() -> None:

@@ -30,7 +30,11 @@ def requested_metrics(
                 document.error(where, f"{entry.name} is for {modes}, not for {mode}")
             for missing in set(metric.needs) - names:
                 document.error(where, f"{entry.name} needs {missing} in the list too")
-            _check_levels(document, (*where, "levels"), entry, metric, enrolled)
+            inherited = {level for _, e in listed if e.name in metric.needs for level in e.levels}
+            if metric.per_level:
+                _check_levels(document, (*where, "levels"), entry, enrolled)
+            elif "levels" in entry.model_fields_set and set(entry.levels) != inherited:
+                document.warn((*where, "levels"), f"has no effect on {entry.name}")
             given = known_params(document, where, metric, entry.model_extra or {}, ["levels"])
             levels = entry.levels if metric.per_level else ()
             request = MetricRequest(entry.name, levels, metric.resolve(given))
@@ -49,16 +53,8 @@ def requested_metrics(
 
 
 def _check_levels(
-    document: Document,
-    where: Location,
-    entry: MetricEntry,
-    metric: MetricTraits,
-    enrolled: Sequence[Enrolled],
+    document: Document, where: Location, entry: MetricEntry, enrolled: Sequence[Enrolled]
 ) -> None:
-    if not metric.per_level:
-        if "levels" in entry.model_fields_set:
-            document.warn(where, f"has no effect on {entry.name}")
-        return
     if len(set(entry.levels)) < len(entry.levels):
         document.error(where, "a level is repeated")
     for level in entry.levels:

@@ -143,7 +143,7 @@ def test_a_terminal_gets_one_bar_and_validate_output_notices_any_change(bench):
     )
     os.close(terminal)
     shown = b""
-    with open(reader, "rb", buffering=0) as screen, pytest.raises(OSError):
+    with os.fdopen(reader, "rb", buffering=0) as screen, pytest.raises(OSError):
         while True:
             shown += screen.read(4096) or os.read(-1, 0)
     assert process.wait() == 0

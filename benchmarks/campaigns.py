@@ -1,0 +1,194 @@
+"""Time whole commands, on an otherwise idle machine.
+
+    python benchmarks/campaigns.py --peer-python PEER_ENV/bin/python [PART ...]
+
+The parts are peer, million, scaling and shapes; all by default. Kernels are compiled beforehand.
+"""
+
+import argparse
+import contextlib
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+import yaml
+from peer import peer_command, peer_suites
+
+from lrdbench.campaign.bundle import SNAKEFILE, suites
+
+OURS = Path(sys.executable).with_name("lrdbench")
+SNAKEMAKE = Path(sys.executable).with_name("snakemake")
+Row = tuple[str, str, str]
+
+
+@dataclass
+class Cost:
+    seconds: float
+    # Of the largest process, and of the largest one that loaded no pandas: a fit worker.
+    peak_mb: float
+    fit_peak_mb: float
+    shards: int
+
+
+def measure(folder: Path, *command: object, memory: bool = False) -> Cost:
+    peaks: dict[int, float] = {}
+    not_fitting = set()
+    started = time.perf_counter()
+    with tempfile.TemporaryFile() as log:
+        process = psutil.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log)
+        while memory and process.poll() is None:
+            with contextlib.suppress(psutil.Error, OSError, IndexError):
+                for each in (process, *process.children(recursive=True)):
+                    status = Path(f"/proc/{each.pid}/status").read_text()
+                    peaks[each.pid] = int(status.split("VmHWM:")[1].split()[0]) / 1024
+                    if each is process or "pandas" in Path(f"/proc/{each.pid}/maps").read_text():
+                        not_fitting.add(each.pid)
+            time.sleep(0.2)
+        if process.wait():
+            log.seek(0)
+            raise SystemExit(log.read().decode())
+    seconds = time.perf_counter() - started
+    fitting = [peak for pid, peak in peaks.items() if pid not in not_fitting]
+    shards = len(list(folder.rglob("fits/*/*.parquet")))
+    return Cost(seconds, max(peaks.values(), default=0), max(fitting, default=0), shards)
+
+
+@contextlib.contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def fresh(*command: object, repeats: int = 1, memory: bool = False) -> Cost:
+    """The best of some runs, each with an empty store."""
+    costs = []
+    for _ in range(repeats):
+        with scratch() as folder:
+            costs.append(measure(folder, *command, memory=memory))
+    return min(costs, key=lambda cost: cost.seconds)
+
+
+def campaign(manifest: dict[str, Any], *flags: str) -> Cost:
+    with scratch() as folder:
+        (folder / "m.yaml").write_text(yaml.safe_dump(manifest))
+        return measure(folder, OURS, "run", "m.yaml", *flags, memory=True)
+
+
+def study(cells: int, replicates: int, n: int, resamples: int = 50) -> dict[str, Any]:
+    params = {"H": np.linspace(0.1, 0.9, cells).tolist(), "n": n}
+    generator = {"family": "fGn", "params": params, "replicates": replicates}
+    return {
+        "manifest_id": "timing",
+        "name": "timing",
+        "mode": "ground_truth",
+        "source": {"type": "generator_grid", "generators": [generator]},
+        "estimators": [{"name": e, "params": {"n_bootstrap": resamples}} for e in ("DFA", "GPH")],
+        "metrics": ["rmse", "coverage"],
+    }
+
+
+def idle_rows(folder: Path, manifest: Path, label: str, target: int) -> Iterator[Row]:
+    """A dry run and a rerun of a finished campaign, against those of a trivial Snakefile."""
+    (folder / "Trivial").write_text('rule a:\n    output: "a"\n    shell: "touch a"\n')
+    for what, flags in (("a rerun with nothing to do", []), ("`snakemake -n`", ["-n"])):
+        commands = (["-s", "Trivial", "-c2"], ["-s", SNAKEFILE, f"--configfile={manifest}"])
+        trivial, ours = (
+            min(measure(folder, SNAKEMAKE, *command, *flags).seconds for _ in range(4))
+            for command in commands
+        )
+        measured = f"{ours:.1f} s, {ours / trivial:.1f} times a trivial Snakefile's"
+        yield f"{label}: {what}", measured, f"at most {target} times"
+
+
+def against_peer(python: Path) -> Iterator[Row]:
+    peer, shipped = peer_command(python), peer_suites(python)
+    smoke, medium = (
+        shipped / f"{n}.yaml" for n in ("smoke_ground_truth", "public_medium_stress_contamination")
+    )
+    ours, theirs = (fresh(command, "run", smoke, repeats=4).seconds for command in (OURS, peer))
+    measured = f"{ours:.1f} s against {theirs:.1f} s: {ours / theirs:.1f} times as long"
+    yield "The peer's `smoke_ground_truth`", measured, "at most 1.5 times"
+    times = []
+    with scratch() as folder:
+        for workers in (1, 2):
+            copy = yaml.safe_load(medium.read_text()) | {"execution": {"max_workers": workers}}
+            (folder / "m.yaml").write_text(yaml.safe_dump(copy, sort_keys=False))
+            times.append(measure(folder, peer, "run", "m.yaml").seconds)
+        ours = fresh(OURS, "run", medium, repeats=3).seconds
+        measured = f"{ours:.1f} s against {min(times):.0f} s: {min(times) / ours:.0f} times as fast"
+        yield "The peer's `public_medium_stress_contamination`", measured, "40 times"
+        measure(folder, OURS, "run", medium)
+        yield from idle_rows(folder, medium, "The same", 3)
+
+
+def million() -> Iterator[Row]:
+    manifest = suites()["million_fits"]
+    with scratch() as folder:
+        cost = measure(folder, OURS, "run", manifest, memory=True)
+        measured = f"{cost.seconds:.0f} s; largest process {cost.peak_mb:.0f} MB"
+        yield "`million_fits`", measured, "about 180 s; 2 GB"
+        yield from idle_rows(folder, manifest, "The same", 5)
+
+
+def scaling() -> Iterator[Row]:
+    base = campaign(study(4, 500, 1024))
+    for label, manifest, target in (
+        ("replicates", study(4, 5000, 1024), 12),
+        ("cells", study(40, 500, 1024), 12),
+        ("series length", study(4, 500, 10240), 13),
+    ):
+        cost = campaign(manifest)
+        measured = (
+            f"{cost.seconds / base.seconds:.1f} times {base.seconds:.0f} s; "
+            f"fit worker {base.fit_peak_mb:.0f} MB, then {cost.fit_peak_mb:.0f} MB"
+        )
+        yield f"Ten times the {label}", measured, f"at most {target} times"
+    one, two = (campaign(study(4, 1000, 4096, 200), f"--cores={c}").seconds for c in (1, 2))
+    yield (
+        "Two cores against one",
+        f"{one:.0f} s and {two:.0f} s: {one / two:.2f} times",
+        "1.7 times",
+    )
+
+
+def shapes() -> Iterator[Row]:
+    def told(cost: Cost) -> str:
+        return (
+            f"{cost.seconds:.0f} s, {cost.shards} fit jobs; largest process {cost.peak_mb:.0f} MB"
+        )
+
+    yield "10,000 cells of one replicate", told(campaign(study(10_000, 1, 512))), "bounded jobs"
+    with scratch() as folder:
+        for index, row in enumerate(np.random.default_rng(0).standard_normal((5000, 512))):
+            np.savetxt(folder / f"s{index}.csv", row, "%.6f", header="value", comments="")
+        source = {"type": "csv_series_index", "series": [{"path": f"{folder}/*.csv"}]}
+        changes = {"mode": "observational", "source": source, "metrics": ["instability"]}
+        yield "5,000 files", told(campaign(study(1, 1, 2) | changes)), "bounded jobs"
+    longest = campaign(study(1, 1, 10**7, 200))
+    yield "One series of 10^7 points, 200 resamples", told(longest), "bounded memory"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer-python", type=Path)
+    parser.add_argument("parts", nargs="*")
+    arguments = parser.parse_args()
+    parts = {"million": million, "scaling": scaling, "shapes": shapes}
+    if arguments.peer_python:
+        parts = {"peer": lambda: against_peer(arguments.peer_python.absolute()), **parts}
+    names = "RS DFA DMA AbsoluteMoment Variance Higuchi GHE GPH WhittleMLE WaveletOLS"
+    campaign(study(1, 1, 1024) | {"estimators": names.split()})
+    print("| Work | Measured | Target |\n| --- | --- | --- |")
+    for name in arguments.parts or parts:
+        for row in parts[name]():
+            print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""Follow the docs as a reader would: `sh` and `python` blocks are run, named blocks are saved."""
+
+import os
+import re
+import sys
+
+import pytest
+from campaigns import BIN, ROOT
+
+PAGES = [
+    "README.md",
+    "docs/python.md",
+    *sorted(f"docs/tutorials/{p.name}" for p in ROOT.glob("docs/tutorials/*.md")),
+]
+PROMISED = {
+    "docs/tutorials/analyse-your-data.md": [
+        r"river: long_memory",
+        r"sensor: short_memory",
+        r"price: nonstationary.*log_return",
+        r'"verdict": "short_memory"',
+        r"benchmark_manifest=",
+    ],
+    "docs/tutorials/add-your-own.md": [
+        r"pass  recovers H on fGn",
+        r"EstimateResult\(point=0\.[67]",
+    ],
+    "docs/tutorials/compare-estimators.md": [r"n_fit_jobs=3600"],
+}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_examples_run(bench, page):
+    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    printed = ""
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.S):
+        if named := re.match(r"# (\w+\.(py|yaml))\n", code):
+            bench.write(code, named[1])
+        elif language in ("sh", "python"):
+            runner = ["bash", "-e"] if language == "sh" else [sys.executable]
+            printed += bench.call([*runner, "-c", code], env=environment).out
+    assert printed
+    for pattern in PROMISED.get(page, ()):
+        assert re.search(pattern, printed), printed
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
+        for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+\.\w+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
