@@ -94,9 +94,10 @@ class Design:
     def labels(self, without: tuple[str, ...] = ()) -> pd.Series:
         """Such as ``fGn, H=0.7, n=1024``."""
         if without not in self._labels:
-            hidden = [*without, *(_LABELS if "Series" in self.table else ())]
-            table = self.table.drop(columns=hidden, errors="ignore")
-            words = [self._words(key, table[key]) for key in table]
+            table = self.table.drop(columns=list(without), errors="ignore")
+            # A series' name says which it is; its labels are for when the name is left out.
+            keys = [key for key in table if "Series" not in table or key not in _LABELS]
+            words = [self._words(key, table[key]) for key in keys] or [[""] * len(table)]
             rows = zip(*words, strict=True)
             self._labels[without] = pd.Series([", ".join(filter(None, row)) for row in rows])
         return self._labels[without]

@@ -188,10 +188,14 @@ def coverage(study: Study) -> Iterator[Paragraph]:
 
 def spread(study: Study) -> Iterator[Paragraph]:
     """What observed series' estimates say, and how far the estimators are from one voice."""
+    if study.simulated:
+        return
     fits = study.common_estimates.dropna(subset="value")
     fits = fits[fits["estimator"].isin(study.comparable.get(Estimand.H, []))]
-    if study.simulated or fits.empty:
+    if fits.empty:
         return
+    if (uncorrected := fits["stratum"].isin(study.design.untreated)).any():
+        fits = fits[uncorrected]
     series = fits.groupby("stratum")["value"].agg(["median", "min", "max"])
     low, middle, high = (fixed(value, 2) for value in series["median"].quantile([0, 0.5, 1]))
     several = fits["estimator"].nunique() > 1

@@ -70,7 +70,7 @@ def _rank(study: Study, metric: str, names: list[str]) -> pd.DataFrame:
         run = replace(run, estimates=run.estimates[kept])
         entries = tuple(entry for entry in manifest.estimators if entry.name in names)
         manifest = replace(manifest, estimators=entries)
-    board = Leaderboard(component_metrics=[metric], weights={metric: 1.0})
+    board = Leaderboard.model_construct(component_metrics=[metric], weights={metric: 1.0})
     return rank_by(run, run.metrics.per_series, run.metrics.aggregate, manifest, board)
 
 

@@ -2,9 +2,10 @@
 
 import io
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
-import matplotlib
+import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
@@ -51,18 +52,23 @@ _STYLE = {
 
 def draw(chart: Chart, position: Mapping[str, int], formats: Sequence[str]) -> dict[str, bytes]:
     """Format (``png`` or ``pdf``) -> the file. ``position`` gives each estimator its look."""
-    # The user's matplotlibrc is set aside: text.usetex there would run names as TeX.
-    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    with matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    files = {name: io.BytesIO() for name in formats}
+    with house_style():
         figure = compose(chart, position)
-        files = {name: io.BytesIO() for name in formats}
         # savefig would draw the figure twice.
         FigureCanvasAgg(figure).print_png(files["png"], pil_kwargs={"compress_level": 4})
         if "pdf" in files:
             figure.set_layout_engine(None)
             figure.savefig(files["pdf"], format="pdf", metadata={"CreationDate": None})
     return {name: file.getvalue() for name, file in files.items()}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Sets the user's matplotlibrc aside: ``text.usetex`` there would run names as TeX."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
 
 
 def compose(chart: Chart, position: Mapping[str, int]) -> Figure:

@@ -77,8 +77,11 @@ def estimates_overview(study: Study) -> Chart:
         caption = "Bars are 95% intervals, where the estimator gives one."
     else:
         key = min(design.groupings, key=lambda name: design.table[name].nunique(), default=None)
-        panel = f"{key} = " + fits["stratum"].map(design.table[key]).fillna("none") if key else ""
-        cloud = fits.assign(panel=panel)
+        kept = {key, "Correction"}
+        groups = design.labels(without=tuple(name for name in design.table if name not in kept))
+        if len(groups.unique()) > 1:
+            groups = groups.replace("", "others" if key else "uncorrected")
+        cloud = fits.assign(panel=fits["stratum"].map(groups))
         grouped = cloud.groupby(["panel", "estimator"], sort=False)["value"]
         rows = grouped.quantile([0.5, 0.25, 0.75]).unstack(sort=False)
         rows = rows.rename(columns={0.5: "value", 0.25: "low", 0.75: "high"}).reset_index()

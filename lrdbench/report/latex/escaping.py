@@ -7,7 +7,10 @@ _GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
     for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
 }
+# These are missing from LaTeX's default font encoding.
+_ONLY_IN_T1 = '"ÐðÞþ«»ĄąĐđĘęĮįŊŋŲų'
 _REPLACEMENTS = {
+    **{key: rf"{{\fontencoding{{T1}}\selectfont {key}}}" for key in _ONLY_IN_T1},
     **{character: "\\" + character for character in "#$%&_{}"},
     # Braces stop ligatures such as -- and ?`, and keep [ or * from being read as an option of \\.
     **{character: "{" + character + "}" for character in "[]*"},
@@ -29,21 +32,19 @@ _REPLACEMENTS = {
 }
 # The letters of Latin-1 and Latin Extended-A that pdflatex does not know.
 _UNSET = set("ĦħĸĿŀŉŦŧſ")
-# These are missing from LaTeX's default font encoding.
-_ONLY_IN_T1 = set('"ÐðÞþ«»ĄąĐđĘęĮįŊŋŲų')
+
+
+def printable(text: str) -> str:
+    """With ``[U+6F22]`` for each character that pdflatex cannot set."""
+    return "".join(map(_printable, unicodedata.normalize("NFC", text)))
 
 
 def escape(text: str) -> str:
-    return "".join(map(_character, unicodedata.normalize("NFC", text)))
+    return "".join(_REPLACEMENTS.get(character, character) for character in printable(text))
 
 
-def _character(character: str) -> str:
-    if character in _REPLACEMENTS:
-        return _REPLACEMENTS[character]
+def _printable(character: str) -> str:
     if character.isspace():
         return " "
-    if character in _ONLY_IN_T1:
-        return rf"{{\fontencoding{{T1}}\selectfont {character}}}"
-    if "!" <= character <= "~" or ("¡" <= character <= "ž" and character not in _UNSET):
-        return character
-    return f"{{[}}U+{ord(character):04X}{{]}}"
+    latin = "!" <= character <= "~" or ("¡" <= character <= "ž" and character not in _UNSET)
+    return character if latin or character in _REPLACEMENTS else f"[U+{ord(character):04X}]"

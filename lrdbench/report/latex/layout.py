@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from lrdbench.report.latex.escaping import escape
+from lrdbench.report.latex.escaping import escape, printable
 
 # In points, at \footnotesize in a 10-point article, whose text block is 345 by 550.
 _WIDTH = 345
@@ -91,7 +91,9 @@ def _body(rows: Sequence[Row], columns: range, characters: int) -> Iterator[str]
 
 
 def _wrapped(text: str, characters: int) -> list[str]:
-    return textwrap.wrap(text, characters, max_lines=8, placeholder="…", break_on_hyphens=False)
+    return textwrap.wrap(
+        printable(text), characters, max_lines=8, placeholder="…", break_on_hyphens=False
+    )
 
 
 def _group_lines(row: Row) -> list[str]:
@@ -120,8 +122,6 @@ def _advance(character: str) -> float:
         return 4.3
     if character in "MWmw%&@ÆŒæœ—…":
         return 8.8
-    if "U+" in escape(character):
-        return 48
     return 4.8 if "a" <= character <= "z" else 6.8
 
 

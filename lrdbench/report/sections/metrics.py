@@ -74,18 +74,17 @@ def corrections(study: Study) -> Section:
 
 
 def learned(study: Study) -> Section:
+    title = "Learned against classical"
+    if study.regimes is None:
+        return Section("learned", title)
     text = (
         "A stratum is inside the training range when its process and contamination were trained "
         "on, and each parameter lies between the least and the greatest value trained on. "
         f"Learned here: {wording.listing(study.learned, 20)}. {_UPPER_BOUND}"
     )
-    section = Section("learned", "Learned against classical", text)
-    if study.regimes is not None:
-        metrics = study.among(*ACCURACY)
-        section.blocks.append(
-            pooled_table(study, "Means by kind of test series", metrics, study.regimes)
-        )
-    return section
+    metrics = study.among(*ACCURACY)
+    table = pooled_table(study, "Means by kind of test series", metrics, study.regimes)
+    return Section("learned", title, text, [table])
 
 
 def discrimination(study: Study) -> Section:

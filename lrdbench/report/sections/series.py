@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -109,14 +110,10 @@ def _points(study: Study) -> pd.DataFrame:
 def _groups(study: Study, key: str) -> Table:
     points, design = _points(study), study.design.table
     keys = [key, *(["Correction"] if "Correction" in design else [])]
-    grouped = points.join(design[keys].add_prefix("\0")).groupby(
-        [f"\0{key}" for key in keys], dropna=False, sort=False
-    )
+    grouped = points.groupby([design[key] for key in keys], dropna=False, sort=False)
     rows = []
-    for names, group in grouped:
-        if len(rows) == rows_that_fit(len(study.names) + 2):
-            break
-        quartiles = group[study.names].quantile([0.5, 0.25, 0.75]).to_numpy().T
+    for names, group in islice(grouped, rows_that_fit(len(study.names) + 2)):
+        quartiles = group.quantile([0.5, 0.25, 0.75]).to_numpy().T
         cells = [
             quantity(fixed(mid, 2), mid, f"({fixed(low, 2)}, {fixed(high, 2)})")
             for mid, low, high in quartiles
@@ -169,14 +166,10 @@ def _detail(study: Study, at: int, values: Callable[[str], Vector]) -> SeriesDet
     if warnings:
         detail.synopsis += f", {count(len(warnings), 'warning')}"
     detail.blocks += _forests(study, study.common_estimates.iloc[own], fits, warnings)
-    described = (
-        json.loads(text) if isinstance(text, str) and text else {}
-        for text in fits["diagnostics_json"]
-    )
     plots = [
-        scaling_plot(name, study.position[name], found["scaling"])
-        for name, found in zip(study.names, described, strict=True)
-        if "scaling" in found
+        scaling_plot(name, study.position[name], scaling)
+        for name, text in zip(study.names, fits["diagnostics_json"], strict=True)
+        if (scaling := json.loads(text or "{}").get("scaling"))
     ]
     note = (
         "Log-log plots. The fitted range is shaded, with a least-squares line through it; a bend "
