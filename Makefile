@@ -8,6 +8,7 @@ demo: $(VENV)/.installed
 	$(BIN)/lrdbench run public_small_canonical_ground_truth
 
 test: lint
+	$(BIN)/python -m compileall -q lrdbench
 	$(BIN)/pytest -n auto --dist worksteal
 
 lint: $(VENV)/.installed-dev

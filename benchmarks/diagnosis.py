@@ -11,6 +11,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -73,6 +74,14 @@ def plus(noise: Maker, *additions: Maker) -> Maker:
 
 def then(noise: Maker, change: Callable[[np.ndarray], np.ndarray]) -> Maker:
     return lambda rng, n: change(noise(rng, n))
+
+
+def autoregression(shocks: np.ndarray) -> np.ndarray:
+    return np.array(list(accumulate(shocks, lambda last, shock: 0.95 * last + shock)))
+
+
+def regimes(rng: np.random.Generator, n: int) -> np.ndarray:
+    return np.cumsum(rng.random(n) < 0.01) % 2
 
 
 def step(size: float = 1.0, position: float = 0.5) -> Maker:
@@ -141,7 +150,8 @@ TABLES = {
         Case("AR(2) 0.5, 0.3", arfima(phi=[0.5, 0.3])),
         Case("AR(2) 1.5, -0.9", arfima(phi=[1.5, -0.9])),
         Case("AR 0.6 at lag 12", arfima(phi=[0] * 11 + [0.6])),
-        Case("running mean of 8", arfima(theta=[1] * 7)),
+        Case("running mean of 30", arfima(theta=[1] * 29)),
+        Case("AR(1) 0.95 with t(3) shocks", then(student(3), autoregression)),
         Case("GARCH(1,1) 0.15, 0.84", garch(0.15, 0.84)),
         Case("white + step of 0.3", plus(white, step(0.3))),
         Case("white + step of 5 at 0.1", plus(white, step(5, 0.1))),
@@ -192,9 +202,15 @@ TABLES = {
         Case("ARMA(1,1) 0.7, -0.6", arfima(phi=0.7, theta=-0.6)),
         Case("AR(1) 0.99", arfima(phi=0.99)),
         Case("absolute GARCH(1,1) 0.1, 0.85", then(garch(0.1, 0.85), abs)),
+        Case("white + two regimes of 100 points", plus(white, regimes)),
         Case("fGn 0.6", fgn(0.6), 0.6),
         Case("fGn 0.97", fgn(0.97), 0.97),
         Case("ARFIMA d = 0.3, AR 0.5", arfima(0.3, phi=0.5), 0.8),
+        Case(
+            "fGn 0.8, running mean of 8",
+            then(fgn(0.8), lambda x: np.convolve(x, [1] * 8, "valid")),
+            0.8,
+        ),
         Case("fGn 0.8 + white noise", plus(fgn(0.8), white), 0.8),
         Case("fGn 0.8 + 10 random shifts", plus(fgn(0.8), shifts(10)), 0.8),
         path("fBm 0.1", fgn(0.1), 0.1),

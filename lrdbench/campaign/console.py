@@ -59,7 +59,7 @@ class ProgressBar:
         from rich.console import Console
         from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
-        columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), "fits"
+        columns: Any = *Progress.get_default_columns()[:2], MofNCompleteColumn(), "fits"
         self._bar = Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True))
         self._task = self._bar.add_task("starting", total=fits)
         self._bar.start()

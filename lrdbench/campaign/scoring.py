@@ -12,7 +12,6 @@ from lrdbench.campaign.run_folder import (
     load_run,
     read_evidence,
     read_run,
-    read_table,
     series_reader,
     write_csv,
     write_table,
@@ -33,12 +32,9 @@ def aggregate(manifest: Manifest, folder: Path) -> None:
 
 
 def bootstrap(manifest: Manifest, folder: Path) -> None:
-    evidence, per_series = read_evidence(folder), read_table(folder / layout.PER_SERIES)
-    aggregates = read_table(folder / layout.AGGREGATE)
-    write_table(folder / layout.UNCERTAINTY, uncertainty.bootstrap(evidence, per_series, manifest))
-    write_table(
-        folder / layout.RANKS, leaderboards.rank(evidence, per_series, aggregates, manifest)
-    )
+    evidence = read_evidence(folder)
+    write_table(folder / layout.UNCERTAINTY, uncertainty.bootstrap(evidence, manifest))
+    write_table(folder / layout.RANKS, leaderboards.rank(evidence, manifest))
 
 
 def tabulate(manifest: Manifest, folder: Path) -> None:

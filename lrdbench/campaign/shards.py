@@ -21,13 +21,14 @@ FIT_NUMBERS = (
     "bootstrap_point_std",
 )
 FIT_TEXTS = ("failure_reason", "warnings", "diagnostics_json")
+# Failures that say more of the machine than of the fit, and are not kept for good.
+_TRY_AGAIN = ("worker_crashed", "timeout", "exception:MemoryError")
 
 
-def fit_rows(
-    spans: list[Span], seeds: Sequence[int], estimates: Estimates, *, settled: bool = True
-) -> pa.Table:
+def fit_rows(spans: list[Span], seeds: Sequence[int], estimates: Estimates) -> pa.Table:
     size = estimates.size
-    columns = _keys(spans, settled) | {"seed": _numbers(np.array(seeds, dtype=np.int64))}
+    lost = [row for row, reason in estimates.failures.items() if reason.startswith(_TRY_AGAIN)]
+    columns = _keys(spans, lost) | {"seed": _numbers(np.array(seeds, dtype=np.int64))}
     columns |= {name: _numbers(getattr(estimates, name)) for name in FIT_NUMBERS}
     for index, level in enumerate(estimates.levels):
         for name, bounds in zip(bound_columns(level), (estimates.low, estimates.high), strict=True):
@@ -46,7 +47,7 @@ def diagnosis_rows(spans: list[Span], results: Sequence[Any]) -> pa.Table:
         return pa.array([getattr(result, name) for result in results], kind)
 
     return pa.table(
-        _keys(spans, settled=True)
+        _keys(spans, lost=[])
         | {"n": column("n", pa.int64()), "verdict": column("verdict", pa.string())}
         | {name: column(name, pa.float64()) for name in ("H", "ci_low", "ci_high")}
         | {name: ["|".join(getattr(r, name)) for r in results] for name in ("warnings", "reasons")}
@@ -70,13 +71,15 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _keys(spans: list[Span], settled: bool) -> dict[str, pa.Array]:
+def _keys(spans: list[Span], lost: list[int]) -> dict[str, pa.Array]:
     replicates = np.concatenate([np.arange(span.start, span.stop) for span in spans])
     cells = [span.cell for span in spans for _ in span.replicates]
+    settled = np.ones(len(cells), dtype=np.int8)
+    settled[lost] = 0
     return {
         "cell": _texts(dict(enumerate(cells)), len(cells)),
         "replicate": _numbers(replicates),
-        "settled": _numbers(np.full(len(cells), settled, dtype=np.int8)),
+        "settled": _numbers(settled),
     }
 
 

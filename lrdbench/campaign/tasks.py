@@ -111,7 +111,7 @@ def lost_rows(fitter: Fitter, spans: list[Span], reason: str) -> pa.Table:
     size = sum(span.size for span in spans)
     estimates = Estimates(size, fitter.enrolled.build(**fitter.overrides).shared.ci_levels)
     estimates.fail(np.arange(size), reason)
-    return fit_rows(spans, [0] * size, estimates, settled=False)
+    return fit_rows(spans, [0] * size, estimates)
 
 
 def diagnose(pieces: Sequence[Piece]) -> pa.Table:

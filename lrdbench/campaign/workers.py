@@ -51,6 +51,8 @@ class Worker:
             raise WorkerLost(f"worker_crashed: the process ended with {cause}") from None
         except TimeoutError:
             raise WorkerLost(f"timeout: not done after {timeout:g} s (fit_timeout)") from None
+        except MemoryError:
+            raise WorkerLost("worker_crashed: out of memory") from None
 
     def import_soon(self, *modules: str) -> None:
         self._pool.schedule(_import, modules)

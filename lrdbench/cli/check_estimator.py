@@ -26,7 +26,7 @@ def check_estimator(
     from lrdbench.estimators.plugins import anchor, find_method, load_function, wrap
     from lrdbench.manifest.document import parse_document
 
-    params = {}
+    params: dict[str, object] = {}
     for pair in param or ():
         if "=" not in pair:
             raise InputError(f"--param takes key=value, not {pair!r}")

@@ -204,7 +204,8 @@ def _add_intervals(
     degenerate = bounds.high - bounds.low < _LEAST_WIDTH
     out.low[rows] = np.where(degenerate, np.nan, bounds.low)
     out.high[rows] = np.where(degenerate, np.nan, bounds.high)
-    out.warn(rows, {**bounds.warnings, "interval_of_zero_width_dropped": degenerate.any(axis=1)})
+    dropped = np.count_nonzero(degenerate, axis=1) > 0
+    out.warn(rows, {**bounds.warnings, "interval_of_zero_width_dropped": dropped})
     if bounds.bootstrap_std is not None:
         out.bootstrap_point_std[rows] = bounds.bootstrap_std
     if bounds.point_corrected is not None:

@@ -1,5 +1,6 @@
 """Users' own estimators: a plain ``f(x, **params) -> float``."""
 
+import contextlib
 import hashlib
 import importlib
 import importlib.metadata
@@ -158,9 +159,11 @@ def _import(where: str) -> ModuleType:
         siblings = [file.name for file in path.parent.glob("*.py")]
         raise InputError(f"no such file: {path} ({unknown('file', path.name, siblings)})")
     try:
-        if where.endswith(".py"):
-            return _run_file(path, path.read_bytes())
-        return importlib.import_module(where)
+        # Scripts print, and change folder; neither may reach our output or our paths.
+        with contextlib.chdir("."), contextlib.redirect_stdout(sys.stderr):
+            if where.endswith(".py"):
+                return _run_file(path, path.read_bytes())
+            return importlib.import_module(where)
     except (Exception, SystemExit) as error:
         raise InputError(f"cannot import {where}: {type(error).__name__}: {error}") from None
 

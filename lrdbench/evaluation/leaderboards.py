@@ -41,20 +41,12 @@ class _Component:
     loss: Grid
 
 
-def rank(
-    evidence: Evidence, per_series: pd.DataFrame, aggregate: pd.DataFrame, manifest: Manifest
-) -> pd.DataFrame:
+def rank(evidence: Evidence, manifest: Manifest) -> pd.DataFrame:
     """The manifest's leaderboards, one after another."""
     return _table(Fits(evidence, manifest), manifest.settings.leaderboards)
 
 
-def rank_by(
-    evidence: Evidence,
-    per_series: pd.DataFrame,
-    aggregate: pd.DataFrame,
-    manifest: Manifest,
-    board: Leaderboard,
-) -> pd.DataFrame:
+def rank_by(evidence: Evidence, manifest: Manifest, board: Leaderboard) -> pd.DataFrame:
     """One leaderboard, which need not be in the manifest."""
     return _table(Fits(evidence, manifest), [board])
 

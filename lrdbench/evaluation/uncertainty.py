@@ -41,7 +41,7 @@ class _Columns:
 
 
 @np.errstate(all="ignore")
-def bootstrap(evidence: Evidence, per_series: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+def bootstrap(evidence: Evidence, manifest: Manifest) -> pd.DataFrame:
     """``uncertainty`` of a `MetricBundle`, without the columns of the strata."""
     settings, fits, table = manifest.settings.uncertainty, Fits(evidence, manifest), Table(_COLUMNS)
     for request in requests(manifest).values() if settings.active else ():

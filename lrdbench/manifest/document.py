@@ -140,7 +140,7 @@ def _check_size(text: str, file: str) -> None:
             excess = f"more values than the limit, {MAX_MANIFEST_VALUES:,}, counting aliases"
         else:
             continue
-        raise _refusal(file, event.start_mark.line + 1, excess)
+        raise _refusal(file, event.start_mark.line + 1 if event.start_mark else None, excess)
 
 
 def _build(node: yaml.Node, key: str, document: Document) -> Any:

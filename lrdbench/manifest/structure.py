@@ -1,7 +1,6 @@
 """Check a document's keys and types against the settings classes."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, TypeVar, get_args
 
 from pydantic import ValidationError
@@ -52,7 +51,6 @@ def lookup(document: Document, where: Location) -> Any:
     return value
 
 
-@cache
 def models_in(annotation: Any) -> tuple[type[Settings], ...]:
     if isinstance(annotation, type) and issubclass(annotation, Settings):
         return (annotation,)

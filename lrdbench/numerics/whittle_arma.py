@@ -51,7 +51,7 @@ def fit_arfima(power: Batch, n: int, p: int, q: int, plain_d: Vector) -> ArfimaF
         phi=natural[:, 1 : 1 + p],
         theta=-natural[:, 1 + p :],
         bic=2 * m * value + (1 + p + q) * np.log(n),
-        at_bound=(abs(found) >= high).any(axis=1),
+        at_bound=np.asarray((abs(found) >= high).any(axis=1)),
         settled=settled,
     )
 

@@ -71,7 +71,7 @@ def _rank(study: Study, metric: str, names: list[str]) -> pd.DataFrame:
         entries = tuple(entry for entry in manifest.estimators if entry.name in names)
         manifest = replace(manifest, estimators=entries)
     board = Leaderboard.model_construct(component_metrics=[metric], weights={metric: 1.0})
-    return rank_by(run, run.metrics.per_series, run.metrics.aggregate, manifest, board)
+    return rank_by(run, manifest, board)
 
 
 def boards(run: Run) -> dict[str, pd.DataFrame]:

@@ -64,11 +64,11 @@ class Study:
 
     @cached_property
     def uncertainty(self):
-        return bootstrap(self.evidence, self.per_series, self.manifest)
+        return bootstrap(self.evidence, self.manifest)
 
     @cached_property
     def leaderboards(self):
-        return rank(self.evidence, *self.tables, self.manifest)
+        return rank(self.evidence, self.manifest)
 
     @property
     def run(self):

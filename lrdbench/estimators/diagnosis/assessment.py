@@ -1,6 +1,6 @@
 """From a series to a verdict: clean it, compare the models, and apply the decision rule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from lrdbench.estimators.diagnosis.comparison import PRICE, Comparison, compare
 from lrdbench.estimators.diagnosis.interval import d_interval
 from lrdbench.estimators.diagnosis.models import Fitted, Memory
 from lrdbench.estimators.diagnosis.outliers import find_spikes
+from lrdbench.estimators.diagnosis.seasonality import Season, find_season
 from lrdbench.estimators.diagnosis.structure import Structure, find_structure
 from lrdbench.numerics.rows import standardise
 
@@ -23,6 +24,7 @@ MEMORY_PRICE = 6.5
 _PRESUMPTION = 2.0
 # Of the variance. Less than this is what an imperfectly tuned sinusoid or rounding leaves.
 _LEAST_NOISE = 1e-14
+_PERIODS_TRIED = 64
 
 
 class NoNoise(Exception):
@@ -38,6 +40,7 @@ class Assessment:
     spike_sizes: Vector
     structure: Structure
     comparison: Comparison
+    season: Season | None = None
 
     @property
     def noise_sd(self) -> float:
@@ -51,6 +54,8 @@ class Assessment:
     def evidence(self) -> float:
         """For d other than 0, in deviance past what is needed."""
         found = self.comparison
+        if found.fractional.d < 0 and not found.sinks(found.fractional):
+            return -MEMORY_PRICE  # a negative d that only reshapes positive correlation
         return found.score(found.short) - found.score(found.fractional) + PRICE - MEMORY_PRICE
 
     @cached_property
@@ -95,17 +100,25 @@ class Assessment:
         if self.evidence <= 0 and (self.verdict != "short_memory" or d in Memory.FRACTIONAL.value):
             return None
         low, high = d_interval(self.comparison)
+        # The interval holds H = 1/2 inside it exactly when the verdict does not reject it.
         if self.evidence <= 0:
             low, high = min(low, 0.0), max(high, 0.0)
+        elif d > 0:
+            low = max(low, 0.0)
+        else:
+            high = min(high, 0.0)
         return d + 0.5, low + 0.5, high + 0.5
 
 
 def assess(x: Vector) -> Assessment:
     """x is finite, varies, and has at least `MIN_LENGTH` points. Raises `NoNoise`."""
+    if _repeats_exactly(x):
+        raise NoNoise
     x = x / abs(x).max()
     x -= np.median(x[:: 1 + x.size // MAX_ANALYSED])
-    positions, excess = find_spikes(x)
-    x[positions] -= excess
+    positions, medians = find_spikes(x)
+    excess = x[positions] - medians
+    x[positions] = medians
     block = -(-x.size // MAX_ANALYSED)
     x = x[: x.size - x.size % block].reshape(-1, block).mean(axis=1)
     if not (spread := x.std()):
@@ -113,4 +126,17 @@ def assess(x: Vector) -> Assessment:
     structure = find_structure(standardise(x))
     if structure.variance < _LEAST_NOISE:
         raise NoNoise
-    return Assessment(block, positions, excess / spread, structure, compare(structure))
+    found = Assessment(block, positions, excess / spread, structure, compare(structure))
+    if season := find_season(structure):
+        filtered = replace(structure, power=season.power)
+        comparison = compare(filtered)
+        # Any misfit leaves correlation at some lag; a real season mends the fit.
+        if comparison.whole is None or comparison.band.m > found.comparison.band.m:
+            return replace(found, structure=filtered, comparison=comparison, season=season)
+    return found
+
+
+def _repeats_exactly(x: Vector) -> bool:
+    """As a column of months or hours does."""
+    periods = 1 + np.flatnonzero(x[1 : x.size // 2] == x[0])[:_PERIODS_TRIED]
+    return any(np.array_equal(x[period:], x[:-period]) for period in periods)

@@ -28,15 +28,13 @@ _MODELS = (
 PRICE = 4.0
 
 _MISFIT_SCORE = 3.5
-_LEAST_ORDINATES = 48
-_VOLATILITY_LAGS = 32
+_LEAST_ORDINATES = 24
 
 
 @dataclass(frozen=True)
 class Comparison:
     band: Band
     fits: list[Fitted]
-    # How much clustered volatility inflates a likelihood ratio.
     inflation: float
     # The same over all frequencies, where this band is narrower.
     whole: "Comparison | None" = None
@@ -54,6 +52,11 @@ class Comparison:
         walk = self.band.count @ (fitted.wander / self.band.table[0])
         return bool(walk > DOMINANT_WALK * (self.band.count @ fitted.spectrum - walk))
 
+    def sinks(self, fitted: Fitted) -> bool:
+        """Has less power at the lowest frequency than on average, a wandering mean aside."""
+        logs = np.log(np.maximum(fitted.spectrum - fitted.wander / self.band.table[0], 1e-300))
+        return bool(logs[0] < np.average(logs, weights=self.band.count))
+
     def stationary(self, memory: Memory) -> list[Fitted]:
         """Best first."""
         return [one for one in self.ranked if one.model.memory is memory and not self.is_walk(one)]
@@ -68,7 +71,11 @@ class Comparison:
 
     @cached_property
     def fractional(self) -> Fitted:
-        return self.stationary(Memory.FRACTIONAL)[0]
+        """A root near 1 with d near -1/2 copies d near +1/2, so that disguise pays extra."""
+        return min(
+            self.stationary(Memory.FRACTIONAL),
+            key=lambda one: self.score(one) + PRICE * (one.d < -0.25 and not self.sinks(one)),
+        )
 
     @cached_property
     def walk(self) -> Fitted:
@@ -94,21 +101,17 @@ class Comparison:
 
 
 def compare(structure: Structure) -> Comparison:
-    """On the widest band that some model fits: memory is a matter of the lowest frequencies."""
-    m, inflation = structure.power.size, _inflation(structure)
-    whole = None
-    while True:
+    """On all frequencies if some model fits them, and otherwise on the lowest ones only."""
+
+    def over(m: int, whole: Comparison | None) -> Comparison:
         band = binned(structure.power[:m], structure.n, structure.kept[:m])
-        comparison = Comparison(band, fit_all(_MODELS, band), inflation, whole)
-        whole = whole or comparison
-        m //= 2
-        if comparison.adequate or m < _LEAST_ORDINATES:
-            return comparison
+        return Comparison(band, fit_all(_MODELS, band), structure.inflation, whole)
 
-
-def _inflation(structure: Structure) -> float:
-    """The sample autocorrelation at lag k has the variance E[e(t)^2 e(t-k)^2] / n, not 1 / n."""
-    squares = structure.innovations**2
-    lags = np.arange(1, _VOLATILITY_LAGS + 1)
-    products = [squares[lag:] @ squares[:-lag] / (squares.size - lag) for lag in lags]
-    return max(1.0, float(np.average(products, weights=1 / lags) / squares.mean() ** 2))
+    current = whole = over(structure.power.size, None)
+    settled = whole.adequate
+    # The widest band that passes does so narrowly, with d making up for what is wrong; so the
+    # band is halved once more.
+    while not settled and current.band.m >= 2 * _LEAST_ORDINATES:
+        wider, current = current, over(current.band.m // 2, whole)
+        settled = wider.adequate and current.adequate
+    return current

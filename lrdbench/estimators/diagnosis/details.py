@@ -58,7 +58,7 @@ def bandwidth(found: Assessment) -> dict[str, list[float]]:
 
 def model(found: Assessment) -> dict[str, Any]:
     """The stationary model that the verdict favours, with its short-range part in ARMA form."""
-    chosen = found.stationary
+    chosen, season = found.stationary, found.season
     # A fit to the low frequencies alone may do anything at the high ones.
     rivals = (found.comparison.whole or found.comparison).stationary(chosen.model.memory)
     arma = next(fitted for fitted in rivals if not fitted.model.self_similar)
@@ -67,6 +67,7 @@ def model(found: Assessment) -> dict[str, Any]:
         "d": chosen.d,
         "phi": arma.ar,
         "theta": arma.ma,
+        "season": season and {"lag": season.lag, "coefficient": season.coefficient},
         "n": found.structure.n,
         "block": found.block,
         "frequencies_used": found.comparison.band.m,

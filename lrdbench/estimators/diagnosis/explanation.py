@@ -54,6 +54,11 @@ def reasons(found: Assessment) -> list[str]:
 def cautions(found: Assessment, features: list[Feature]) -> list[str]:
     said = [_TREATMENTS[kind] for kind in dict.fromkeys(feature["kind"] for feature in features)]
     band = found.comparison.band
+    if season := found.season:
+        said.append(
+            f"Each value leans on the one {season.lag * found.block:,} points before, with a "
+            f"coefficient of {season.coefficient:.2f}; that was filtered out first."
+        )
     if found.block > 1:
         said.append(f"The series is long, so means of {found.block} points were analysed.")
     if found.comparison.adequate and band.m < band.n // 2:

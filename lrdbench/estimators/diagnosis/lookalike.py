@@ -12,6 +12,8 @@ _OFFSETS = np.array([-0.1, -0.05, 0.0, 0.05, 0.1])
 _LARGEST_D = 0.48
 # Roots are drawn in to this modulus, so that rounding cannot put one on the unit circle.
 _LARGEST_ROOT = 0.995
+# The generator takes 64 autoregressive coefficients.
+_LONGEST_SEASON = 62
 
 
 def lookalike(diagnosis: Diagnosis) -> dict[str, list[dict[str, Any]]]:
@@ -29,7 +31,10 @@ def lookalike(diagnosis: Diagnosis) -> dict[str, list[dict[str, Any]]]:
     grid = np.clip(model["d"], -reach, reach).round(2) + _OFFSETS
     params = {"n": model["n"], "d": (grid.round(2) + 0.0).tolist()}
     for name, sign in (("phi", -1), ("theta", 1)):
-        if coefficients := _drawn_in(model[name], sign):
+        coefficients = _drawn_in(model[name], sign)
+        if name == "phi" and model["season"] and model["season"]["lag"] <= _LONGEST_SEASON:
+            coefficients = _with_season(coefficients, **model["season"])
+        if coefficients:
             # A list is an axis of the grid, so one model of order 2 is a list inside it.
             params[name] = coefficients[0] if len(coefficients) == 1 else [coefficients]
     by_size = sorted(diagnosis.details["features"], key=lambda feature: abs(feature["size"]))
@@ -42,6 +47,11 @@ def _drawn_in(coefficients: list[float], sign: int) -> list[float]:
     radius = abs(np.roots([1, *np.multiply(sign, coefficients)])).max(initial=_LARGEST_ROOT)
     shrink = (_LARGEST_ROOT / radius) ** np.arange(1, len(coefficients) + 1)
     return (coefficients * shrink).round(6 if len(coefficients) > 1 else 3).tolist()
+
+
+def _with_season(phi: list[float], lag: int, coefficient: float) -> list[float]:
+    seasonal = [1, *[0] * (lag - 1), -round(min(coefficient, _LARGEST_ROOT), 3)]
+    return (0.0 - np.convolve([1, *np.negative(phi)], seasonal)[1:]).round(9).tolist()
 
 
 def _operator(feature: Feature, n: int, block: int) -> dict[str, Any]:

@@ -68,6 +68,11 @@ class Model:
         return f"AR({self.p})" if self.p else "white noise"
 
 
+# Flexible enough for short memory, long memory and paths alike, so that no shift or cycle is
+# found only because the noise was assumed to be of one kind.
+BACKGROUND = Model(Memory.ANY, 2, 1)
+
+
 @dataclass(frozen=True)
 class Fitted:
     model: Model

@@ -17,21 +17,22 @@ _CLOSE_GAP, _BURST_LEVEL = 0.2, 0.001
 
 
 def find_spikes(x: Vector) -> tuple[np.ndarray, Vector]:
-    """Where x is far from its running median, and by how much. The median follows a step."""
+    """Where x is far from its running median, and that median, which follows a step."""
     kink = np.pad(abs(x[1:-1] - (x[:-2] + x[2:]) / 2), 1, mode="edge")
     roughness = np.quantile(kink, _QUANTILE) / _GAUSSIAN_QUANTILE
-    if roughness <= 1e-12 * np.ptp(x):
+    if roughness <= 1e-12 * np.quantile(abs(x), _QUANTILE):
         return np.empty(0, dtype=int), np.empty(0)
     # Just past the largest kink that Gaussian noise of this length has.
     limit = roughness * (np.sqrt(2 * np.log(x.size)) + 1.5)
     # The crest of a smooth series is far from the median too, but has no kink.
     suspects = np.flatnonzero(kink > limit)
     windows = sliding_window_view(np.pad(x, _WINDOW // 2, mode="reflect"), _WINDOW)[suspects]
-    excess = x[suspects] - np.median(windows, axis=1)
-    if _in_bursts(suspects[abs(excess) > limit], x.size):
+    medians = np.median(windows, axis=1)
+    excess = abs(x[suspects] - medians)
+    if _in_bursts(suspects[excess > limit], x.size):
         limit *= _GROSS
-    far = abs(excess) > limit
-    return suspects[far], excess[far]
+    far = excess > limit
+    return suspects[far], medians[far]
 
 
 def _in_bursts(positions: np.ndarray, n: int) -> bool:

@@ -9,11 +9,8 @@ import scipy
 
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.estimators.diagnosis.bands import binned
-from lrdbench.estimators.diagnosis.models import Fitted, Memory, Model, fit
+from lrdbench.estimators.diagnosis.models import BACKGROUND, Fitted, fit
 
-# Flexible enough for short memory, long memory and paths alike, so that no term is found only
-# because the noise was assumed to be of one kind.
-_BACKGROUND = Model(Memory.ANY, 2, 1)
 # Of the variance of the series. Keeps logarithms finite when the terms explain everything.
 POWER_FLOOR = 1e-24
 
@@ -89,9 +86,19 @@ class Regression:
         return self.residual.real**2 + self.residual.imag**2 + POWER_FLOOR
 
     @cached_property
+    def _causal_filter(self) -> np.ndarray:
+        """Kolmogorov's factor of the noise spectrum. Its plain root would smear each shock."""
+        logs = np.log(self.noise)
+        cepstrum = scipy.fft.irfft(np.concatenate([logs[:1], logs]), self.n)
+        cepstrum[(self.n + 1) // 2 :] = 0
+        return np.sqrt(self.noise) * np.exp(1j * scipy.fft.rfft(cepstrum)[1:].imag)
+
+    def whitened(self, coefficients: np.ndarray) -> Vector:
+        return inverse(coefficients / self._causal_filter, self.n)
+
+    @cached_property
     def innovations(self) -> Vector:
-        """The residuals, whitened."""
-        return inverse(self.residual / np.sqrt(self.noise), self.n)
+        return self.whitened(self.residual)
 
     @cached_property
     def leverage(self) -> Vector:
@@ -110,5 +117,5 @@ class Regression:
         """With the noise spectrum estimated from these residuals."""
         band = binned(self.power, self.n, 1 - self.leverage)
         near = [self.background] if self.background else []
-        background = fit(_BACKGROUND, band, near, afresh=afresh)
+        background = fit(BACKGROUND, band, near, afresh=afresh)
         return replace(self, noise=band.at_ordinates(background.spectrum), background=background)

@@ -19,9 +19,8 @@ _MAX_DEGREE, _MAX_SHIFTS, _MAX_SINUSOIDS = 3, 10, 40
 _REFITTED_SINUSOIDS = 4
 _FEWEST_CYCLES = 2.5
 _PADDING = 4
-_LOUDNESS_WINDOW = 65
-_TREND_PRICE = 16.0
-_FALSE_SHIFT_RATE = 0.05
+_LOUDNESS_WINDOW, _VOLATILITY_LAGS = 65, 32
+_TREND_PRICE, _SHIFT_PRICE = 16.0, 14.0
 _FALSE_CYCLE_RATE = 0.005
 # A term is not worth a refit unless it earns this much of its price under the present spectrum.
 _PROMISE = 0.45
@@ -43,17 +42,16 @@ class Structure:
     # The degree is 0 where the line that is always removed is no more than noise.
     trend_degree: int
     trend: Vector
-    # Of what is left: the periodogram, the share of each ordinate, and the whitened series.
+    # Of what is left: the periodogram, the share of each ordinate, and a smooth spectrum.
     power: Vector
     kept: Vector
-    innovations: Vector
+    noise: Vector
+    variance: float
+    # How much clustered volatility inflates a likelihood ratio.
+    inflation: float
 
-    @property
-    def variance(self) -> float:
-        return 2 * float(self.power.sum()) / self.n
 
-
-def find_structure(x: Vector) -> Structure:
+def find_structure(x: Vector, *, shifts: bool = True) -> Structure:
     """x has unit variance.
 
     A straight line is always removed. The DFT joins the end of a series to its start, and the
@@ -64,7 +62,10 @@ def find_structure(x: Vector) -> Structure:
     state = state.refitted().refitted(afresh=False)
     settled: list[Part] = []
     absorbed = np.zeros(n // 2)
-    while better := _best_addition(state, settled):
+    while better := _best_addition(state, settled, shifts):
+        if _count(better, "shift") > _MAX_SHIFTS:
+            # Jumps are how this series moves, and removing only the largest would distort it.
+            return find_structure(x, shifts=False)
         if _count(better, "cycle") > _REFITTED_SINUSOIDS:
             settled.append(_parts(better, "cycle")[-1])
             wave = better.coefficients[-1] @ better.terms[-1].spectra
@@ -82,15 +83,20 @@ def find_structure(x: Vector) -> Structure:
         trend=trend,
         power=state.power,
         kept=np.clip(1 - state.leverage - absorbed, 0, 1),
-        innovations=state.innovations,
+        noise=state.noise,
+        variance=2 * float(state.power.sum()) / n,
+        inflation=_inflation(state.innovations),
     )
 
 
-def _best_addition(state: Regression, settled: list[Part]) -> Regression | None:
+def _best_addition(state: Regression, settled: list[Part], shifts: bool) -> Regression | None:
     if state.power.mean() < 1e-20:
         return None
     best, best_profit = None, 0.0
-    for term, price in (*_trends(state), *_shifts(state), *_sinusoids(state, settled)):
+    proposals = [*_trends(state), *_sinusoids(state, settled)]
+    if shifts:
+        proposals.append(_shift(state))
+    for term, price in proposals:
         trial = state.adding(term)
         if state.deviance - trial.deviance < _PROMISE * price:
             continue
@@ -112,10 +118,8 @@ def _polynomial(degree: int, n: int) -> Term:
     return Term("trend", degree, scipy.special.eval_legendre(degree, np.linspace(-1, 1, n))[None])
 
 
-def _shifts(state: Regression) -> Iterator[tuple[Term, float]]:
+def _shift(state: Regression) -> tuple[Term, float]:
     """The likelihood ratio of a step at every position at once, allowing for the line."""
-    if _count(state, "shift") == _MAX_SHIFTS:
-        return
     n, line = state.n, state.terms[0].spectra[0]
     score, overlap = (np.cumsum(inverse(z / state.noise, n)) for z in (state.residual, line))
     # A step after k samples has the periodogram (1 - cos k lambda) / (1 - cos lambda) / n.
@@ -126,9 +130,8 @@ def _shifts(state: Regression) -> Iterator[tuple[Term, float]]:
     margin = max(8, n // 200)
     inner = slice(margin - 1, n - margin)
     before = margin + int(np.argmax(score[inner] ** 2 / np.maximum(information[inner], 1e-300)))
-    # In strongly correlated noise each position is a test of its own.
-    price = 2 * np.log(n / _FALSE_SHIFT_RATE)
-    yield Term("shift", before, (np.arange(n) >= before)[None] * 1.0), price
+    price = _SHIFT_PRICE + _edge_gain(state, before)
+    return Term("shift", before, (np.arange(n) >= before)[None].astype(float)), price
 
 
 def _sinusoids(state: Regression, settled: list[Part]) -> Iterator[tuple[Term, float]]:
@@ -165,10 +168,11 @@ def _tuned_sinusoid(state: Regression, frequency: float) -> Term:
         size = np.hypot(a, b) + 1e-300
         derivative = 2 * np.pi * time / n * (b * cosine - a * sine) / size
         term = Term("cycle", frequency, np.stack([cosine, sine, derivative]))
-        a, b, drift = state.adding(term).coefficients[-1]
+        trial = state.adding(term)
+        a, b, drift = trial.coefficients[-1]
         move = np.clip(drift / size, -0.25, 0.25)
         # Stop when what the derivative cannot absorb, of second order, is lost in the noise.
-        if size**2 * n * move**4 < 0.1 * state.noise[min(round(frequency * n), n // 2) - 1]:
+        if size**2 * n * move**4 < 0.01 * np.median(trial.power[_around(frequency, n)]):
             break
         frequency = float(np.clip(frequency + move / n, 2 / n, 0.5))
     return term
@@ -176,16 +180,35 @@ def _tuned_sinusoid(state: Regression, frequency: float) -> Term:
 
 def _surroundings(state: Regression, term: Term) -> float:
     """How far the ordinates around a peak exceed the noise spectrum: a broad hump is no cycle."""
-    centre = round(term.place * state.n)
-    around = slice(max(centre - 13, 0), centre + 12)
+    around = _around(term.place, state.n)
     return max(1.0, float(np.median(state.power[around] / state.noise[around])) / np.log(2))
+
+
+def _around(frequency: float, n: int) -> slice:
+    centre = round(frequency * n)
+    return slice(max(centre - 13, 0), centre + 12)
 
 
 def _turbulence(state: Regression, term: Term) -> float:
     """How much louder the noise is where a term gets its evidence: a burst is no shift."""
-    weights = inverse(term.spectra[0] / np.sqrt(state.noise), state.n) ** 2
+    weights = state.whitened(term.spectra[0]) ** 2
     loudness = scipy.ndimage.uniform_filter1d(state.innovations**2, _LOUDNESS_WINDOW)
     return max(1.0, float(np.average(loudness, weights=weights)))
+
+
+def _edge_gain(state: Regression, position: int) -> float:
+    """What one large shock there would gain. Heavy tails give those, and the level comes back."""
+    squares = state.innovations**2
+    share = squares[position - 2 : position + 3].max() / squares.sum()
+    return -state.n * float(np.log1p(-min(share, 0.5)))
+
+
+def _inflation(innovations: Vector) -> float:
+    """The sample autocorrelation at lag k has the variance E[e(t)^2 e(t-k)^2] / n, not 1 / n."""
+    squares = innovations**2
+    lags = np.arange(1, _VOLATILITY_LAGS + 1)
+    products = [squares[lag:] @ squares[:-lag] / (squares.size - lag) for lag in lags]
+    return max(1.0, float(np.average(products, weights=1 / lags) / squares.mean() ** 2))
 
 
 def _slope_is_real(state: Regression) -> bool:

@@ -137,7 +137,7 @@ def _nonstationary(blank: Diagnosis, x: Vector, found: Assessment, kind: Kind) -
         inner = _refusal(blank, "Nothing random is left of them.")
     advice = f"Try the transform {transform}: the {name} {_OF_INCREMENTS[inner.verdict]}."
     details = inner.details | {"spectrum": spectrum(found)}
-    for feature in details.get("features", ()):
+    for feature in inner.details.get("features", ()):
         text = feature["description"]
         feature["description"] = f"In the {name}, {text[0].lower()}{text[1:]}"
     return replace(

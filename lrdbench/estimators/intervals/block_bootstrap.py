@@ -1,6 +1,7 @@
 """Percentile intervals from the circular block bootstrap."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Kind
 from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.intervals.bounds import Bounds
+from lrdbench.estimators.registry import Unfittable
 from lrdbench.numerics.resampling import circular_blocks
 from lrdbench.numerics.rows import chunks, partial_sums
 
@@ -47,14 +49,13 @@ def _resampled_estimates(
 ) -> Vector:
     increments = np.diff(series) if kind is Kind.PATH else series
     stays_path = kind is Kind.PATH and estimator.method.takes is Kind.PATH
-    estimates = np.empty(estimator.n_bootstrap)
+    estimates = np.full(estimator.n_bootstrap, np.nan)
     for piece in chunks(estimates.size, increments.size):
         drawn = circular_blocks(increments, block, piece.stop - piece.start, rng)
-        if stays_path:
-            fit = estimator.apply(partial_sums(drawn, centre=False), Kind.PATH)
-        else:
-            fit = estimator.apply(drawn, Kind.NOISE)
-        estimates[piece] = np.where(_constant(drawn), np.nan, fit.point)
+        given = (partial_sums(drawn, centre=False), kind) if stays_path else (drawn, Kind.NOISE)
+        # Numerical trouble discards these draws, with a warning; it must not stop a campaign.
+        with suppress(ArithmeticError, ValueError, Unfittable):
+            estimates[piece] = np.where(_constant(drawn), np.nan, estimator.apply(*given).point)
     return estimates
 
 
