@@ -29,7 +29,7 @@ def analysis_manifest(
         {
             "path": str(file.absolute()),
             **({"record_id": str(file)} if stems[file.stem] > 1 else {}),
-            **_column_keys(columns),
+            "value_columns": list(columns) or "all",
             **options,
         }
         for file in files
@@ -49,12 +49,6 @@ def analysis_manifest(
         "metrics": ["validity_rate", "cross_estimator_dispersion"],
         "report": {"export_root": str(out), "figure_set": []},
     }
-
-
-def _column_keys(columns: Sequence[str]) -> dict[str, Any]:
-    if len(columns) == 1:
-        return {"value_column": columns[0]}
-    return {"value_columns": list(columns) or "all"}
 
 
 def benchmark_manifest(analysis: Manifest, out: Path) -> dict[str, Any]:

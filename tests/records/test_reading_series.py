@@ -100,6 +100,7 @@ def test_bad_times(tmp_path, times, message):
     text = table(time=times, x=NOISE[:5])
     refusal(tmp_path, text, message, time_column="time")
     refusal(tmp_path, text, message, value_columns="all")
+    refusal(tmp_path, text, message, value_columns=["x"])
     assert codes(read(tmp_path, text, value_column="x")[0]) == ["time_not_used"]
     (series,) = read(tmp_path, text, value_columns="all", ignore_time=True)
     assert (series.values.tolist(), series.warnings) == (NOISE[:5].tolist(), ())

@@ -10,7 +10,6 @@ SNAKEFILE = """
 import json
 from lrdbench.campaign.snakemake_link import Engine
 engine = Engine(workflow)
-engine.cap("slots", 1)
 
 def observe(wildcards):
     names = "is_main is_dry_run executes submits_to_cluster forces_jobs command_line_config"
@@ -24,6 +23,18 @@ rule work:
     input: observe
     output: "done"
     run: open(output[0], "w").close()
+"""
+CAPPED = """
+from lrdbench.campaign.snakemake_link import Engine
+Engine(workflow).cap("slots", 1)
+
+rule all:
+    input: "a.done", "b.done"
+
+rule alone:
+    output: "{name}.done"
+    resources: slots=1
+    shell: "mkdir busy; sleep 0.3; rmdir busy; touch {output}"
 """
 PLAIN = {
     "is_main": True,
@@ -40,8 +51,8 @@ CLUSTER = ["--executor=cluster-generic", "--cluster-generic-submit-cmd=sh -c 'sh
 def observe(bench, *flags):
     bench.write(SNAKEFILE, "Snakefile")
     config = bench.write({"key": 1}, "c.yaml")
-    done = bench.call([BIN / "snakemake", "--cores=1", f"--configfile={config}", *flags])
-    return done, list(map(json.loads, (bench.folder / "seen.jsonl").read_text().splitlines()))
+    bench.call([BIN / "snakemake", "--cores=1", f"--configfile={config}", *flags])
+    return list(map(json.loads, (bench.folder / "seen.jsonl").read_text().splitlines()))
 
 
 @pytest.mark.parametrize(
@@ -56,17 +67,21 @@ def observe(bench, *flags):
     ],
 )
 def test_inspections(bench, flags, differences):
-    assert observe(bench, *flags)[1][0] == PLAIN | differences
+    assert observe(bench, *flags)[0] == PLAIN | differences
 
 
-def test_a_real_run_with_a_cap(bench):
-    done, seen = observe(bench, "--force-use-threads", "--config", "extra=text")
+def test_a_real_run(bench):
+    seen = observe(bench, "--force-use-threads", "--config", "extra=text")
     assert seen[0] == PLAIN | {"command_line_config": {"extra": "text"}}
-    assert "slots=1" in done.err
+
+
+def test_a_cap_keeps_jobs_apart(bench):
+    bench.write(CAPPED, "Snakefile")
+    assert bench.call([BIN / "snakemake", "--cores=2"]).jobs == {"all": 1, "alone": 2}
 
 
 def test_a_cluster_and_its_job(bench):
-    _, seen = observe(bench, *CLUSTER, "--jobs=1", "--seconds-between-status-checks=1")
+    seen = observe(bench, *CLUSTER, "--jobs=1", "--seconds-between-status-checks=1")
     assert seen[0] == PLAIN | {"submits_to_cluster": True}
     assert not all(each["is_main"] for each in seen)
 

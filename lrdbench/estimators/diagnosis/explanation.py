@@ -33,7 +33,7 @@ def reasons(found: Assessment) -> list[str]:
         ]
     if found.verdict == "inconclusive":
         return [
-            "The series is persistent, but it is unclear whether it is stationary: "
+            "It is unclear whether the series is stationary: "
             f"{found.stationary.model.name} fits about as well as a nonstationary model with "
             f"d = {comparison.integrated.d:.2f}, past the boundary at 0.5. A longer series could "
             "settle it."

@@ -72,7 +72,7 @@ def find_structure(x: Vector, *, shifts: bool = True) -> Structure:
             state = replace(better, target=better.target - wave, terms=better.terms[:-1])
             absorbed += better.leverage - state.leverage
         else:
-            state = better
+            state = better.refitted()
     trend = np.sum([part.wave for part in _parts(state, "trend")], axis=0)
     degree = _count(state, "trend")
     return Structure(
@@ -101,7 +101,9 @@ def _best_addition(state: Regression, settled: list[Part], shifts: bool) -> Regr
         if state.deviance - trial.deviance < _PROMISE * price:
             continue
         trial = trial.refitted().refitted(afresh=False)
-        gain = state.deviance - trial.deviance
+        # A term earns nothing for leading the spectrum to a better optimum that was there anyway.
+        without = replace(state, background=trial.background).refitted(afresh=False)
+        gain = min(state.deviance, without.deviance) - trial.deviance
         gain /= _surroundings(trial, term) if term.kind == "cycle" else _turbulence(trial, term)
         if gain - price > best_profit:
             best, best_profit = trial, gain - price

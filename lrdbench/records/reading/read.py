@@ -103,8 +103,8 @@ def _timeline(
     try:
         timeline = read_timeline(table, column, spec)
     except InputError as error:
-        # An entry that names its values and no time has not asked for an order to be enforced.
-        enforced = spec.value_columns == "all" and not isinstance(error, UnknownTimeForm)
+        # With `value_column` alone, the manifest format takes rows as they come, whatever else.
+        enforced = spec.value_columns is not None and not isinstance(error, UnknownTimeForm)
         if spec.time_column or enforced:
             raise
         return None, (f"time_not_used: the rows were taken in the file's order; {error}",)

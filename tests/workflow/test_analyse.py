@@ -1,0 +1,43 @@
+"""`lrdbench analyse`. The tutorial's commands, `--benchmark` among them, run in test_docs.py."""
+
+import json
+
+import pytest
+
+import lrdbench
+
+RIVER = lrdbench.simulate("fGn", n=2048, H=0.8, seed=1).round(4)
+
+
+def test_an_untidy_file_gives_the_librarys_verdict_and_one_bad_column_stops_nothing(bench):
+    rows = [
+        f"{day};{value};{'broken' if day == 9 else day % 7 + value}"
+        for day, value in enumerate(RIVER)
+    ]
+    text = "\r\n".join(["Gauge export", "", "Time;River level;Other", *reversed(rows)])
+    bench.write("\ufeff" + text.replace(".", ","), "gauge.csv")
+    done = bench.lrdbench("analyze", "gauge.csv", "--json", "--out", "results")
+    river, other = json.loads(done.out)
+    expected = lrdbench.diagnose(RIVER)
+    for key in ("n", "verdict", "H", "ci_low", "ci_high"):
+        assert river[key] == pytest.approx(expected[key])
+    assert any("newest_first" in warning for warning in river["warnings"])
+    assert other["verdict"] == "inconclusive"
+    assert any("'broken'" in warning for warning in other["warnings"])
+    assert bench.folder / "results" in next(bench.folder.rglob("tables/diagnosis.csv")).parents
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "cause"),
+    [
+        ("time,x\n1,0.5\n3,0.1\n2,0.7\n", ["--column=x"], "line 4"),
+        ("time,level\n1,0.5\n2,0.1\n", ["--column=levle"], "did you mean 'level'"),
+        ("x\n1.5\n-2.5\n", ["--transform=log"], "line 3"),
+        ("9,5057\n4,1234\n7,3000\n", [], "decimal"),
+        ("a,b\n0.5,3.1\n0.2,1.4\n0.9,2.2\n", ["--benchmark"], "choose a file and a --column"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_writes_nothing(bench, text, flags, cause):
+    done = bench.lrdbench("analyse", bench.write(text, "data.csv"), *flags, status=2)
+    assert cause in done.err
+    assert not (bench.folder / "reports").exists()
