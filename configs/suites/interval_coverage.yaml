@@ -1,8 +1,6 @@
 manifest_id: interval_coverage
 name: Interval coverage
-description: >-
-  How often 95% intervals hold the true H of exact fGn, for every classical estimator. The block
-  bootstrap has 50 resamples, with which even a valid percentile interval covers only 91%.
+description: How often 95% intervals hold the true H of exact fGn, for every classical estimator.
 mode: ground_truth
 
 source:
@@ -16,7 +14,7 @@ estimators:
   - name: RS
     variants: &without_stderr
       - &calibrated {name: calibrated, params: {ci_method: calibrated}}
-      - &bootstrap {name: bootstrap, params: {ci_method: block_bootstrap, n_bootstrap: 50}}
+      - &bootstrap {name: bootstrap, params: {ci_method: block_bootstrap}}
   - {name: DFA, variants: *without_stderr}
   - {name: DMA, variants: *without_stderr}
   - {name: AbsoluteMoment, variants: *without_stderr}
@@ -40,10 +38,10 @@ estimators:
   - {name: WhittleMLE, variants: *with_stderr}
   - {name: ModifiedLocalWhittle, variants: *with_stderr}
   - {name: LocalWhittle, variants: *with_stderr}
-  - {name: HouPerron, variants: *with_stderr}
   - {name: WhittleFGN, variants: *with_stderr}
   - {name: WhittleARFIMA, variants: *with_stderr}
-  # Resampling these three would double the run, so interval_coverage_costly does it on fewer series.
+  # Resampling these would take an hour, so interval_coverage_costly does it on fewer series.
+  - {name: HouPerron, variants: [*calibrated, *asymptotic]}
   - {name: ExactLocalWhittle, variants: [*calibrated, *asymptotic]}
   - {name: TwoStepELW, variants: [*calibrated, *asymptotic]}
   - {name: ExactMLE, variants: [*calibrated, *asymptotic]}

@@ -1,7 +1,7 @@
 manifest_id: interval_coverage_costly
 name: Interval coverage, costly bootstraps
 description: >-
-  The block bootstrap for the three estimators that interval_coverage does not resample, on the
+  The block bootstrap for the four estimators that interval_coverage does not resample, on the
   first 200 of its series at each H.
 mode: ground_truth
 
@@ -15,7 +15,8 @@ source:
 estimators:
   - name: ExactLocalWhittle
     variants: &bootstrap
-      - {name: bootstrap, params: {ci_method: block_bootstrap, n_bootstrap: 50}}
+      - {name: bootstrap, params: {ci_method: block_bootstrap}}
+  - {name: HouPerron, variants: *bootstrap}
   - {name: TwoStepELW, variants: *bootstrap}
   - {name: ExactMLE, variants: *bootstrap}
 

@@ -128,6 +128,12 @@ def test_a_lookalike_recovers_the_model_and_its_contamination():
     assert step["params"] == pytest.approx({"shift": 4, "position": 0.25}, rel=0.2)
 
 
+def test_series_like_fgn_are_fgn():
+    (generator,) = lookalike(lrdbench.diagnose(fgn(0.8, None, n=16384)))["generators"]
+    assert generator["family"] == "fGn"
+    assert np.mean(generator["params"]["H"]) == pytest.approx(0.8, abs=0.02)
+
+
 def test_real_series(reference):
     def column(name):
         return pd.read_csv(reference / "data" / name).iloc[:, 1].to_numpy(float)

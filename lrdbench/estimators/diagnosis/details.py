@@ -65,6 +65,7 @@ def model(found: Assessment) -> dict[str, Any]:
     return {
         "name": chosen.model.name,
         "d": chosen.d,
+        "self_similar": chosen.model.self_similar,
         "phi": arma.ar,
         "theta": arma.ma,
         "season": season and {"lag": season.lag, "coefficient": season.coefficient},

@@ -27,8 +27,17 @@ def lookalike(diagnosis: Diagnosis) -> dict[str, list[dict[str, Any]]]:
             f"no model was fitted to {diagnosis.series}, so there is nothing to simulate. "
             + " ".join(diagnosis.reasons)
         )
+    by_size = sorted(diagnosis.details["features"], key=lambda feature: abs(feature["size"]))
+    largest = {feature["kind"]: feature for feature in by_size}
+    operators = [_operator(feature, model["n"], model["block"]) for feature in largest.values()]
+    return {"generators": [_generator(model)], "operators": operators}
+
+
+def _generator(model: dict[str, Any]) -> dict[str, Any]:
     reach = _LARGEST_D - _OFFSETS.max()
     grid = np.clip(model["d"], -reach, reach).round(2) + _OFFSETS
+    if model["self_similar"] and not model["season"]:
+        return {"family": "fGn", "params": {"n": model["n"], "H": (grid + 0.5).round(2).tolist()}}
     params = {"n": model["n"], "d": (grid.round(2) + 0.0).tolist()}
     for name, sign in (("phi", -1), ("theta", 1)):
         coefficients = _drawn_in(model[name], sign)
@@ -37,10 +46,7 @@ def lookalike(diagnosis: Diagnosis) -> dict[str, list[dict[str, Any]]]:
         if coefficients:
             # A list is an axis of the grid, so one model of order 2 is a list inside it.
             params[name] = coefficients[0] if len(coefficients) == 1 else [coefficients]
-    by_size = sorted(diagnosis.details["features"], key=lambda feature: abs(feature["size"]))
-    largest = {feature["kind"]: feature for feature in by_size}
-    operators = [_operator(feature, model["n"], model["block"]) for feature in largest.values()]
-    return {"generators": [{"family": "ARFIMA", "params": params}], "operators": operators}
+    return {"family": "ARFIMA", "params": params}
 
 
 def _drawn_in(coefficients: list[float], sign: int) -> list[float]:
