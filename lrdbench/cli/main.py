@@ -38,6 +38,8 @@ def _options(
 
 
 def main() -> None:
+    # A name that the terminal's encoding lacks is escaped, as on standard error.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="lrdbench")
     except (LrdbenchError, OSError) as error:

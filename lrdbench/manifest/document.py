@@ -107,8 +107,13 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> tuple[int, str]:
     message = f"not valid YAML: {error.problem}"
     if error.context_mark and error.context_mark.line + 1 != line:
         message += f" ({error.context} that starts on line {error.context_mark.line + 1})"
-    if re.match(r" *\t", "".join(text.splitlines()[line - 1 : line])):
+    before, here = ["", *text.splitlines(), ""][: line + 1][-2:]
+    if re.match(r" *\t", here):
         message += "; indent with spaces, not tabs"
+    elif here.startswith("```"):
+        message += "; remove the Markdown fence"
+    elif "\N{NO-BREAK SPACE}" in before + here:
+        message += "; retype the no-break space on this line or the one before"
     return line, message
 
 

@@ -150,6 +150,8 @@ BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" 
     [
         (CLEAN + "name: B\n", "m.yaml:14: name: this key is repeated"),
         (textwrap.indent(CLEAN, "\t", lambda line: "min_" in line), "not tabs"),
+        (f"```yaml\n{CLEAN}```", "Markdown fence"),
+        (CLEAN.replace("name: ", "name:\N{NO-BREAK SPACE}", 1), "no-break space"),
         ("", "a YAML mapping"),
         ("- a\n", "a YAML mapping"),
         (BOMB, "more values than the limit"),
@@ -157,7 +159,7 @@ BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" 
         ("a: " + "[" * 200, "nested deeper"),
         ("#" * 9 * 2**20, "larger than the limit"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_bad_documents(load, text, expected):
     assert expected in str(problems(load, text)[0])
