@@ -79,10 +79,11 @@ def linear_ticks(axis: Axis, inches: float) -> None:
 def log_ticks(axis: Axis, low: float, high: float) -> None:
     """Plain numbers, since the usual powers of ten need the maths parser."""
     decades = np.log10(high / low)
-    if decades < 1:
+    if decades < 0.5:
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     else:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.5 else (1,)))
+        subs = (1, 2, 3, 5) if decades < 1 else (1, 2, 5) if decades < 2.5 else (1,)
+        axis.set_major_locator(LogLocator(subs=subs))
     _plain_labels(axis)
 
 
