@@ -52,7 +52,7 @@ def show(table: pd.DataFrame) -> None:
 
 
 def wide(values: pd.Series, key: str) -> pd.DataFrame:
-    return values.unstack(sort=False).add_prefix(f"{key} = ")
+    return values.rename(None).unstack(sort=False).add_prefix(f"{key} = ")
 
 
 def percent_covered(table: pd.DataFrame) -> pd.Series:
@@ -69,7 +69,7 @@ def interval_coverage() -> None:
     table = pd.concat([results(f"interval_coverage{end}", "H") for end in ("", "_costly")])
     covered = percent_covered(table).groupby(NAME, sort=False).agg(["min", "max"])
     cells = covered.apply(lambda row: f"{row['min']:.1f} to {row['max']:.1f}", axis=1)
-    cells.index = pd.MultiIndex.from_tuples(cells.index.str.split("::"), names=[NAME, None])
+    cells.index = cells.index.str.split("::", expand=True).set_names([NAME, None])
     widths = table["value", "ci_width"].groupby(NAME).mean()
     shown = cells.unstack(sort=False)
     shown["calibrated width"] = [f"{widths[f'{name}::calibrated']:.2f}" for name in shown.index]

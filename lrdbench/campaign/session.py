@@ -159,6 +159,7 @@ class Session:
     def start(self) -> None:
         if self.engine.submits_to_cluster:
             return  # Snakemake's own handlers cancel the submitted jobs
+        self.engine.lift_rate_limit()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._interrupt)
         # While the fits run, so that the report need not wait for its libraries.

@@ -55,6 +55,10 @@ class Engine:
         """As ``--resources resource=amount`` would."""
         self.workflow.register_resource(resource, amount)
 
+    def lift_rate_limit(self) -> None:
+        """From ``onstart``. No setting turns it off, and its timers multiply scheduling rounds."""
+        self.workflow.scheduler.job_rate_limiter = None
+
 
 def run_snakemake(arguments: list[str], *, errors_only: bool) -> int:
     """The command line, in this process: the Python API would ignore profiles."""

@@ -1,15 +1,15 @@
 # A workstation. Snakemake finds this profile beside the Snakefile.
 __use_yte__: true
 __definitions__:
+  - import os
   - from lrdbench.campaign.preflight import check_command_line; check_command_line()
 
 cores: all
 # Rules run in threads that feed worker processes; otherwise each job starts a new Snakemake.
 force-use-threads: true
-# The default scheduler and rate limit cost more than a fit does.
+# The default scheduler costs more than a fit does, and so does weighing every ready job each time.
 scheduler: greedy
-scheduler-subsample: 64
-max-jobs-per-timespan: 100000/1s
+scheduler-subsample: ?max(4, os.cpu_count())
 # File names carry their content's hash, so Snakemake's own provenance would add nothing.
 rerun-triggers: [mtime]
 drop-metadata: true
