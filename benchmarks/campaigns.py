@@ -137,11 +137,11 @@ def million() -> Iterator[Row]:
 
 
 def scaling() -> Iterator[Row]:
-    base = campaign(study(4, 500, 1024))
+    base = campaign(study(4, 2000, 1024))
     for label, manifest, target in (
-        ("replicates", study(4, 5000, 1024), 12),
-        ("cells", study(40, 500, 1024), 12),
-        ("series length", study(4, 500, 10240), 13),
+        ("replicates", study(4, 20_000, 1024), 12),
+        ("cells", study(40, 2000, 1024), 12),
+        ("series length", study(4, 2000, 10_240), 13),
     ):
         cost = campaign(manifest)
         measured = (
@@ -149,7 +149,7 @@ def scaling() -> Iterator[Row]:
             f"fit worker {base.fit_peak_mb:.0f} MB, then {cost.fit_peak_mb:.0f} MB"
         )
         yield f"Ten times the {label}", measured, f"at most {target} times"
-    one, two = (campaign(study(4, 1000, 4096, 200), f"--cores={c}").seconds for c in (1, 2))
+    one, two = (campaign(study(4, 2500, 4096, 200), f"--cores={c}").seconds for c in (1, 2))
     yield (
         "Two cores against one",
         f"{one:.0f} s and {two:.0f} s: {one / two:.2f} times",

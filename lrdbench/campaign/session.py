@@ -1,6 +1,7 @@
 """One invocation of the workflow: all that the Snakefile and its rules call."""
 
 import atexit
+import gc
 import signal
 import sys
 import threading
@@ -48,6 +49,7 @@ class Session:
         session.engine = engine
         if workers := session.design.manifest.settings.execution.max_workers:
             engine.cap("fit_slots", workers)
+        atexit.register(gc.freeze)  # a last collection of Snakemake's objects would only delay exit
         atexit.register(session.close)
         return session
 
