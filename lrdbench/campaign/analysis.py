@@ -34,7 +34,7 @@ def analysis_manifest(
         }
         for file in files
     ]
-    name = files[0].name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+    name = (files[0].name or "data") + (f" and {len(files) - 1} more" if len(files) > 1 else "")
     return {
         "manifest_id": slug(name),
         "name": name,

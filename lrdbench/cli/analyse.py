@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -26,7 +26,9 @@ def _with_reader_options(command: Callable[..., None]) -> Callable[..., None]:
         if name not in _SET_HERE:
             kind: Any = list[str] if name == "na_values" else str
             kind = bool if "bool" in repr(field.annotation) else kind
-            option = typer.Option(help=field.description, rich_help_panel="Reading files")
+            choices = ", ".join(map(repr, _choices(field.annotation)))
+            text = f"{field.description} One of {choices}." if choices else field.description
+            option = typer.Option(help=text, rich_help_panel="Reading files")
             typed = Annotated[kind | None, option]
             parameters.append(
                 inspect.Parameter(
@@ -36,6 +38,13 @@ def _with_reader_options(command: Callable[..., None]) -> Callable[..., None]:
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in parameters}
     return command
+
+
+def _choices(annotation: Any) -> list[str]:
+    """The words that a Literal, or a union with one, allows."""
+    if isinstance(annotation, str):
+        return [annotation]
+    return [word for part in get_args(annotation) for word in _choices(part)]
 
 
 @app.command("analyze", hidden=True)
