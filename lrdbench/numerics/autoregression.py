@@ -28,24 +28,29 @@ def whitening_filters(x: Batch, max_order: int) -> Iterator[Batch]:
 def whittle_deviance(power: Batch, taps: Batch, n: int) -> Vector:
     """2 sum(ln f + I / f), where f is the spectrum that ``taps`` whitens."""
     frequencies = fourier_frequencies(n, power.shape[1])
-    inverse = _squared_response(taps, np.cos(frequencies), np.sin(frequencies))
-    return 2 * (np.vecdot(power, inverse) - np.log(inverse, out=inverse).sum(axis=1))
+    return _deviance(power, taps, np.cos(frequencies), np.sin(frequencies))
 
 
 @compiled
-def _squared_response(taps: Batch, cosine: Vector, sine: Vector) -> Batch:
-    out, imaginary = np.empty((len(taps), cosine.size)), np.empty(cosine.size)
+def _deviance(power: Batch, taps: Batch, cosine: Vector, sine: Vector) -> Vector:
+    out, m = np.empty(len(taps)), cosine.size
+    real, imaginary = np.empty(m), np.empty(m)
     for row in range(len(taps)):
-        real = out[row]
-        for j in range(cosine.size):
-            real[j], imaginary[j] = taps[row, 0], 0.0
-        for tap in taps[row, 1:]:  # Horner's rule
-            for j in range(cosine.size):
+        real[:], imaginary[:] = 1.0, 0.0
+        for tap in taps[row, 1:] / taps[row, 0]:  # Horner's rule
+            for j in range(m):
                 a, b = real[j], imaginary[j]
                 real[j], imaginary[j] = (
                     a * cosine[j] - b * sine[j] + tap,
                     a * sine[j] + b * cosine[j],
                 )
-        for j in range(cosine.size):
-            real[j] = real[j] ** 2 + imaginary[j] ** 2
+        precision = taps[row, 0] ** 2
+        whitened, logs, product = 0.0, m * np.log(precision), 1.0
+        for j in range(m):
+            gain = real[j] ** 2 + imaginary[j] ** 2
+            whitened += power[row, j] * gain
+            product *= gain
+            if not 1e-100 < product < 1e100:  # a logarithm costs far more than a product
+                logs, product = logs + np.log(product), 1.0
+        out[row] = 2 * (precision * whitened - logs - np.log(product))
     return out
