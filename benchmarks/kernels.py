@@ -32,7 +32,7 @@ from lrdbench.estimators.scales import geometric_scales  # noqa: E402
 
 N = 4096
 BATCH = 256
-ROUNDS = 5
+ROUNDS = 40
 # A comparison gets no further round once it has taken this long.
 PATIENCE_SECONDS = 5
 
