@@ -1,7 +1,8 @@
 """Run a benchmark campaign: snakemake --configfile MANIFEST"""
 
-from lrdbench.campaign import layout, store
-from lrdbench.campaign.session import Session
+from lrdbench.runs import layout
+from lrdbench.store import parts as store
+from lrdbench.campaign.engine.session import Session
 
 session = Session.of(workflow)
 STORE = session.design.store

@@ -20,7 +20,7 @@ import psutil
 import yaml
 from peer import peer_command, peer_suites
 
-from lrdbench.campaign.bundle import SNAKEFILE, suites
+from lrdbench.core.bundle import SNAKEFILE, suites
 
 OURS = Path(sys.executable).with_name("lrdbench")
 SNAKEMAKE = Path(sys.executable).with_name("snakemake")

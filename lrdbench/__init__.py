@@ -11,19 +11,19 @@ from lrdbench.core.version import __version__
 # Loaded on first use, so that a worker or a dry run pays only for the layers it needs.
 _HOMES = {
     "BenchmarkRunner": "campaign.runner",
-    "Diagnosis": "estimators.diagnosis.verdict",
+    "Diagnosis": "diagnosis.verdict",
     "EstimateResult": "estimators.api",
     "InputError": "core.errors",
     "LrdbenchError": "core.errors",
     "ManifestError": "core.errors",
     "MetricBundle": "core.results",
     "Run": "core.results",
-    "diagnose": "estimators.diagnosis.verdict",
+    "diagnose": "diagnosis.verdict",
     "estimate": "estimators.api",
     "estimate_batch": "estimators.api",
     "load_manifest": "campaign.loading",
-    "load_run": "campaign.run_folder",
-    "qu_test": "estimators.qu",
+    "load_run": "runs.folder",
+    "qu_test": "estimators.hypotheses.qu",
     "simulate": "records.api",
 }
 __all__ = ["__version__", *_HOMES]

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from lrdbench.campaign.bundle import MANIFEST_SCHEMA, ROOT, suites
 from lrdbench.campaign.loading import CATALOGUE, load_manifest
+from lrdbench.core.bundle import MANIFEST_SCHEMA, ROOT, suites
 from lrdbench.core.parameters import Settings
 from lrdbench.core.registry import Component
 from lrdbench.estimators.registry import ESTIMATORS

@@ -5,7 +5,7 @@ import jsonschema
 import pytest
 from campaigns import ROOT, grid, study
 
-from lrdbench.campaign.bundle import MANIFEST_SCHEMA, STARTER, suites
+from lrdbench.core.bundle import MANIFEST_SCHEMA, STARTER, suites
 from lrdbench.manifest.document import read_document
 
 SCHEMA = jsonschema.Draft202012Validator(json.loads(MANIFEST_SCHEMA.read_bytes()))

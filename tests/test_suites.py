@@ -10,7 +10,7 @@ import pytest
 from campaigns import ROOT, SNAKEMAKE
 
 import lrdbench
-from lrdbench.campaign.bundle import suites
+from lrdbench.core.bundle import suites
 
 QUICK = [name for name in suites() if name.startswith(("smoke_", "public_small_"))]
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lrdbench.campaign.files import write_bytes
 from lrdbench.campaign.loading import load_manifest
 from lrdbench.core.errors import InputError, ManifestError
 from lrdbench.core.identity import digest, slug
 from lrdbench.manifest.model import Manifest
 from lrdbench.records.cells import Observed
+from lrdbench.store.files import write_bytes
 
 _WITH_STANDARD_ERROR = ("WhittleFGN", "WhittleARFIMA", "LocalWhittle", "GPH", "WaveletVeitchAbry")
 _CANDIDATES = (*_WITH_STANDARD_ERROR, "TwoStepELW", "HouPerron", "DFA", "DMA", "RS", "Higuchi")
@@ -53,8 +53,8 @@ def analysis_manifest(
 
 def benchmark_manifest(analysis: Manifest, out: Path) -> dict[str, Any]:
     """Series like the one that is analysed, over nearby values of H."""
-    from lrdbench.estimators.diagnosis.lookalike import lookalike
-    from lrdbench.estimators.diagnosis.verdict import diagnose
+    from lrdbench.diagnosis.lookalike import lookalike
+    from lrdbench.diagnosis.verdict import diagnose
 
     found = [cell.source.series for cell in analysis.cells if isinstance(cell.source, Observed)]
     if len(found) > 1:

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from lrdbench.campaign.bundle import suites
+from lrdbench.core.bundle import suites
 from lrdbench.core.errors import InputError, ManifestError, Problem, unknown
 from lrdbench.evaluation.registry import METRICS
 from lrdbench.manifest.document import parse_document, read_document

@@ -8,7 +8,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from lrdbench.campaign.console import print_error
+from lrdbench.campaign.engine.console import print_error
 from lrdbench.core.errors import ManifestError
 from lrdbench.manifest.document import read_document
 

@@ -8,9 +8,9 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from lrdbench.campaign.design import Design
 from lrdbench.campaign.loading import ManifestSource, load_manifest
-from lrdbench.campaign.plan import make_plan
+from lrdbench.campaign.planning.design import Design
+from lrdbench.campaign.planning.plan import make_plan
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import Run
 
@@ -29,7 +29,7 @@ class BenchmarkRunner:
 
     def run(self, manifest: ManifestSource, *, base_dir: str | Path | None = None) -> Run:
         """Do whatever the store lacks, and open the run folder."""
-        from lrdbench.campaign.run_folder import load_run
+        from lrdbench.runs.folder import load_run
 
         loaded = load_manifest(manifest, base_dir=base_dir)
         for warning in loaded.warnings:

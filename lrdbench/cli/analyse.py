@@ -9,9 +9,10 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from lrdbench.campaign import console, layout
+from lrdbench.campaign.engine import console
 from lrdbench.cli.campaigns import Cores
-from lrdbench.records.reading.options import SeriesFile
+from lrdbench.readers.options import SeriesFile
+from lrdbench.runs import layout
 
 app = typer.Typer()
 
@@ -65,7 +66,7 @@ def analyse(
 ) -> None:
     """Say whether each series in the files has long memory, how much, and how surely."""
     from lrdbench.campaign import analysis
-    from lrdbench.campaign.launch import launch
+    from lrdbench.campaign.engine.launch import launch
 
     options = {key: value for key, value in reader.items() if value is not None}
     mapping = analysis.analysis_manifest(list(dict.fromkeys(files)), column or [], options, out)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lrdbench.campaign import console
+from lrdbench.campaign.engine import console
 from lrdbench.core.errors import InputError
 
 app = typer.Typer()
@@ -30,10 +30,10 @@ def run(
     ] = None,
 ) -> None:
     """Run a campaign through to its report, reusing what is stored."""
-    from lrdbench.campaign.design import Design
-    from lrdbench.campaign.launch import launch
+    from lrdbench.campaign.engine.launch import launch
     from lrdbench.campaign.loading import load_manifest
-    from lrdbench.campaign.plan import make_plan
+    from lrdbench.campaign.planning.design import Design
+    from lrdbench.campaign.planning.plan import make_plan
 
     extra = snakemake_arguments or []
     if extra and not extra[0].startswith("-"):
@@ -67,7 +67,7 @@ def validate(manifest: ManifestName) -> None:
 @app.command()
 def validate_output(run_dir: Annotated[Path, typer.Argument(help="A run folder.")]) -> None:
     """Check a run folder against the output contract, hashes included."""
-    from lrdbench.campaign.contract import output_contract, output_problems
+    from lrdbench.runs.contract import output_contract, output_problems
 
     version = output_contract()["contract_version"]
     if problems := output_problems(run_dir):
@@ -86,10 +86,28 @@ def clean(
     dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Remove nothing.")] = False,
 ) -> None:
     """Show the size of a store, and remove from it what no kept run uses."""
-    from lrdbench.campaign.cleaning import clean_store, find_stores
+    from lrdbench.store.cleaning import clean_store
 
-    for root in find_stores(where):
-        console.print_pairs(clean_store(root, dry_run=dry_run))
+    for root in _find_stores(where):
+        console.print_pairs(clean_store(root, dry_run=dry_run, on_wait=console.note_waiting))
+
+
+def _find_stores(where: Path) -> list[Path]:
+    from lrdbench.store import parts as store
+
+    if where.is_file():
+        from lrdbench.campaign.loading import load_manifest
+        from lrdbench.campaign.planning.design import Design
+
+        design = Design(load_manifest(where))
+        places = [design.shared_store, design.export_root / ".store"]
+    else:
+        places = [where, *where.glob(".store"), *where.glob("*/.store")]
+    candidates = [root for place in places for root in (place, *place.glob(f"{store.PRIVATE}/*"))]
+    found = [root for root in dict.fromkeys(candidates) if (root / store.MARKER).is_file()]
+    if not found:
+        raise InputError(f"no store in {where}; name a store, its export_root or its manifest")
+    return found
 
 
 @app.command()
@@ -97,7 +115,7 @@ def init(
     path: Annotated[Path, typer.Argument(help="The file to write.")] = Path("study.yaml"),
 ) -> None:
     """Write a commented starter manifest."""
-    from lrdbench.campaign.bundle import MANIFEST_SCHEMA, STARTER
+    from lrdbench.core.bundle import MANIFEST_SCHEMA, STARTER
 
     if path.exists():
         raise InputError(f"{path} exists; name another file")

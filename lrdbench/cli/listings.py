@@ -30,7 +30,7 @@ def _summaries(registry: Any) -> list[dict[str, Any]]:
 @app.command()
 def list_suites(form: FormatOption = Format.TEXT) -> None:
     """The bundled suites, each of which runs by name."""
-    from lrdbench.campaign.bundle import suites
+    from lrdbench.core.bundle import suites
 
     _show([{"name": name, "path": str(path)} for name, path in suites().items()], form)
 

@@ -43,6 +43,6 @@ def main() -> None:
     try:
         app(prog_name="lrdbench")
     except (LrdbenchError, OSError) as error:
-        from lrdbench.campaign.console import print_error
+        from lrdbench.campaign.engine.console import print_error
 
         sys.exit(print_error(error))

@@ -80,10 +80,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Registry(Generic[C]):
-    """The components of one kind, defined in the modules of one package."""
+    """The components of one kind, defined in the modules ``homes``, or in those packages."""
 
-    def __init__(self, what: str, kind: type[C], package: str) -> None:
-        self.what, self._kind, self._package = what, kind, package
+    def __init__(self, what: str, kind: type[C], *homes: str) -> None:
+        self.what, self._kind, self._homes = what, kind, homes
         self._found: dict[str, C] = {}
 
     def register(self, name: str, **traits: Any) -> Callable[[F], F]:
@@ -99,9 +99,9 @@ class Registry(Generic[C]):
 
     @cached_property
     def _all(self) -> dict[str, C]:
-        package = importlib.import_module(self._package)
-        for module in pkgutil.iter_modules(package.__path__):
-            importlib.import_module(f"{self._package}.{module.name}")
+        for home in map(importlib.import_module, self._homes):
+            for module in pkgutil.iter_modules(getattr(home, "__path__", [])):
+                importlib.import_module(f"{home.__name__}.{module.name}")
         return self._found
 
     def names(self) -> list[str]:

@@ -107,5 +107,11 @@ class Method(Component):
     learner: Learner | None = None
 
 
-ESTIMATORS = Registry("estimator", Method, "lrdbench.estimators.methods")
+ESTIMATORS = Registry(
+    "estimator",
+    Method,
+    "lrdbench.estimators.methods",
+    "lrdbench.estimators.hypotheses",
+    "lrdbench.diagnosis.estimator",
+)
 estimator = ESTIMATORS.register

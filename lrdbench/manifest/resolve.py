@@ -11,8 +11,8 @@ from lrdbench.core.registry import Registry
 from lrdbench.manifest.components import reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.enrolment import enrol
+from lrdbench.manifest.metrics import check_leaderboards, check_uncertainty, requested_metrics
 from lrdbench.manifest.model import Manifest
-from lrdbench.manifest.scoring import check_leaderboards, check_uncertainty, requested_metrics
 from lrdbench.manifest.settings import Execution, Report, Seeds
 from lrdbench.manifest.sources import benchmark_cells, training_cells
 from lrdbench.manifest.structure import block, check_structure, lookup

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
 from lrdbench.core.estimands import Kind, Mode
 from lrdbench.core.limits import MAX_FITS, MAX_RESAMPLES
 from lrdbench.core.parameters import Count, Fraction, Positive, Probability, Settings, Text
-from lrdbench.records.reading.options import SeriesFile, SeriesLabels
+from lrdbench.readers.options import SeriesFile, SeriesLabels
 
 _DESCRIPTIVE = "Kept in the manifest's copy; changes nothing."
 

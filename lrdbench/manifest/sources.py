@@ -12,10 +12,10 @@ from lrdbench.manifest.settings import GeneratorEntry, InlineSeries, OperatorEnt
 from lrdbench.manifest.settings import Preprocessing as PreprocessingSettings
 from lrdbench.manifest.settings import Training as TrainingSettings
 from lrdbench.manifest.structure import block, entries, lookup
+from lrdbench.readers.options import SeriesFile
 from lrdbench.records.cells import Cell, Observed, Simulated, Step
-from lrdbench.records.reading.options import SeriesFile
-from lrdbench.records.reading.series import Series
 from lrdbench.records.registry import CONTAMINATIONS, GENERATORS, PREPROCESSING
+from lrdbench.records.series import Series
 
 Source = Simulated | Observed
 
@@ -105,7 +105,7 @@ def _observed(document: Document, source_type: str, seed: int, base_dir: Path) -
 
 
 def _read(doc: Document, source_type: str, base_dir: Path) -> Iterator[tuple[Location, Series]]:
-    from lrdbench.records.reading.read import inline_series, read_series
+    from lrdbench.readers.read import inline_series, read_series
 
     where = ("source", "series")
     if source_type == "inline_table":

@@ -11,8 +11,8 @@ from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
 from lrdbench.core.identity import derive_seed, digest
 from lrdbench.core.parameters import Params
-from lrdbench.records.reading.series import Series
 from lrdbench.records.registry import CONTAMINATIONS, GENERATORS, PREPROCESSING, Draw, Operator
+from lrdbench.records.series import Series
 
 
 def _given(params: Params) -> dict[str, Any]:

@@ -86,8 +86,8 @@ class Operator(Component):
 
 
 GENERATORS = Registry("generator", Generator, "lrdbench.records.generators")
-CONTAMINATIONS = Registry("contamination operator", Operator, "lrdbench.records.operators")
-PREPROCESSING = Registry("preprocessing operator", Operator, "lrdbench.records.operators")
+CONTAMINATIONS = Registry("contamination operator", Operator, "lrdbench.records.steps")
+PREPROCESSING = Registry("preprocessing operator", Operator, "lrdbench.records.steps")
 generator = GENERATORS.register
 contamination = CONTAMINATIONS.register
 preprocessing = PREPROCESSING.register

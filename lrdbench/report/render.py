@@ -7,12 +7,12 @@ from lrdbench.core.arrays import Vector
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import Run
 from lrdbench.manifest.model import Manifest
-from lrdbench.report.blocks import Picture
-from lrdbench.report.charts import Chart, NoData
+from lrdbench.report.figures.charts import Chart, NoData
 from lrdbench.report.figures.registry import FIGURES
+from lrdbench.report.html.blocks import Picture
+from lrdbench.report.html.page import page
 from lrdbench.report.latex.tables import latex_files
-from lrdbench.report.page import page
-from lrdbench.report.study import Study
+from lrdbench.report.views.study import Study
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def choose_charts(study: Study) -> tuple[dict[str, Chart], dict[str, str]]:
 
 def _picture(study: Study, name: str, chart: Chart, formats: list[str]) -> Picture:
     try:
-        from lrdbench.report.drawing.canvas import draw
+        from lrdbench.report.figures.drawing.canvas import draw
 
         files = draw(chart, study.position, formats)
     except ImportError as error:

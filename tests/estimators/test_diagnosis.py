@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import binom
 
 import lrdbench
-from lrdbench.estimators.diagnosis.lookalike import lookalike
+from lrdbench.diagnosis.lookalike import lookalike
 
 N, REPLICATES = 2048, 16
 TIME = np.arange(N)

@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, special
 
 from lrdbench import InputError, estimate, estimate_batch, qu_test, simulate
-from lrdbench.estimators.qu import _limit_draws
+from lrdbench.estimators.hypotheses.qu import _limit_draws
 from lrdbench.estimators.registry import AT_BOUND
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from lrdbench import InputError
-from lrdbench.records.reading.options import SeriesFile
-from lrdbench.records.reading.read import read_series
+from lrdbench.readers.options import SeriesFile
+from lrdbench.readers.read import read_series
 
 
 def read(folder, content=None, path="data.csv", **keys):

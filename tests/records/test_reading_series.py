@@ -12,8 +12,8 @@ import pytest
 from pydantic import ValidationError
 from records.reading_aids import read, refusal
 
-from lrdbench.records.reading.options import SeriesFile, SeriesLabels
-from lrdbench.records.reading.read import inline_series
+from lrdbench.readers.options import SeriesFile, SeriesLabels
+from lrdbench.readers.read import inline_series
 
 NOISE = np.random.default_rng(0).standard_normal(60).round(4)
 GAPPY = "t,x\n1,NA\n2,1\n3,\n4,#N/A\n5,4\n6,5\n7,3\n8,inf\n9,7\n"
@@ -202,7 +202,7 @@ def test_globs(tmp_path):
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("lrdbench.records.reading.table.MAX_SERIES_LENGTH", 59)
+    monkeypatch.setattr("lrdbench.readers.table.MAX_SERIES_LENGTH", 59)
     refusal(tmp_path, table(x=NOISE), "60 rows; the limit is 59")
 
 
@@ -234,7 +234,7 @@ def test_inline_values_are_used_as_they_stand():
 def test_a_clean_file_is_read_without_pandas(tmp_path):
     read(tmp_path, table(date=pd.date_range("2024-01-01", periods=60), x=NOISE))
     code = (
-        "import pathlib, sys; from lrdbench.records.reading.read import SeriesFile, read_series;"
+        "import pathlib, sys; from lrdbench.readers.read import SeriesFile, read_series;"
         "read_series(SeriesFile(path='data.csv'), pathlib.Path(sys.argv[1]));"
         "sys.exit('pandas' in sys.modules)"
     )

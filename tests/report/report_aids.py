@@ -8,7 +8,7 @@ import numpy as np
 from evaluation import studies
 
 from lrdbench.report.render import Extras, render
-from lrdbench.report.study import Study
+from lrdbench.report.views.study import Study
 
 AWKWARD = ["<script>", "a_b & 5% $x^{2}$", "=1+1", "../x", "007", "Ångström"]
 

@@ -14,12 +14,12 @@ from report.report_aids import AWKWARD, as_study, files_of, said, with_errors
 
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.records.cells import Cell, Step
-from lrdbench.report.charts import Chart, Curves, Dots, Heatmap, NoData
-from lrdbench.report.drawing.canvas import compose, house_style
+from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, NoData
+from lrdbench.report.figures.drawing.canvas import compose, house_style
+from lrdbench.report.figures.palette import COLOURS, look
 from lrdbench.report.figures.registry import FIGURES
-from lrdbench.report.palette import COLOURS, look
 from lrdbench.report.render import choose_charts
-from lrdbench.report.training_range import INSIDE, regimes
+from lrdbench.report.views.training_range import INSIDE, regimes
 
 TWENTY = [*AWKWARD, "_" + "long " * 14, "W" * 30, *(f"Estimator{i}" for i in range(12))]
 
@@ -117,7 +117,7 @@ def test_figure_set_decides_what_is_drawn():
 
 
 def test_a_broken_plotting_library_is_a_clear_error(monkeypatch):
-    monkeypatch.setitem(sys.modules, "lrdbench.report.drawing.canvas", None)
+    monkeypatch.setitem(sys.modules, "lrdbench.report.figures.drawing.canvas", None)
     with pytest.raises(LrdbenchError, match=r"error_by_estimator cannot be drawn.*figure_set"):
         files_of(with_errors([fgn(0.5, 3)], {"A": 0.1}, report={}))
 

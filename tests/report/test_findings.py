@@ -5,8 +5,8 @@ import pytest
 from evaluation.studies import OUTLIERS, board, fgn, intervals, stressed
 from report.report_aids import as_study, said, with_errors
 
-from lrdbench.report.findings import first_place
-from lrdbench.report.ranking import contests
+from lrdbench.report.views.findings import first_place
+from lrdbench.report.views.ranking import contests
 
 CELLS = [fgn(0.5, 200), fgn(0.8, 200)]
 

@@ -9,11 +9,12 @@ from evaluation.studies import fgn
 from report.report_aids import AWKWARD, files_of, said, with_errors, words
 
 import lrdbench
-from lrdbench.report import blocks, wording
-from lrdbench.report.sections import audit, series
-from lrdbench.report.series_plots import scaling_plot
-from lrdbench.report.study import Study
-from lrdbench.report.svg import Axis, trace
+from lrdbench.report.html import blocks
+from lrdbench.report.html.sections import audit, series
+from lrdbench.report.html.series_plots import scaling_plot
+from lrdbench.report.html.svg import Axis, trace
+from lrdbench.report.views import wording
+from lrdbench.report.views.study import Study
 
 
 def page_of(folder):

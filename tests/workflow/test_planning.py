@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lrdbench import load_manifest
-from lrdbench.campaign.design import Design
-from lrdbench.campaign.plan import make_plan
-from lrdbench.campaign.resources import request
-from lrdbench.campaign.spans import Gaps, Span, pack
+from lrdbench.campaign.planning.design import Design
+from lrdbench.campaign.planning.plan import make_plan
+from lrdbench.campaign.planning.resources import request
+from lrdbench.store.spans import Gaps, Span, pack
 
 SPANS = st.lists(
     st.builds(
@@ -67,7 +67,7 @@ def test_editing_a_built_in_estimator_changes_its_key_alone(bench):
     package = shutil.copytree(ROOT / "lrdbench", bench.folder / "lrdbench", ignore=ignore)
     bench.write(study(estimators=["RS", "DFA", "DMA", "GPH"]))
     script = (
-        "import lrdbench\nfrom lrdbench.campaign.design import Design\n"
+        "import lrdbench\nfrom lrdbench.campaign.planning.design import Design\n"
         "for e in Design(lrdbench.load_manifest('study.yaml')).entrants:\n"
         "    print(f'{e.enrolled.name}={e.key}')"
     )

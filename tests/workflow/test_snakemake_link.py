@@ -8,7 +8,7 @@ from campaigns import BIN
 
 SNAKEFILE = """
 import json
-from lrdbench.campaign.snakemake_link import Engine
+from lrdbench.campaign.engine.snakemake_link import Engine
 engine = Engine(workflow)
 
 def observe(wildcards):
@@ -25,7 +25,7 @@ rule work:
     run: open(output[0], "w").close()
 """
 CAPPED = """
-from lrdbench.campaign.snakemake_link import Engine
+from lrdbench.campaign.engine.snakemake_link import Engine
 Engine(workflow).cap("slots", 1)
 
 rule all:
@@ -96,7 +96,7 @@ def test_a_cluster_and_its_job(bench):
 def test_running_in_process_shows_errors_and_nothing_else(bench):
     bench.write('rule a:\n    output: "a"\n    shell: "touch a"\n', "Snakefile")
     script = (
-        "from lrdbench.campaign.snakemake_link import run_snakemake\n"
+        "from lrdbench.campaign.engine.snakemake_link import run_snakemake\n"
         "print(*(run_snakemake(['-c1', t], errors_only=True) for t in ('a', 'absent')))"
     )
     done = bench.call([sys.executable, "-c", script])

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lrdbench.core.estimands import Estimand, convert_spread
-from lrdbench.report.charts import Chart, Curves, Dots, NoData, first_panels
+from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData, first_panels
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.wording import BARS, ERRORS, metric_title
+from lrdbench.report.views.wording import BARS, ERRORS, metric_title
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lrdbench.report.study import Study
+    from lrdbench.report.views.study import Study
 
 
 @figure("error_by_estimator", title="Error by estimator", section="accuracy", order=-1)

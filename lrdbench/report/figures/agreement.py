@@ -6,12 +6,12 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from lrdbench.core.estimands import Estimand, Mode
-from lrdbench.report.charts import Chart, Dots, Heatmap, NoData, first_panels
+from lrdbench.report.figures.charts import Chart, Dots, Heatmap, NoData, first_panels
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.wording import SENSITIVITY, metric_title
+from lrdbench.report.views.wording import SENSITIVITY, metric_title
 
 if TYPE_CHECKING:
-    from lrdbench.report.study import Study
+    from lrdbench.report.views.study import Study
 
 _MAX_HEATMAP_ROWS = 40
 

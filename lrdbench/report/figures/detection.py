@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lrdbench.core.estimands import Estimand
-from lrdbench.report.charts import Chart, Curves, Dots, NoData
+from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.wording import BARS, FALSE_CALLS, metric_title
+from lrdbench.report.views.wording import BARS, FALSE_CALLS, metric_title
 
 if TYPE_CHECKING:
-    from lrdbench.report.study import Study
+    from lrdbench.report.views.study import Study
 
 
 @figure("false_positive_lrd", title="False calls of long memory", section="false-positives")

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lrdbench.core.results import bound_columns
-from lrdbench.report.charts import Chart, Curves, Dots, NoData, Zips, first_panels
+from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData, Zips, first_panels
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.wording import BARS, level, metric_title, nearest_95, resampling_note
+from lrdbench.report.views.wording import BARS, level, metric_title, nearest_95, resampling_note
 
 if TYPE_CHECKING:
-    from lrdbench.report.study import Study
+    from lrdbench.report.views.study import Study
 
 _ZIP_LINES = 200
 

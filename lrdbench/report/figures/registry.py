@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from lrdbench.core.registry import Component, Registry
 
 if TYPE_CHECKING:
-    from lrdbench.report.study import Study
+    from lrdbench.report.views.study import Study
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lrdbench.report.charts import Chart, Curves, Dots, NoData, first_panels
+from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData, first_panels
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.wording import BARS, DAMAGE, ERRORS, metric_title
+from lrdbench.report.views.wording import BARS, DAMAGE, ERRORS, metric_title
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lrdbench.report.study import Study
+    from lrdbench.report.views.study import Study
 
 
 @figure("degradation_curve", title="Degradation under contamination", section="stress")

@@ -5,14 +5,20 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from lrdbench.report import wording
-from lrdbench.report.charts import incomplete
-from lrdbench.report.design import plain
-from lrdbench.report.failures import failures
+from lrdbench.report.figures.charts import incomplete
+from lrdbench.report.html.metric_tables import METRICS_CSV
 from lrdbench.report.latex.layout import Row, Sheet, typeset
-from lrdbench.report.metric_tables import METRICS_CSV
-from lrdbench.report.study import Study
-from lrdbench.report.wording import DISAGREEMENT, INCOMPLETE, SENSITIVITY, is_scaled, metric_title
+from lrdbench.report.views import wording
+from lrdbench.report.views.failures import failures
+from lrdbench.report.views.strata import plain
+from lrdbench.report.views.study import Study
+from lrdbench.report.views.wording import (
+    DISAGREEMENT,
+    INCOMPLETE,
+    SENSITIVITY,
+    is_scaled,
+    metric_title,
+)
 
 _MAX_STRATA = 200
 _MAX_ROWS = 2000

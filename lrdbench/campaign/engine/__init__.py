@@ -1,0 +1,1 @@
+"""The link to Snakemake, and the worker processes that its jobs feed."""

@@ -1,0 +1,50 @@
+"""Start the workflow in this process, for a manifest that has been checked."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from lrdbench.campaign.engine.session import BASE_DIR_KEY, MANIFEST_KEY, Session
+from lrdbench.campaign.engine.snakemake_link import run_snakemake
+from lrdbench.campaign.planning.design import Design
+from lrdbench.core import bundle
+from lrdbench.core.errors import LrdbenchError
+from lrdbench.manifest.model import Manifest
+
+
+def launch(
+    manifest: Manifest,
+    *,
+    cores: int | None = None,
+    profile: str = "default",
+    extra: Sequence[str] = (),
+) -> Session:
+    """Run to a finished folder. ``extra`` arguments go to Snakemake as they are."""
+    assert manifest.path
+    if not os.access(".", os.W_OK):
+        raise LrdbenchError(f"{Path.cwd()} is not writable, and Snakemake keeps its logs there")
+    plain = profile == "default" and not extra
+    session = Session(Design(manifest), progress=plain and sys.stderr.isatty())
+    bundled = bundle.PROFILES / profile
+    arguments = [
+        f"--snakefile={bundle.SNAKEFILE}",
+        f"--workflow-profile={bundled if bundled.is_dir() else profile}",
+        *([f"--cores={cores}"] if cores else []),
+        "--config",
+        f"{MANIFEST_KEY}={quote(str(manifest.path))}",
+        f"{BASE_DIR_KEY}={quote(str(manifest.base_dir))}",
+        *extra,
+    ]
+    if plain and not session.finished:
+        _ = session.workers  # they load their libraries while Snakemake loads its own
+    Session.handed_over = session
+    try:
+        status = run_snakemake(arguments, errors_only=plain)
+    finally:
+        Session.handed_over = None
+        session.close()
+    if status or not (extra or session.finished):
+        raise LrdbenchError("the workflow did not finish; the same command resumes it")
+    return session

@@ -1,0 +1,1 @@
+"""The work behind each rule of the workflow."""

@@ -1,0 +1,167 @@
+"""Fill a run folder's ``raw/``, ``manifest/`` and ``ml_models/`` from the store."""
+
+import platform
+import shutil
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from lrdbench.campaign.jobs.gathering import (
+    diagnosis_table,
+    estimates_table,
+    gather,
+    with_intervals_json,
+)
+from lrdbench.campaign.jobs.tasks import read_training_summary
+from lrdbench.core.arrays import Batch
+from lrdbench.core.estimands import Mode
+from lrdbench.core.identity import file_stem
+from lrdbench.core.limits import CSV_FIT_LIMIT
+from lrdbench.core.version import FORMAT_VERSION, __version__
+from lrdbench.estimators.plugins import source_hash
+from lrdbench.manifest.model import Manifest
+from lrdbench.records.cells import Cell
+from lrdbench.runs import layout
+from lrdbench.runs.folder import read_table, write_csv, write_table, write_twins
+from lrdbench.runs.record_tables import Order, record_tables
+from lrdbench.store.files import atomic, json_bytes, write_bytes
+from lrdbench.store.record_parts import read_records
+from lrdbench.store.spans import Span, pack
+
+_SAMPLES_AT_ONCE = 2**21
+_PACKAGES = "numpy scipy pandas pyarrow numba PyWavelets scikit-learn torch snakemake matplotlib"
+
+Homes = Mapping[Path, list[Span]]
+
+
+def export_records(manifest: Manifest, keys: Sequence[str], homes: Homes, folder: Path) -> None:
+    n_fits = sum(cell.size for cell in manifest.cells) * len(manifest.estimators)
+    series = _series(dict(zip(keys, manifest.cells, strict=True)), homes)
+    if n_fits > CSV_FIT_LIMIT:
+        _write_all_values(series, folder / layout.ALL_VALUES)
+    else:
+        for ids, values in series:
+            for record_id, row in zip(ids, values, strict=True):
+                path = folder / layout.VALUES / f"{file_stem(record_id)}.npy"
+                with atomic(path) as temporary, temporary.open("wb") as stream:
+                    np.save(stream, row)
+    tables = record_tables(manifest.cells, layout.ALL_VALUES if n_fits > CSV_FIT_LIMIT else None)
+    write_table(folder / layout.STRATA, tables["strata"])
+    if manifest.mode is not Mode.OBSERVATIONAL:
+        write_csv(folder / layout.csv_twin(layout.TRUTHS), tables["truths"])
+    write_table(folder / layout.TRUTHS, tables["truths"])
+    write_twins(folder, layout.RECORDS, tables["records"])
+
+
+def _series(cells: Mapping[str, Cell], homes: Homes) -> Iterator[tuple[list[str], Batch]]:
+    for path, spans in homes.items():
+        for some in pack(spans, lambda cell: cells[cell].source.n + 1, _SAMPLES_AT_ONCE):
+            for span, values in zip(some, read_records(path, some), strict=True):
+                yield cells[span.cell].record_ids(span.replicates), values
+
+
+def _write_all_values(series: Iterator[tuple[list[str], Batch]], path: Path) -> None:
+    schema = pa.schema({"record_id": pa.string(), "values": pa.large_list(pa.float64())})
+    options = {"compression": "none", "use_dictionary": False, "write_statistics": ["record_id"]}
+    with atomic(path) as temporary, pq.ParquetWriter(temporary, schema, **options) as writer:
+        for ids, values in series:
+            offsets = np.arange(len(ids) + 1) * values.shape[1]
+            lists = pa.LargeListArray.from_arrays(offsets, values.ravel())
+            writer.write_table(pa.table([ids, lists], schema=schema))
+
+
+def collect(
+    manifest: Manifest,
+    keys: Sequence[str],
+    shards: Sequence[Sequence[Sequence[Path]]],
+    models: Mapping[str, Path],
+    folder: Path,
+) -> None:
+    """``shards`` lists the files of each fit, each rescaled fit and each diagnosis sweep."""
+    order = Order.of(manifest.cells)
+    fits, rescaled, diagnoses = ([gather(files, keys, order) for files in kind] for kind in shards)
+    records = read_table(folder / layout.RECORDS)
+    for gathered in diagnoses:
+        diagnosis = diagnosis_table(records, gathered)
+        write_csv(folder / layout.DIAGNOSIS_CSV, diagnosis.drop(columns="details_json"))
+        write_table(folder / layout.DIAGNOSIS, diagnosis)
+    _export_models(manifest, models, folder)
+    _export_plugins(manifest, folder)
+    write_bytes(folder / layout.MANIFEST, manifest.text.encode())
+    write_bytes(folder / layout.ENVIRONMENT, json_bytes(_environment(manifest, folder.name)))
+    estimates = estimates_table(manifest, records, fits, rescaled)
+    levels = sorted({level for each in manifest.estimators for level in each.ci_levels})
+    as_csv = partial(with_intervals_json, levels=levels)
+    write_csv(folder / layout.csv_twin(layout.ESTIMATES), estimates, as_csv)
+    write_table(folder / layout.ESTIMATES, estimates)
+
+
+def _export_models(manifest: Manifest, models: Mapping[str, Path], folder: Path) -> None:
+    listed = {}
+    for enrolled in manifest.estimators:
+        if enrolled.name in models and (learner := enrolled.method.learner):
+            name = f"{layout.MODELS}/{file_stem(enrolled.name)}{learner.suffix}"
+            with atomic(folder / name) as temporary:
+                shutil.copyfile(models[enrolled.name], temporary)
+            summary = read_training_summary(models[enrolled.name])
+            listed[enrolled.name] = {"path": name, "summary": summary}
+    if listed:
+        summary = {
+            "run_id": folder.name,
+            "manifest_id": manifest.manifest_id,
+            "target_estimand": manifest.settings.ml_training.target_estimand,
+            "n_training_records": sum(cell.size for cell in manifest.training_cells),
+            "models": listed,
+        }
+        write_bytes(folder / layout.TRAINING, json_bytes(summary))
+
+
+def _export_plugins(manifest: Manifest, folder: Path) -> None:
+    rows = [
+        {
+            "plugin_name": enrolled.name,
+            "module_name_or_path": enrolled.function.rpartition(":")[0],
+            "entry_point_name": enrolled.function.rpartition(":")[2],
+            "version": enrolled.entry.version or "",
+            "status": "ok",
+            "failure_reason": "",
+            "source_hash": source_hash(enrolled.function),
+        }
+        for enrolled in manifest.estimators
+        if enrolled.function
+    ]
+    if rows:
+        write_twins(folder, layout.PLUGINS, pd.DataFrame(rows))
+
+
+def _environment(manifest: Manifest, run_id: str) -> dict[str, Any]:
+    versions = {"lrdbench": __version__} | {
+        name: found.version
+        for name in _PACKAGES.split()
+        for found in metadata.distributions(name=name)
+    }
+    settings = manifest.settings
+    return {
+        "run_id": run_id,
+        "manifest_id": manifest.manifest_id,
+        "format_version": FORMAT_VERSION,
+        "created_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "python_version": platform.python_version(),
+        "python_executable": sys.executable,
+        "platform": platform.platform(),
+        "machine": platform.machine(),
+        "processor": platform.processor(),
+        "package_versions": versions,
+        "seed_policy": settings.seeds.model_dump(),
+        "execution": settings.execution.model_dump(exclude_unset=True),
+        "uncertainty": settings.uncertainty.model_dump(exclude_unset=True),
+    }

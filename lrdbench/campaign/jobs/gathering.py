@@ -1,0 +1,131 @@
+"""From the shards of a sweep to one table with a row a record, in the run's order."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lrdbench.core.errors import LrdbenchError
+from lrdbench.core.results import bound_columns
+from lrdbench.manifest.model import Manifest
+from lrdbench.records.cells import Observed
+from lrdbench.runs.record_tables import Order
+from lrdbench.store.parts import reading_part
+from lrdbench.store.shards import FIT_NUMBERS, FIT_TEXTS
+
+
+def gather(shards: Sequence[Path], cell_keys: Sequence[str], order: Order) -> pa.Table:
+    """Shards may overlap, and hold other campaigns' records; a settled row beats a lost one."""
+    table = pa.concat_tables(map(_read, shards)).combine_chunks()
+    cell = pc.index_in(table["cell"], pa.array(cell_keys)).fill_null(-1).to_numpy()
+    replicate = table["replicate"].to_numpy()
+    sources = np.diff(order.first[:: order.copies], append=order.size) // order.copies
+    wanted = np.flatnonzero((cell >= 0) & (replicate < np.repeat(sources, order.copies)[cell]))
+    source_row = np.full(order.size, -1)
+    settled = table["settled"].to_numpy()[wanted] == 1
+    for rows in (wanted[~settled], wanted[settled]):
+        source_row[order.rows(cell[rows], replicate[rows])] = rows
+    if (source_row < 0).any():
+        raise LrdbenchError("the store lacks some of this run's results; run the command again")
+    return table.take(source_row).drop_columns(["cell", "replicate", "settled"])
+
+
+def _read(path: Path) -> pa.Table:
+    with reading_part(path) as part:
+        return part.read(use_threads=False)
+
+
+def estimates_table(
+    manifest: Manifest,
+    records: pd.DataFrame,
+    fits: Sequence[pa.Table],
+    rescaled: Sequence[pa.Table],
+) -> pd.DataFrame:
+    """``fits`` has a gathered table for each estimator, as ``rescaled`` has if it has any."""
+    enrolled = manifest.estimators
+    record = np.repeat(np.arange(len(records), dtype=np.int32), len(enrolled))
+    estimator = np.tile(np.arange(len(enrolled), dtype=np.int32), len(records))
+
+    def numbers(name: str, tables: Sequence[pa.Table] = fits) -> np.ndarray:
+        absent = np.full(len(records), np.nan)
+        columns = [t[name].to_numpy() if name in t.column_names else absent for t in tables]
+        return np.column_stack(columns).ravel()
+
+    def texts(name: str) -> pd.Categorical:
+        encoded = pa.chunked_array([t[name].combine_chunks() for t in fits], pa.string())
+        stacked = encoded.cast(pa.large_string()).dictionary_encode().to_pandas().array
+        return stacked[estimator.astype(np.int64) * len(records) + record]
+
+    number = {name: numbers(name) for name in FIT_NUMBERS}
+    text = {name: texts(name) for name in FIT_TEXTS}
+    if isinstance(manifest.cells[0].source, Observed):
+        _add_reading_notes(manifest, records["stratum"].to_numpy()[record], text)
+    levels = sorted({level for each in enrolled for level in each.ci_levels})
+    return pd.DataFrame(
+        {
+            "record_id": pd.Categorical.from_codes(record, records["record_id"]),
+            "estimator_name": pd.Categorical.from_codes(estimator, [e.name for e in enrolled]),
+            "point": number["point"],
+            "ci_low": numbers(bound_columns(0.95)[0]),
+            "ci_high": numbers(bound_columns(0.95)[1]),
+            "stderr": number["stderr"],
+            "valid": ~np.isnan(number["point"]),
+            "runtime_seconds": number["runtime_seconds"],
+            "failure_reason": text["failure_reason"],
+            "warnings": text["warnings"],
+            "target_estimand": pd.Categorical([e.estimand.value for e in enrolled])[estimator],
+            "interval_seconds": number["interval_seconds"],
+            "point_corrected": number["point_corrected"],
+            "bootstrap_point_std": number["bootstrap_point_std"],
+            "seed": numbers("seed"),
+            "diagnostics_json": text["diagnostics_json"],
+            **{name: numbers(name) for level in levels for name in bound_columns(level)},
+            **({"point_rescaled": numbers("point", rescaled)} if rescaled else {}),
+        },
+        copy=False,
+    )
+
+
+def _add_reading_notes(manifest: Manifest, stratum: np.ndarray, text: dict) -> None:
+    """What the reader found is not part of a fit's key, so it joins the fit's own notes here."""
+    series = [cell.source.series for cell in manifest.cells if isinstance(cell.source, Observed)]
+    noted = np.array(["|".join(each.warnings) for each in series], dtype=object)[stratum]
+    unusable = np.array([each.unusable or "" for each in series], dtype=object)[stratum]
+    joined = pd.Series(noted + "|" + np.asarray(text["warnings"], dtype=object), dtype="str")
+    text["warnings"] = pd.Categorical(joined.str.strip("|"))
+    reasons = np.where(unusable != "", "unusable_series: " + unusable, text["failure_reason"])
+    text["failure_reason"] = pd.Categorical(reasons)
+
+
+def with_intervals_json(estimates: pd.DataFrame, levels: Sequence[float]) -> pd.DataFrame:
+    """The CSV form, which lists every level's interval in one cell."""
+    bounds = [estimates[list(bound_columns(level))].to_numpy().tolist() for level in levels]
+    listed = [
+        json.dumps(
+            [
+                {"ci_high": high, "ci_low": low, "nominal": level}
+                for level, (low, high) in zip(levels, row, strict=True)
+                if low <= high
+            ]
+        )
+        for row in zip(*bounds, strict=True)
+    ]
+    table = estimates.copy(deep=False)
+    table.insert(table.columns.get_loc("warnings") + 1, "bootstrap_cis_json", listed or "[]")
+    return table
+
+
+def diagnosis_table(records: pd.DataFrame, gathered: pa.Table) -> pd.DataFrame:
+    table = gathered.to_pandas()
+    table.insert(0, "record_id", records["record_id"])
+    table.insert(1, "series", records["record_id"])
+    # Of a column that could not be read, the reader's account is the only true one.
+    noted, was_read = records["warnings"], records["n"] > 0
+    return table.assign(
+        warnings=(noted + "|" + table["warnings"]).str.strip("|").where(was_read, noted),
+        reasons=table["reasons"].where(was_read, noted),
+    )

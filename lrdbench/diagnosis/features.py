@@ -1,0 +1,96 @@
+"""The shifts, trend, cycles and outliers that were found, as the report and a manifest need them.
+
+Sizes are in standard deviations of what is left without them. Positions count samples from 0.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from lrdbench.diagnosis.assessment import Assessment
+from lrdbench.diagnosis.structure import Part
+
+Feature = dict[str, Any]
+
+_MAX_POSITIONS = 1000
+# A line this faint can stand out where a filter has emptied the spectrum, but biases nothing.
+_NEGLIGIBLE = 0.05
+_TRENDS = {1: "linear", 2: "quadratic", 3: "cubic"}
+
+
+def features(found: Assessment) -> list[Feature]:
+    return [*_shifts(found), *_trend(found), *_cycles(found), *_outliers(found)]
+
+
+def _shifts(found: Assessment) -> list[Feature]:
+    listed = []
+    for shift in found.structure.shifts:
+        size, position = float(shift.wave[-1]) / found.noise_sd, int(shift.place) * found.block
+        text = (
+            f"The level {'rises' if size > 0 else 'falls'} by {abs(size):.3g} standard deviations "
+            f"after {position:,} points."
+        )
+        listed.append({"kind": "shift", "description": text, "position": position, "size": size})
+    return listed
+
+
+def _trend(found: Assessment) -> list[Feature]:
+    degree, trend = found.structure.trend_degree, found.structure.trend / found.noise_sd
+    if not degree:
+        return []
+    text = f"A {_TRENDS[degree]} trend spans {np.ptp(trend):.3g} standard deviations."
+    size = float(np.copysign(trend.std(), trend[-1] - trend[0]))
+    return [{"kind": "trend", "description": text, "order": degree, "size": size}]
+
+
+def _cycles(found: Assessment) -> list[Feature]:
+    listed = []
+    for family in _harmonic_families(found.structure.sinusoids, found.structure.n):
+        size = float(np.sqrt(2) * np.std(sum(part.wave for part in family))) / found.noise_sd
+        if size < _NEGLIGIBLE:
+            continue
+        # A cycle whose strength varies is found as several sinusoids of nearly one period.
+        multiples = [round(part.place / family[0].place) for part in family]
+        fundamental = max(family[: multiples.count(1)], key=lambda part: part.wave.std())
+        period = found.block / fundamental.place
+        text = f"A cycle of {period:,.{2 if period < 100 else 0}f} points"
+        if harmonics := len(set(multiples)) - 1:
+            text += f", with {harmonics} harmonic{'s' * (harmonics > 1)},"
+        text += f" has an amplitude of {size:.3g} standard deviations."
+        listed.append({"kind": "cycle", "description": text, "period": period, "size": size})
+    return listed
+
+
+def _harmonic_families(sinusoids: tuple[Part, ...], n: int) -> list[list[Part]]:
+    families: list[list[Part]] = []
+    for part in sorted(sinusoids, key=lambda part: part.place):
+        for family in families:
+            multiple = round(part.place / family[0].place)
+            # A Fourier frequency or so, and the fundamental's own error multiplied.
+            if abs(part.place - multiple * family[0].place) * n < 1.2 + 0.05 * multiple:
+                family.append(part)
+                break
+        else:
+            families.append([part])
+    return families
+
+
+def _outliers(found: Assessment) -> list[Feature]:
+    if not (count := found.spike_positions.size):
+        return []
+    sizes = abs(found.spike_sizes) / found.noise_sd
+    subject = "1 point lies" if count == 1 else f"{count:,} points lie"
+    text = (
+        f"{subject} far from the running median, by {'up to ' * (count > 1)}{sizes.max():.3g} "
+        "standard deviations."
+    )
+    largest = np.sort(found.spike_positions[np.argsort(-sizes)[:_MAX_POSITIONS]])
+    return [
+        {
+            "kind": "outliers",
+            "description": text,
+            "positions": largest.tolist(),
+            "count": count,
+            "size": float(np.median(sizes)),
+        }
+    ]

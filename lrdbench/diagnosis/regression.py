@@ -1,0 +1,121 @@
+"""Generalised least squares in the frequency domain, with a noise spectrum that is fitted too."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import scipy
+
+from lrdbench.core.arrays import Batch, Vector
+from lrdbench.diagnosis.bands import binned
+from lrdbench.diagnosis.models import BACKGROUND, Fitted, fit
+
+# Of the variance of the series. Keeps logarithms finite when the terms explain everything.
+POWER_FLOOR = 1e-24
+
+
+def transform(x: np.ndarray) -> np.ndarray:
+    """The DFT past frequency zero, scaled so that its squared modulus is the periodogram."""
+    return scipy.fft.rfft(x, norm="ortho")[..., 1:]
+
+
+def inverse(coefficients: np.ndarray, n: int) -> Vector:
+    return scipy.fft.irfft(np.concatenate([[0], coefficients]), n, norm="ortho")
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A deterministic part of a series: any combination of its ``columns``."""
+
+    kind: Literal["trend", "shift", "cycle"]
+    # The degree of a trend, the samples before a shift, or the cycles a sample of a sinusoid.
+    place: float
+    columns: Batch
+
+    @cached_property
+    def spectra(self) -> np.ndarray:
+        return transform(self.columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """``target``, the transform of a series of length n, as terms plus noise."""
+
+    n: int
+    target: np.ndarray
+    terms: tuple[Term, ...]
+    # The noise spectrum at each Fourier frequency, which weights the regression.
+    noise: Vector
+    background: Fitted | None = None
+
+    @cached_property
+    def _design(self) -> Batch:
+        spectra = np.concatenate([term.spectra for term in self.terms])
+        return (spectra / np.sqrt(self.noise)).view(np.float64)
+
+    @cached_property
+    def _inverse_gram(self) -> Batch:
+        gram = self._design @ self._design.T
+        # Singular for a sinusoid at the Nyquist frequency, whose sine is zero.
+        ridge = 1e-13 * np.diag(gram) + 1e-13 / self.noise.max()
+        return np.linalg.inv(gram + np.diag(ridge))
+
+    @property
+    def covariance(self) -> Batch:
+        return self._inverse_gram / 2
+
+    @cached_property
+    def _weights(self) -> Vector:
+        whitened = (self.target / np.sqrt(self.noise)).view(np.float64)
+        return self._inverse_gram @ (self._design @ whitened)
+
+    @cached_property
+    def coefficients(self) -> list[Vector]:
+        """An array a term."""
+        ends = np.cumsum([len(term.columns) for term in self.terms])
+        return np.split(self._weights, ends[:-1])
+
+    @cached_property
+    def residual(self) -> np.ndarray:
+        explained = (self._weights @ self._design).view(np.complex128)
+        return self.target - explained * np.sqrt(self.noise)
+
+    @cached_property
+    def power(self) -> Vector:
+        return self.residual.real**2 + self.residual.imag**2 + POWER_FLOOR
+
+    @cached_property
+    def _causal_filter(self) -> np.ndarray:
+        """Kolmogorov's factor of the noise spectrum. Its plain root would smear each shock."""
+        logs = np.log(self.noise)
+        cepstrum = scipy.fft.irfft(np.concatenate([logs[:1], logs]), self.n)
+        cepstrum[(self.n + 1) // 2 :] = 0
+        return np.sqrt(self.noise) * np.exp(1j * scipy.fft.rfft(cepstrum)[1:].imag)
+
+    def whitened(self, coefficients: np.ndarray) -> Vector:
+        return inverse(coefficients / self._causal_filter, self.n)
+
+    @cached_property
+    def innovations(self) -> Vector:
+        return self.whitened(self.residual)
+
+    @cached_property
+    def leverage(self) -> Vector:
+        """The share of each ordinate's noise that the terms absorb."""
+        parts = np.einsum("kj,kj->j", self._design, self._inverse_gram @ self._design)
+        return (parts[::2] + parts[1::2]) / 2
+
+    @cached_property
+    def deviance(self) -> float:
+        return 2 * float(np.sum(np.log(self.noise) + self.power / self.noise))
+
+    def adding(self, term: Term) -> "Regression":
+        return replace(self, terms=(*self.terms, term))
+
+    def refitted(self, *, afresh: bool = True) -> "Regression":
+        """With the noise spectrum estimated from these residuals."""
+        band = binned(self.power, self.n, 1 - self.leverage)
+        near = [self.background] if self.background else []
+        background = fit(BACKGROUND, band, near, afresh=afresh)
+        return replace(self, noise=band.at_ordinates(background.spectrum), background=background)

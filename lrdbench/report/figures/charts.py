@@ -1,0 +1,103 @@
+"""What a figure shows, as plain data. `lrdbench.report.figures.drawing` turns it into a picture.
+
+Frames name their estimator in the column ``estimator`` and their panel in ``panel``; panels appear
+in the order of their first row.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_PANELS = 12
+
+
+class NoData(Exception):
+    """The run holds nothing for this figure; the message says what it needs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curves:
+    """A line an estimator: ``x, value``, and bars from ``low`` to ``high``."""
+
+    rows: pd.DataFrame
+    x_label: str
+    y_label: str
+    log_x: bool = False
+    log_y: bool = False
+    # Panel -> the names of x = 0, 1, ..., where x is not a quantity.
+    x_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # A dashed line (``panel, x, value``), and its name in the legend.
+    guide: pd.DataFrame | None = None
+    guide_label: str = ""
+    zero_line: bool = False
+    # Unmarked lines in a square panel.
+    square: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dots:
+    """A row an estimator: ``value``, and a bar from ``low`` to ``high``."""
+
+    rows: pd.DataFrame
+    x_label: str
+    # The values that each dot summarises, drawn faintly behind it.
+    cloud: pd.DataFrame | None = None
+    # Panel -> where its dashed line stands.
+    guides: Mapping[str, float] = field(default_factory=dict)
+    share_x: bool = True
+    from_zero: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heatmap:
+    """Labelled cells; NaN is left blank."""
+
+    cells: pd.DataFrame
+    label: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Zips:
+    """Intervals less the truth (``low, high``), stacked by ``centile``; a panel an estimator."""
+
+    rows: pd.DataFrame
+    x_label: str
+    nominal: float
+
+
+Part = Curves | Dots | Heatmap | Zips
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Parts stand one above another; quantities on different scales never share one."""
+
+    caption: str
+    parts: Sequence[Part]
+
+    @property
+    def full_caption(self) -> str:
+        marked = (part for part in self.parts if isinstance(part, Curves | Dots))
+        hollow = any(incomplete(part.rows).any() for part in marked)
+        note = " A hollow mark is a mean over fewer strata than the others, so not comparable."
+        return self.caption + note * hollow
+
+
+def incomplete(rows: pd.DataFrame, within: str = "panel") -> pd.Series:
+    """The means that take in fewer ``strata`` than others in their panel, as when fits fail."""
+    strata = rows.get("strata", 0 * rows["value"])
+    return strata < strata.groupby(rows[within].to_numpy()).transform("max")
+
+
+def first_panels(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """The rows of the panels that fit in a figure, and a sentence if some do not."""
+    panels = rows["panel"].unique()
+    if len(panels) <= MAX_PANELS:
+        return rows, ""
+    kept = rows[rows["panel"].isin(panels[:MAX_PANELS])]
+    return kept, f" The first {MAX_PANELS} of {len(panels):,} panels are drawn."

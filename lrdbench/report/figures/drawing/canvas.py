@@ -1,0 +1,92 @@
+"""Stack a chart's parts on one figure, lay it out once, and save it."""
+
+import io
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import matplotlib.style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, Part
+from lrdbench.report.figures.drawing.curves import curves
+from lrdbench.report.figures.drawing.heatmap import heatmap
+from lrdbench.report.figures.drawing.panels import Band
+from lrdbench.report.figures.drawing.rows import dots, zips
+from lrdbench.report.figures.palette import INK
+
+_DPI = 180
+# A figure of hundreds of rows is drawn less finely, so that its memory stays bounded.
+_MAX_PIXELS_HIGH = 12_000
+_STYLE = {
+    # A name with dollar signs is a name.
+    "text.parse_math": False,
+    "font.size": 8,
+    "text.color": INK,
+    "axes.titlesize": 8,
+    "axes.titlelocation": "left",
+    "axes.edgecolor": "#8b929a",
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "axes.labelsize": 8.5,
+    "figure.labelsize": 8.5,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.06,
+    "grid.color": "#e8eaed",
+    "grid.linewidth": 0.6,
+    "xtick.color": "#8b929a",
+    "ytick.color": "#8b929a",
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    # Journals refuse the default Type 3 fonts.
+    "pdf.fonttype": 42,
+}
+
+
+def draw(chart: Chart, position: Mapping[str, int], formats: Sequence[str]) -> dict[str, bytes]:
+    """Format (``png`` or ``pdf``) -> the file. ``position`` gives each estimator its look."""
+    files = {name: io.BytesIO() for name in formats}
+    with house_style():
+        figure = compose(chart, position)
+        # savefig would draw the figure twice.
+        FigureCanvasAgg(figure).print_png(files["png"], pil_kwargs={"compress_level": 4})
+        if "pdf" in files:
+            figure.set_layout_engine(None)
+            figure.savefig(files["pdf"], format="pdf", metadata={"CreationDate": None})
+    return {name: file.getvalue() for name, file in files.items()}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Sets the user's matplotlibrc aside: ``text.usetex`` there would run names as TeX."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def compose(chart: Chart, position: Mapping[str, int]) -> Figure:
+    bands = [band for part in chart.parts for band in _bands(part, position)]
+    heights = [band.height for band in bands]
+    dpi = min(_DPI, _MAX_PIXELS_HIGH / sum(heights))
+    width = max(band.width for band in bands)
+    figure = Figure(figsize=(width, sum(heights)), dpi=dpi, layout="constrained")
+    FigureCanvasAgg(figure)
+    areas = figure.subfigures(len(bands), 1, height_ratios=heights, squeeze=False)
+    for band, area in zip(bands, areas.flat, strict=True):
+        band.paint(area)
+    return figure
+
+
+def _bands(part: Part, position: Mapping[str, int]) -> list[Band]:
+    if isinstance(part, Curves):
+        return curves(part, position)
+    if isinstance(part, Dots):
+        return [dots(part, position)]
+    return [heatmap(part) if isinstance(part, Heatmap) else zips(part, position)]

@@ -1,0 +1,110 @@
+"""The pieces that the page is made of. The template has a macro for each, by its class's name."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from lrdbench.report.views.wording import common_decimals, rounded
+
+# A table is cut at whichever it reaches first, which keeps the page to a few megabytes.
+MAX_ROWS = 1000
+MAX_CELLS = 8000
+
+
+class Cell(NamedTuple):
+    text: str
+    # What it sorts by; a cell without one is text.
+    key: float | None = None
+    # Its standard error or interval, shown more lightly.
+    aside: str = ""
+    # The place in the manifest of the estimator that it names.
+    swatch: int | None = None
+    link: str = ""
+
+
+def quantity(text: str, key: float, aside: str = "") -> Cell:
+    return Cell("") if math.isnan(key) else Cell(text, key, aside)
+
+
+def measured(values: Iterable[float], errors: Iterable[float]) -> list[Cell]:
+    """A column of values ± their standard errors, with the same decimals all the way down."""
+    errors = list(errors)
+    decimals, cells = common_decimals(errors), []
+    for value, error in zip(values, errors, strict=True):
+        text, margin = rounded(value, error, decimals)
+        cells.append(quantity(text, value, margin and f"± {margin}"))
+    return cells
+
+
+def whole(value: float) -> Cell:
+    return quantity(f"{value:,.0f}", value)
+
+
+def rows_that_fit(columns: int) -> int:
+    return min(MAX_ROWS, max(100, MAX_CELLS // columns))
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    # How many rows there are in all, and the file that has them.
+    total: int = 0
+    source: str = ""
+    note: str = ""
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [
+            any(cell.key is not None for cell in column) for column in zip(*self.rows, strict=True)
+        ]
+
+
+class Paragraph(NamedTuple):
+    text: str
+    # Set in bold before the text.
+    lead: str = ""
+    caution: bool = False
+
+
+class Link(NamedTuple):
+    text: str
+    href: str
+
+
+class Links(NamedTuple):
+    title: str
+    links: Sequence[Link]
+
+
+class Facts(NamedTuple):
+    pairs: Sequence[tuple[str, str]]
+
+
+class Listing(NamedTuple):
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    title: str
+    caption: str
+    section: str
+    # Format -> content.
+    files: dict[str, bytes]
+
+    def path(self, suffix: str) -> str:
+        return f"figures/{self.name}.{suffix}"
+
+
+@dataclass(frozen=True)
+class Section:
+    id: str
+    title: str
+    # Says how to read the section; shown only if there are blocks.
+    introduction: str = ""
+    blocks: list[Any] = field(default_factory=list)

@@ -1,0 +1,88 @@
+"""Metric rows as tables of the page: a column a metric, and strata as readable columns."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lrdbench.report.figures.charts import incomplete
+from lrdbench.report.html.blocks import Cell, Table, measured, rows_that_fit, whole
+from lrdbench.report.views.strata import plain
+from lrdbench.report.views.study import Study
+from lrdbench.report.views.wording import INCOMPLETE, INCOMPLETE_NOTE, is_scaled, metric_title
+
+METRICS_CSV = "tables/per_stratum_metrics.csv"
+
+
+def name_cell(study: Study, name: str) -> Cell:
+    return Cell(study.title_of(name), swatch=study.position.get(name))
+
+
+def key_cell(value: Any) -> Cell:
+    if pd.isna(value):
+        return Cell("")
+    return Cell(plain(value), None if isinstance(value, str) else value)
+
+
+def overall_table(study: Study, caption: str, metrics: Sequence[str]) -> Table | None:
+    """A row an estimator: its means over all strata."""
+    parts = [study.overall(metric).assign(group=0) for metric in metrics]
+    return _table(study, caption, parts, pd.DataFrame(index=[0]))
+
+
+def stratum_table(study: Study, caption: str, metrics: Sequence[str]) -> Table | None:
+    """A row for each stratum and estimator; None if that would repeat `overall_table`."""
+    if len(study.design.cells) == 1:
+        return None
+    parts = [study.by_stratum(metric).rename(columns={"stratum": "group"}) for metric in metrics]
+    return _table(study, caption, parts, study.design.table)
+
+
+def pooled_table(
+    study: Study, caption: str, metrics: Sequence[str], groups: pd.DataFrame
+) -> Table | None:
+    """A row for each estimator and each distinct row of ``groups``, which is by stratum."""
+    parts = [study.pooled(metric, groups) for metric in metrics]
+    described = groups.drop_duplicates().reset_index(drop=True)
+    return _table(study, caption, parts, described)
+
+
+def _table(
+    study: Study, caption: str, parts: list[pd.DataFrame], groups: pd.DataFrame
+) -> Table | None:
+    if not sum(map(len, parts)):
+        return None
+    rows = pd.concat(parts, ignore_index=True)
+    index = rows[["group", "estimator"]].drop_duplicates()
+    order = np.lexsort((index["estimator"].map(study.position).to_numpy(float), index["group"]))
+    kept = index.iloc[order[: rows_that_fit(groups.shape[1] + len(parts) + 2)]]
+    shown = list(zip(kept["group"], kept["estimator"], strict=True))
+    rows = rows[rows["group"] <= shown[-1][0]]
+
+    described = groups.loc[kept["group"]].dropna(axis=1, how="all")
+    columns = {key: list(map(key_cell, values)) for key, values in described.items()}
+    columns["Estimator"] = [name_cell(study, name) for _, name in shown]
+    scales = [study.scale.get(name, "") for _, name in shown]
+    if len(set(scales)) > 1 and any(map(is_scaled, rows["metric"].unique())):
+        columns["Units"] = list(map(Cell, scales))
+    cells, note = _cells(rows)
+    for title, found in cells.items():
+        columns[title] = [found.get(key, Cell("")) for key in shown]
+    if study.simulated and "n" in rows:
+        counts = rows.groupby(["group", "estimator"])["n"].min().to_dict()
+        columns["Replicates"] = [whole(counts[key]) for key in shown]
+    body = list(zip(*columns.values(), strict=True))
+    return Table(caption, list(columns), body, len(index), METRICS_CSV, note)
+
+
+def _cells(rows: pd.DataFrame) -> tuple[dict[str, dict[tuple[int, str], Cell]], str]:
+    """Column -> (group, estimator) -> cell, and the footnote if a cell needs it."""
+    found, note = {}, ""
+    for (metric, nominal), column in rows.groupby(["metric", "nominal"], dropna=False, sort=False):
+        cells = measured(column["value"], column["mcse"])
+        for at in np.flatnonzero(incomplete(column, within="group")):
+            cells[at], note = cells[at]._replace(text=INCOMPLETE + cells[at].text), INCOMPLETE_NOTE
+        keys = zip(column["group"], column["estimator"], strict=True)
+        found[metric_title(metric, nominal)] = dict(zip(keys, cells, strict=True))
+    return found, note

@@ -1,0 +1,94 @@
+"""The HTML page: sections in order, through the template."""
+
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from lrdbench.core.arrays import Vector
+from lrdbench.core.estimands import Mode
+from lrdbench.core.results import Run
+from lrdbench.core.version import __version__
+from lrdbench.report.figures.palette import COLOURS
+from lrdbench.report.html.blocks import Picture, Table
+from lrdbench.report.html.sections import audit, metrics
+from lrdbench.report.html.sections.series import series
+from lrdbench.report.html.sections.summary import suited, summary, synopsis
+from lrdbench.report.views.study import Study
+
+# The first of these that is drawn opens the report.
+_MAIN_FIGURES = {
+    Mode.GROUND_TRUTH: (
+        "learned_vs_classical",
+        "correction_effect",
+        "error_by_estimator",
+        "roc_curve",
+        "false_positive_lrd",
+    ),
+    Mode.STRESS_TEST: ("learned_vs_classical", "degradation_curve", "error_by_estimator"),
+    Mode.OBSERVATIONAL: ("estimates_overview",),
+}
+
+
+def page(
+    study: Study,
+    pictures: Sequence[Picture],
+    omitted: dict[str, str],
+    *,
+    files: Sequence[str],
+    values: Callable[[str], Vector],
+    companion: tuple[Run, str] | None,
+) -> str:
+    by_name = {picture.name: picture for picture in pictures}
+    main = next(
+        (by_name[name] for name in _MAIN_FIGURES[study.manifest.mode] if name in by_name), None
+    )
+    sections = [
+        summary(study, main, omitted),
+        suited(study, companion),
+        series(study, values),
+        metrics.accuracy(study),
+        metrics.stress(study),
+        metrics.corrections(study),
+        metrics.learned(study),
+        metrics.discrimination(study),
+        metrics.false_positives(study),
+        metrics.disagreement(study),
+        metrics.sensitivity(study),
+        metrics.uncertainty(study),
+        metrics.calibration(study),
+        metrics.other_metrics(study),
+        audit.failures(study),
+        audit.trained_models(study),
+        audit.provenance(study),
+        audit.artefacts(study, files),
+    ]
+    shown = []
+    for section in sections:
+        figures = [
+            picture for picture in pictures if picture.section == section.id and picture is not main
+        ]
+        blocks = [
+            block
+            for block in section.blocks
+            if block and (not isinstance(block, Table) or block.rows)
+        ]
+        if figures or blocks:
+            shown.append(replace(section, blocks=figures + blocks))
+    environment = Environment(
+        loader=PackageLoader("lrdbench.report.html"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["base64"] = lambda content: b64encode(content).decode()
+    environment.globals.update(colours=COLOURS, files=set(files))
+    return environment.get_template("report.html.j2").render(
+        settings=study.manifest.settings,
+        synopsis=synopsis(study),
+        sections=shown,
+        version=__version__,
+    )

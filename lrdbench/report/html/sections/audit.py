@@ -1,0 +1,143 @@
+"""What went wrong, what was trained, how the run was made, and where its files are."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+from urllib.parse import quote
+
+import pandas as pd
+
+from lrdbench.core.limits import CSV_FIT_LIMIT
+from lrdbench.report.html.blocks import (
+    Cell,
+    Facts,
+    Link,
+    Links,
+    Listing,
+    Paragraph,
+    Section,
+    Table,
+    quantity,
+    rows_that_fit,
+    whole,
+)
+from lrdbench.report.html.metric_tables import key_cell, name_cell
+from lrdbench.report.views import failures as counted
+from lrdbench.report.views.strata import Design, plain
+from lrdbench.report.views.study import Study
+from lrdbench.report.views.wording import count, metric_title, number, percent
+
+_MAX_MANIFEST_SHOWN = 40_000
+_TRAINING_TITLES = {
+    "n_training_records": "Series",
+    "n_fit_records": "Fitted",
+    "n_validation_records": "Held out",
+    "target_min": "Least H",
+    "target_max": "Greatest H",
+}
+
+
+def failures(study: Study) -> Section:
+    text = (
+        "A failed fit has no estimate and is left out of errors and coverage, so an estimator "
+        "that fails on hard series looks better than it is. A fit with a warning still counts."
+    )
+    tables = [
+        _reasons(study, "Failed fits by reason", counted.failures(study)),
+        _reasons(study, "Warnings by kind", counted.warnings(study)),
+    ]
+    return Section("failures", "Failures and warnings", text, tables)
+
+
+def _reasons(study: Study, caption: str, rows: pd.DataFrame) -> Table:
+    columns = ["Estimator", "Reason", "Fits", "Share", "Where", "Example"]
+    body = []
+    for row in rows.head(rows_that_fit(len(columns))).itertuples():
+        share = row.fits / len(study.run.records)
+        where = study.design.labels()[row.first_stratum]
+        if row.strata > 1:
+            where += f" and {row.strata - 1:,} more"
+        cells = [Cell(row.code), whole(row.fits), quantity(percent(share), share), Cell(where)]
+        body.append([name_cell(study, row.estimator), *cells, Cell(row.example)])
+    if not any(row[-1].text for row in body):
+        columns, body = columns[:-1], [row[:-1] for row in body]
+    return Table(caption, columns, body, len(rows), "raw/estimates.csv")
+
+
+def trained_models(study: Study) -> Section:
+    text = "Training series come from a random stream of their own; none is a test series."
+    section = Section("models", "Trained models", text)
+    models = study.run.training.get("models", {})
+    if not models:
+        return section
+    summaries = pd.DataFrame([model["summary"] for model in models.values()], index=list(models))
+    summaries = summaries.select_dtypes("number").astype(float)
+    rows = [
+        [
+            name_cell(study, name),
+            *(whole(v) if v % 1 == 0 else quantity(number(v), v) for v in values),
+        ]
+        for name, *values in summaries.itertuples()
+    ]
+    titles = [_TRAINING_TITLES.get(key) or metric_title(key) for key in summaries]
+    section.blocks.append(Table("Models", ["Estimator", *titles], rows))
+    if cells := study.manifest.training_cells:
+        grid = Design(cells).table.assign(Replicates=[cell.size for cell in cells])
+        body = [
+            list(map(key_cell, row)) for row in grid.head(rows_that_fit(grid.shape[1])).to_numpy()
+        ]
+        source = "manifest/benchmark_manifest.yaml"
+        section.blocks.append(Table("Training grid", list(grid), body, len(grid), source))
+    return section
+
+
+def provenance(study: Study) -> Section:
+    manifest = study.manifest
+    known = {"run_id": study.run.run_id, "manifest_id": manifest.manifest_id}
+    environment = dict(study.run.environment)
+    versions = environment.pop("package_versions", {})
+    environment["packages"] = ", ".join(f"{name} {version}" for name, version in versions.items())
+    rows = [
+        [
+            name_cell(study, entry.name),
+            Cell(entry.family),
+            Cell(entry.estimand.symbol),
+            Cell(_settings({"function": entry.entry.function, **entry.params}) or "defaults"),
+        ]
+        for entry in manifest.estimators
+    ]
+    blocks: list[Any] = [
+        Facts(list(_facts(known | environment))),
+        Table("Estimators", ["Estimator", "Family", "Estimand", "Parameters"], rows),
+    ]
+    if 0 < len(manifest.text) <= _MAX_MANIFEST_SHOWN:
+        blocks.append(Listing("The manifest", manifest.text))
+    return Section("provenance", "Provenance", "", blocks)
+
+
+def _facts(values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for key, value in values.items():
+        text = _settings(value) if isinstance(value, Mapping) else plain(value or "")
+        if text:
+            yield key.replace("_", " ").capitalize(), text
+
+
+def _settings(values: Mapping[str, Any]) -> str:
+    given = {key: value for key, value in values.items() if value not in (None, [], ())}
+    return ", ".join(f"{key} = {plain(value)}" for key, value in given.items())
+
+
+def artefacts(study: Study, paths: Sequence[str]) -> Section:
+    section = Section("files", "Files", "Links work while this page is in its run folder.")
+    if (fits := len(study.run.estimates)) > CSV_FIT_LIMIT:
+        text = (
+            f"This run has {count(fits, 'fit')}. Past {CSV_FIT_LIMIT:,}, per-record metric rows "
+            "and series values are written as Parquet only."
+        )
+        section.blocks.append(Paragraph(text))
+    folders = defaultdict(list)
+    for path in sorted(set(paths) - {"html/report.html"}):
+        folder, slash, name = path.partition("/")
+        folders[folder + slash if name else "./"].append(Link(name or path, f"../{quote(path)}"))
+    section.blocks.extend(Links(folder, links) for folder, links in sorted(folders.items()))
+    return section

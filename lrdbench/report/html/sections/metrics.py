@@ -1,0 +1,203 @@
+"""The sections that are tables of metrics."""
+
+import pandas as pd
+
+from lrdbench.core.estimands import Estimand
+from lrdbench.report.html.blocks import Cell, Section, Table, measured, quantity, rows_that_fit
+from lrdbench.report.html.metric_tables import (
+    key_cell,
+    name_cell,
+    overall_table,
+    pooled_table,
+    stratum_table,
+)
+from lrdbench.report.views import wording
+from lrdbench.report.views.study import Study
+from lrdbench.report.views.wording import (
+    ACCURACY,
+    CALIBRATION,
+    CLASSIFICATION,
+    CORRECTION,
+    DISAGREEMENT,
+    ERRORS,
+    FALSE_CALLS,
+    SENSITIVITY,
+    STRESS,
+)
+
+_UPPER_BOUND = "Where a mean takes in several copies of one series, its error is an upper bound."
+
+
+def _tables(study: Study, what: str, *names: str) -> list[Table | None]:
+    metrics = study.among(*names)
+    unit = "stratum" if study.simulated else "series"
+    return [
+        overall_table(study, f"{what}, overall", metrics),
+        stratum_table(study, f"{what} by {unit}", metrics),
+    ]
+
+
+def accuracy(study: Study) -> Section:
+    text = (
+        "Values are given ± their Monte Carlo standard error. Overall values weigh every stratum "
+        "equally, so biases of opposite sign cancel in them. Only valid fits count."
+    )
+    return Section("accuracy", "Accuracy", text, _tables(study, "Accuracy", *ACCURACY))
+
+
+def stress(study: Study) -> Section:
+    text = "Each contaminated series is compared with the clean series that it was made from."
+    section = Section("stress", "Stress", text)
+    if study.design.severities:
+        metrics, treatments = (
+            study.among(*ERRORS)[:1] + study.among(*STRESS),
+            study.design.treatments,
+        )
+        groups = treatments[[key for key in treatments if key in study.design.table]]
+        section.blocks.append(pooled_table(study, "Means by contamination", metrics, groups))
+        section.blocks.append(stratum_table(study, "Stress by stratum", study.among(*STRESS)))
+    return section
+
+
+def corrections(study: Study) -> Section:
+    text = (
+        "Each correction is applied to a copy of every record. An oracle uses hidden parts of the "
+        f"simulation, and shows what a perfect correction could do. {_UPPER_BOUND}"
+    )
+    section = Section("corrections", "Corrections", text if study.simulated else "")
+    if "Correction" in study.design.table and study.simulated:
+        metrics = study.among(*ERRORS)[:1] + study.among("bias", *CORRECTION)
+        groups = study.design.treatments[["Correction"]]
+        section.blocks.append(pooled_table(study, "Means by correction", metrics, groups))
+        section.blocks.append(stratum_table(study, "Corrections by stratum", metrics))
+    return section
+
+
+def learned(study: Study) -> Section:
+    title = "Learned against classical"
+    if study.regimes is None:
+        return Section("learned", title)
+    text = (
+        "A stratum is inside the training range when its process and contamination were trained "
+        "on, and each parameter lies between the least and the greatest value trained on. "
+        f"Learned here: {wording.listing(study.learned, 20)}. {_UPPER_BOUND}"
+    )
+    metrics = study.among(*ACCURACY)
+    table = pooled_table(study, "Means by kind of test series", metrics, study.regimes)
+    return Section("learned", title, text, [table])
+
+
+def discrimination(study: Study) -> Section:
+    text = (
+        "A discriminator scores each series; a score at or above the threshold calls long memory."
+    )
+    table = overall_table(study, "All valid fits pooled", study.among(*CLASSIFICATION))
+    return Section("discrimination", "Discrimination", text, [table, _calls(study)])
+
+
+def _calls(study: Study) -> Table | None:
+    """Which processes each discriminator takes for long memory."""
+    names = study.comparable.get(Estimand.CLASS)
+    if not names or not study.simulated:
+        return None
+    requests = [entry for entry in study.manifest.metrics if entry.name in CLASSIFICATION]
+    thresholds = [entry.params["threshold"] for entry in requests if "threshold" in entry.params]
+    threshold = thresholds[0] if thresholds else 0.5
+    fits = study.fits("point").dropna(subset="point")
+    fits = fits[fits["estimator"].isin(names)]
+    calls = (fits["point"] >= threshold).groupby(
+        [fits["stratum"], fits["estimator"]], observed=True
+    )
+    shares = calls.mean().unstack().reindex(columns=names)
+    shown = shares.index[: rows_that_fit(study.design.table.shape[1] + len(names))]
+    errors = calls.sem().unstack().reindex(index=shown, columns=names)
+    design, truth = study.design.table.loc[shown], study.truth(Estimand.CLASS)
+    columns = [list(map(key_cell, values)) for _, values in design.items()]
+    columns.append([Cell({0: "no", 1: "yes"}.get(truth.get(stratum), "")) for stratum in shown])
+    columns += [measured(shares.loc[shown, name], errors[name]) for name in names]
+    rows = list(zip(*columns, strict=True))
+    caption = f"Share of series called long memory, at a threshold of {threshold:g}"
+    return Table(caption, [*design, "Long memory", *names], rows, len(shares), "raw/estimates.csv")
+
+
+def false_positives(study: Study) -> Section:
+    text = (
+        "The share of series without long memory whose estimate reaches the threshold. "
+        "This is a cut on a point estimate, not a test."
+    )
+    return Section(
+        "false-positives", "False positives", text, _tables(study, "Rates", *FALSE_CALLS)
+    )
+
+
+def disagreement(study: Study) -> Section:
+    text = "Differences between estimates of the same series. Memory is compared on the H scale."
+    tables = [
+        overall_table(study, f"{wording.metric_title(metric)}, overall", [metric])
+        for metric in study.among(*DISAGREEMENT)
+    ]
+    by_stratum = stratum_table(study, "Dispersion by stratum", study.among(DISAGREEMENT[0]))
+    return Section("disagreement", "Disagreement", text, [*tables, by_stratum])
+
+
+def sensitivity(study: Study) -> Section:
+    text = "How far an estimate moves between the variants of one estimator, on the same series."
+    tables = _tables(study, "Sensitivity", *SENSITIVITY)
+    return Section("sensitivity", "Scale and window sensitivity", text, tables)
+
+
+def calibration(study: Study) -> Section:
+    text = (
+        "Coverage is the share of an estimator's intervals that hold the truth, among the fits "
+        "that have an interval. It should be near the nominal level, with a small width."
+    )
+    if not study.simulated:
+        text = (
+            "The truth is unknown, so coverage is too: a narrow interval need not be a right one."
+        )
+    title = "Interval calibration" if study.simulated else "Intervals"
+    return Section("calibration", title, text, _tables(study, "Intervals", *CALIBRATION))
+
+
+def other_metrics(study: Study) -> Section:
+    """Whatever no other section shows, so that a new metric appears without an edit here."""
+    topics = (ACCURACY, STRESS, CORRECTION, CLASSIFICATION, FALSE_CALLS, DISAGREEMENT, SENSITIVITY)
+    shown = set(CALIBRATION).union(*topics)
+    rest = dict.fromkeys(
+        name for name in map(wording.base_metric, study.metrics) if name not in shown
+    )
+    return Section("other", "Other metrics", "", _tables(study, "Other metrics", *rest))
+
+
+def uncertainty(study: Study) -> Section:
+    rows = study.uncertainty
+    paired = rows["estimator_a"] != ""
+    text = wording.resampling_note(study.manifest.settings.uncertainty)
+    tables = [
+        _intervals(study, "Means over strata", rows[~paired]),
+        _intervals(study, "Paired differences: the first less the second", rows[paired]),
+    ]
+    return Section("uncertainty", "Benchmark uncertainty", text, tables)
+
+
+def _intervals(study: Study, caption: str, rows: pd.DataFrame) -> Table:
+    paired = rows["estimator_a"].ne("").any()
+    names = ["estimator_a", "estimator_b"] if paired else ["estimator"]
+    columns = [
+        "Metric",
+        *(["First", "Second"] if paired else ["Estimator"]),
+        "Value",
+        "Interval",
+        "Level",
+    ]
+    body = [
+        [
+            Cell(wording.metric_title(row.metric, row.metric_nominal)),
+            *(name_cell(study, getattr(row, name)) for name in names),
+            quantity(wording.beside_span(row.value, row.low, row.high), row.value),
+            quantity(wording.span(row.low, row.high), row.low),
+            quantity(wording.level(row.nominal), row.nominal),
+        ]
+        for row in rows.head(rows_that_fit(len(columns))).itertuples()
+    ]
+    return Table(caption, columns, body, len(rows), "tables/benchmark_uncertainty.csv")

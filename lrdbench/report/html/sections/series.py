@@ -1,0 +1,253 @@
+"""Observed series: an overview of all, then each with its trace, estimates and diagnosis."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lrdbench.core.arrays import Vector
+from lrdbench.core.estimands import Estimand
+from lrdbench.report.html.blocks import (
+    Cell,
+    Facts,
+    Paragraph,
+    Section,
+    Table,
+    quantity,
+    rows_that_fit,
+    whole,
+)
+from lrdbench.report.html.metric_tables import key_cell, name_cell
+from lrdbench.report.html.series_plots import (
+    bandwidth_plot,
+    mark_features,
+    scaling_plot,
+    spectrum_plot,
+)
+from lrdbench.report.html.svg import MAX_POINTS, Axis, Plot, trace
+from lrdbench.report.views.study import Study
+from lrdbench.report.views.verdicts import VERDICTS, verdict_paragraph
+from lrdbench.report.views.wording import (
+    beside_span,
+    count,
+    fixed,
+    number,
+    pieces,
+    plain_warning,
+    span,
+    split_reason,
+)
+
+# Series are shown in full until either is reached; each plot is a few kilobytes.
+_MAX_DETAILED = 200
+_MAX_PLOTS = 1500
+_QUALITY = {
+    "original_sample_count": "Rows read",
+    "missing_sample_count": "Missing",
+    "time_start": "From",
+    "time_end": "To",
+}
+
+
+class Tree(NamedTuple):
+    """One row of a forest plot."""
+
+    name: Cell
+    value: float
+    low: float
+    high: float
+    text: str
+    interval: str
+    notes: list[str]
+
+
+class Forest(NamedTuple):
+    axis: Axis
+    trees: list[Tree]
+    guide: float | None
+
+
+@dataclass
+class SeriesDetail:
+    anchor: str
+    name: str
+    synopsis: str
+    open: bool
+    blocks: list[Any] = field(default_factory=list)
+
+
+class Plots(NamedTuple):
+    plots: list[Plot]
+    note: str = ""
+    large: bool = False
+
+
+def series(study: Study, values: Callable[[str], Vector]) -> Section:
+    text = "Estimates of memory are all given on the H scale: H = d + 1/2 = (beta + 1)/2."
+    section = Section("series", "Series", text if Estimand.H in study.comparable else "")
+    if study.simulated:
+        return section
+    total = len(study.run.records)
+    detailed = min(total, _MAX_DETAILED, max(1, _MAX_PLOTS // (len(study.names) + 3)))
+    if total > 1:
+        section.blocks.extend(_groups(study, key) for key in study.design.groupings)
+        section.blocks.append(_overview(study, detailed))
+    if detailed < total:
+        text = (
+            f"The first {detailed:,} of {total:,} series are shown in full. To see others, list "
+            "them in a manifest of their own."
+        )
+        section.blocks.append(Paragraph(text, caution=True))
+    section.blocks.extend(_detail(study, at, values) for at in range(detailed))
+    return section
+
+
+def _points(study: Study) -> pd.DataFrame:
+    """A row a record, and a column an estimator."""
+    points = study.common_estimates["value"].to_numpy().reshape(-1, len(study.names))
+    return pd.DataFrame(points, index=study.run.records["stratum"], columns=study.names)
+
+
+def _groups(study: Study, key: str) -> Table:
+    points, design = _points(study), study.design.table
+    keys = [key, *(["Correction"] if "Correction" in design else [])]
+    grouped = points.groupby([design[key] for key in keys], dropna=False, sort=False)
+    rows = []
+    for names, group in islice(grouped, rows_that_fit(len(study.names) + 2)):
+        quartiles = group.quantile([0.5, 0.25, 0.75]).to_numpy().T
+        cells = [
+            quantity(fixed(mid, 2), mid, f"({fixed(low, 2)}, {fixed(high, 2)})")
+            for mid, low, high in quartiles
+        ]
+        rows.append([*map(key_cell, names), whole(len(group)), *cells])
+    caption = f"Median estimate by {key}, with quartiles"
+    return Table(
+        caption, [*keys, "Series", *study.names], rows, grouped.ngroups, "raw/estimates.csv"
+    )
+
+
+def _overview(study: Study, detailed: int) -> Table:
+    records, diagnosis = study.run.records, study.diagnosis
+    design = study.design.table.loc[records["stratum"]]
+    judged = [] if diagnosis is None else ["Verdict", "H"]
+    columns = [*design, "n", *judged, "Warnings", *study.names]
+    rows, points = [], _points(study).to_numpy()
+    for at, record in enumerate(records.head(rows_that_fit(len(columns))).itertuples()):
+        name, *labels = design.iloc[at]
+        row = [Cell(name, link=f"#series-{at}" if at < detailed else ""), *map(key_cell, labels)]
+        row.append(whole(record.n))
+        warnings = set(pieces(record.warnings))
+        if diagnosis is not None:
+            found = diagnosis.iloc[at]
+            warnings.update(pieces(found.warnings))
+            estimate = quantity(fixed(found.H, 2), found.H, span(found.ci_low, found.ci_high, 2))
+            row += [Cell(VERDICTS[found.verdict]), estimate]
+        row.append(whole(len(warnings)))
+        rows.append(row + [quantity(fixed(point, 3), point) for point in points[at]])
+    note = "A blank estimate is a failed fit. Warnings are those about the series as a whole."
+    if diagnosis is not None and diagnosis["verdict"].eq("nonstationary").any():
+        note += " For a nonstationary series, the column H describes its increments."
+    return Table("Estimates by series", columns, rows, len(records), "raw/estimates.csv", note)
+
+
+def _detail(study: Study, at: int, values: Callable[[str], Vector]) -> SeriesDetail:
+    record = study.run.records.iloc[at]
+    own = slice(at * len(study.names), (at + 1) * len(study.names))
+    fits = study.run.estimates.iloc[own]
+    x = values(record["record_id"]) if record["n"] else np.empty(0)
+    name = study.design.labels()[record["stratum"]]
+    detail = SeriesDetail(f"series-{at}", name, count(x.size, "point"), len(study.run.records) <= 3)
+    warnings, plot = pieces(record["warnings"]), trace(x) if x.size else None
+    detail.blocks += [Plots([plot] if plot else []), Facts(_quality(study, record, x))]
+    detail.blocks += [Paragraph(plain_warning(text), "Warning:", caution=True) for text in warnings]
+    if study.diagnosis is not None:
+        found = study.diagnosis.iloc[at]
+        detail.synopsis += f", {VERDICTS[found.verdict]}"
+        detail.blocks += _diagnosis(found, plot, warnings)
+    if warnings:
+        detail.synopsis += f", {count(len(warnings), 'warning')}"
+    detail.blocks += _forests(study, study.common_estimates.iloc[own], fits, warnings)
+    plots = [
+        scaling_plot(name, study.position[name], scaling)
+        for name, text in zip(study.names, fits["diagnostics_json"], strict=True)
+        if (scaling := json.loads(text or "{}").get("scaling"))
+    ]
+    note = (
+        "Log-log plots. The fitted range is shaded, with a least-squares line through it; a bend "
+        f"there means that one exponent does not describe it. Up to {MAX_POINTS} points are drawn."
+    )
+    detail.blocks.append(Plots([plot for plot in plots if plot], note))
+    return detail
+
+
+def _quality(study: Study, record: pd.Series, x: Vector) -> list[tuple[str, str]]:
+    labels = study.design.table.loc[record["stratum"]].iloc[1:].dropna()
+    pairs = [("Source", record["source_name"]), *labels.items(), ("Points", f"{x.size:,}")]
+    for key, title in _QUALITY.items():
+        if not pd.isna(value := record.get(f"qc_{key}")) and value != "":
+            pairs.append(
+                (title, f"{value:,.0f}" if key.endswith("count") else key_cell(value).text)
+            )
+    if (finite := x[np.isfinite(x)]).size:
+        with np.errstate(all="ignore"):
+            figures = {
+                "Mean": finite.mean(),
+                "SD": finite.std(),
+                "Least": finite.min(),
+                "Greatest": finite.max(),
+            }
+        pairs += [(title, number(value, 4)) for title, value in figures.items()]
+    return pairs
+
+
+def _diagnosis(found: pd.Series, plot: Plot | None, said: list[str]) -> list[Any]:
+    details = json.loads(found["details_json"] or "{}")
+    features = details.get("features") or []
+    if plot:
+        mark_features(plot, features)
+    blocks: list[Any] = [verdict_paragraph(found)]
+    known = {*said, *map(plain_warning, said), *pieces(found["reasons"])}
+    cautions = [text for text in pieces(found["warnings"]) if text not in known]
+    blocks += [Paragraph(plain_warning(text), "Warning:", caution=True) for text in cautions]
+    blocks += [
+        Paragraph(feature["description"], f"{feature['kind'].capitalize()}:")
+        for feature in features
+        if not any(feature["description"] in text for text in (*known, *cautions))
+    ]
+    drawers = {"spectrum": spectrum_plot, "bandwidth": bandwidth_plot}
+    return [
+        *blocks,
+        Plots(
+            [draw(details[key]) for key, draw in drawers.items() if details.get(key)], large=True
+        ),
+    ]
+
+
+def _forests(
+    study: Study, common: pd.DataFrame, fits: pd.DataFrame, said: list[str]
+) -> list[Forest]:
+    trees = {}
+    for row, reason, warnings in zip(
+        common.itertuples(), fits["failure_reason"], fits["warnings"], strict=True
+    ):
+        notes = [plain_warning(text) for text in pieces(warnings) if text not in said]
+        if np.isnan(row.value):
+            notes.insert(0, ": ".join(filter(None, split_reason(reason))))
+        if row.value < row.low or row.value > row.high:
+            notes.append("the estimate lies outside its own interval, so one of them is biased")
+        text = beside_span(row.value, row.low, row.high) or "failed"
+        name = name_cell(study, row.estimator)
+        trees[row.estimator] = Tree(
+            name, row.value, row.low, row.high, text, span(row.low, row.high), notes
+        )
+    forests = []
+    for scale, names in study.comparable.items():
+        own = [trees[name] for name in names]
+        guide = 0.5 if scale is Estimand.H else None
+        ends = [[tree.value, tree.low, tree.high, guide or np.nan] for tree in own]
+        forests.append(Forest(Axis(scale.symbol, ends), own, guide))
+    return forests

@@ -1,0 +1,137 @@
+"""Small plots for the page itself, of which there can be a thousand: coordinates for a template.
+
+Ticks are placed in percent and data in a stretched square, so text keeps its size at any width.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lrdbench.core.arrays import Vector
+from lrdbench.report.views.wording import MINUS
+
+_SIDE = 1000
+_TRACE_BINS = 400
+MAX_POINTS = 200
+
+
+class Axis:
+    def __init__(self, label: str, *values: Any, log: bool = False, pad: float = 0.05) -> None:
+        self.label, self.log = label, log
+        spread = self._transform(np.concatenate([np.ravel(part) for part in values]))
+        spread = spread[np.isfinite(spread)]
+        low, high = (float(spread.min()), float(spread.max())) if spread.size else (0.0, 1.0)
+        margin = pad * (high - low) if high > low else max(0.5, 0.01 * abs(low))
+        self.low, self.high = low - margin, high + margin
+
+    def _transform(self, values: Any) -> Vector:
+        values = np.asarray(values, dtype=float)
+        with np.errstate(all="ignore"):
+            return np.log10(values) if self.log else values
+
+    def share(self, values: Any) -> Vector:
+        """From 0 at the low end to 1 at the high end."""
+        return (self._transform(values) - self.low) / (self.high - self.low)
+
+    def percent(self, value: float) -> str:
+        return f"{100 * self.share(value):.1f}%"
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        """Up to five round values: where each stands, in percent, and its text."""
+        if not self.log:
+            values = _round_values(self.low, self.high)
+        elif self.high - self.low >= 2:
+            step = math.ceil((self.high - self.low) / 5)
+            values = [
+                10.0**power for power in range(math.ceil(self.low), math.floor(self.high) + 1, step)
+            ]
+        elif self.high - self.low >= 0.7:
+            powers = range(math.floor(self.low), math.ceil(self.high))
+            leads = (1, 3) if self.high - self.low > 1.4 else (1, 2, 5)
+            values = [lead * 10.0**power for power in powers for lead in leads]
+        else:
+            values = _round_values(10**self.low, 10**self.high)
+        placed = zip(self.share(values).tolist(), values, strict=True)
+        return [(round(100 * at, 1), _tick(value)) for at, value in placed if 0 <= at <= 1]
+
+
+def _round_values(low: float, high: float) -> list[float]:
+    rough = (high - low) / 4.99
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(lead * unit for lead in (1, 2, 5, 10) if lead * unit >= rough)
+    return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def _tick(value: float) -> str:
+    if value == 0 or 1e-3 <= abs(value) < 1e6:
+        return f"{value:z.10g}".replace("-", MINUS)
+    mantissa, exponent = f"{value:.9e}".split("e")
+    return f"{float(mantissa):.10g}e{int(exponent)}".replace("-", MINUS)
+
+
+class Layer(NamedTuple):
+    # CSS classes, an SVG path, and a name for the key if it needs one.
+    style: str
+    path: str
+    label: str
+
+
+@dataclass
+class Plot:
+    title: str
+    x: Axis
+    y: Axis
+    wide: bool = False
+    layers: list[Layer] = field(default_factory=list)
+
+    @property
+    def margin(self) -> int:
+        """Pixels that the y ticks need."""
+        return 10 + 7 * max((len(text) for _, text in self.y.ticks), default=0)
+
+    def line(self, x: Any, y: Any, style: str, label: str = "") -> None:
+        self._add(style, "M" + " ".join(self._points(x, y)), label)
+
+    def area(self, x: Any, low: Any, high: Any, style: str, label: str = "") -> None:
+        outline = self._points(x, low) + self._points(x, high)[::-1]
+        self._add(style, f"M{' '.join(outline)}Z", label)
+
+    def dots(self, x: Any, y: Any, style: str, label: str = "") -> None:
+        self._add(f"dots {style}", "".join(f"M{point}h0" for point in self._points(x, y)), label)
+
+    def uprights(self, x: Sequence[float], style: str, label: str = "") -> None:
+        self._add(style, "".join(f"M{at:.0f} 0V{_SIDE}" for at in _SIDE * self.x.share(x)), label)
+
+    def _add(self, style: str, path: str, label: str) -> None:
+        if path.strip("MZ"):
+            self.layers.append(Layer(style, path, label))
+
+    def _points(self, x: Any, y: Any) -> list[str]:
+        points = _SIDE * np.column_stack([self.x.share(x), 1 - self.y.share(y)])
+        points = np.rint(points[np.isfinite(points).all(axis=1)]).clip(-1e6, 1e6).astype(int)
+        return [f"{across} {down}" for across, down in points.tolist()]
+
+
+def thinned(size: int) -> np.ndarray:
+    """The indices of up to `MAX_POINTS` points, dense at the start as a log axis needs them."""
+    if size <= MAX_POINTS:
+        return np.arange(size)
+    return np.unique(np.rint(np.geomspace(1, size, MAX_POINTS)).astype(int)) - 1
+
+
+def trace(values: Vector) -> Plot:
+    """A long series is drawn as the least and greatest value of each stretch: no spike is lost."""
+    x, y = np.arange(values.size), values
+    if values.size > 2 * _TRACE_BINS:
+        starts = np.linspace(0, values.size, _TRACE_BINS, endpoint=False).astype(int)
+        ends = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
+        x, y = np.repeat(starts, 2), np.column_stack(ends).ravel()
+    plot = Plot(
+        "The series", Axis("Sample", [0, values.size - 1], pad=0), Axis("Value", y), wide=True
+    )
+    plot.line(x, y, "trace")
+    return plot

@@ -1,0 +1,140 @@
+"""Leaderboards as tables, and what can honestly be said of first place."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from lrdbench.core.results import GLOBAL, Run
+from lrdbench.evaluation.leaderboards import rank_by
+from lrdbench.manifest.settings import Leaderboard
+from lrdbench.report.html.blocks import Cell, Table, measured, quantity, whole
+from lrdbench.report.views.study import Study
+from lrdbench.report.views.wording import (
+    CLASSIFICATION,
+    DASH,
+    DRIFTS,
+    ERRORS,
+    FALSE_CALLS,
+    INCOMPLETE,
+    INCOMPLETE_NOTE,
+    metric_title,
+    number,
+    percent,
+)
+
+# Resampling fewer replicates than this understates how far ranks could move.
+FEWEST_REPLICATES = 20
+_CRITERIA = (*ERRORS, *CLASSIFICATION[:2], *DRIFTS[:2], *FALSE_CALLS)
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The estimators of one scale, ranked by the one metric that says most about them."""
+
+    metric: str
+    scale: str
+    board: pd.DataFrame
+    # Left out, since their means are not over the same strata as the others'.
+    incomplete: list[str]
+
+
+def contests(study: Study) -> list[Contest]:
+    found = {}
+    for metric in study.among(*_CRITERIA):
+        for scale, rows in study.by_scale(study.overall(metric)):
+            if scale not in found:
+                names = list(rows["estimator"])
+                complete = like_for_like(study, metric, names)
+                incomplete = [name for name in names if name not in complete]
+                found[scale] = Contest(metric, scale, _rank(study, metric, complete), incomplete)
+    return list(found.values())
+
+
+def like_for_like(study: Study, metric: str, names: list[str]) -> list[str]:
+    """Those that have values in the same strata: the most strata that any two of them share."""
+    rows = study.by_stratum(metric)
+    strata = rows[rows["estimator"].isin(names)].groupby("estimator")["stratum"].agg(frozenset)
+    if strata.empty:
+        return names
+    sharing = Counter(strata)
+    widest = max(sharing, key=lambda kept: (sharing[kept] > 1, len(kept), sharing[kept]))
+    return [name for name in names if strata.get(name) == widest]
+
+
+def _rank(study: Study, metric: str, names: list[str]) -> pd.DataFrame:
+    run, manifest = study.run, study.manifest
+    if names != study.names:
+        kept = study.fits()["estimator"].isin(names).to_numpy()
+        run = replace(run, estimates=run.estimates[kept])
+        entries = tuple(entry for entry in manifest.estimators if entry.name in names)
+        manifest = replace(manifest, estimators=entries)
+    board = Leaderboard.model_construct(component_metrics=[metric], weights={metric: 1.0})
+    return rank_by(run, manifest, board)
+
+
+def boards(run: Run) -> dict[str, pd.DataFrame]:
+    return dict(list(run.leaderboards.groupby("leaderboard", sort=False, observed=True)))
+
+
+def contenders(board: pd.DataFrame) -> list[str]:
+    """The leader, and those that other replicates could as well have put first."""
+    close = (board["rank"] == 1) | (board["rank_low"] == 1).fillna(False)
+    names = list(board["estimator_name"])
+    if close.sum() == 1 and (board["rank_high"].iloc[:1] > 1).any():
+        return names[:2]
+    return list(board["estimator_name"][close])
+
+
+def components(board: pd.DataFrame) -> list[str]:
+    """The stacked table has every board's columns, which are empty on the other boards' rows."""
+    labels = [name.removeprefix("metric__") for name in board if name.startswith("metric__")]
+    return [label for label in labels if board[f"metric__{label}"].notna().any()]
+
+
+def board_table(
+    run: Run, board: pd.DataFrame, caption: str, position: dict[str, int], note: str = ""
+) -> Table:
+    names, notes = list(board["estimator_name"]), [note]
+    columns = {
+        "Rank": list(map(whole, board["rank"])),
+        "Estimator": [Cell(name, swatch=position.get(name)) for name in names],
+    }
+    if board["rank_low"].notna().all():
+        bounds = zip(board["rank_low"], board["rank_high"], strict=True)
+        columns["Rank interval"] = [
+            Cell(str(low) if low == high else f"{low}{DASH}{high}", (low + high) / 2)
+            for low, high in bounds
+        ]
+        columns["First in"] = [quantity(percent(share), share) for share in board["share_first"]]
+        notes.append(
+            "The rank interval holds 95% of the ranks when replicates are resampled; “first in” "
+            "is the share of those resamples that an estimator wins."
+        )
+    labels, aggregate = components(board), run.metrics.aggregate
+    overall = aggregate[(aggregate["stratum"] == GLOBAL) & aggregate["estimator_name"].isin(names)]
+    for label in labels:
+        rows = overall[overall["metric_name"] == label]
+        strata = dict(zip(rows["estimator_name"], rows["n_strata_included"], strict=True))
+        # A component with several levels is their mean, whose error is not known.
+        rows = rows.drop_duplicates("estimator_name", keep=False)
+        errors = dict(zip(rows["estimator_name"], rows["mcse"], strict=True))
+        values, title = board[f"metric__{label}"], metric_title(label)
+        columns[title] = measured(values, (errors.get(name, np.nan) for name in names))
+        for at, (name, cell) in enumerate(zip(names, columns[title], strict=True)):
+            if cell.text and strata.get(name, 0) < max(strata.values(), default=0):
+                columns[title][at] = cell._replace(text=INCOMPLETE + cell.text)
+                notes.append(INCOMPLETE_NOTE)
+        loss = board.get(f"loss__{label}", values)
+        if not np.allclose(loss.abs(), values.abs(), equal_nan=True):
+            columns[f"{title}, off by"] = [quantity(number(value), value) for value in loss]
+            notes.append("“Off by”, the distance from the ideal, is what is ranked.")
+    if len(labels) > 1:
+        columns["Score"] = [quantity(f"{score:.2f}", score) for score in board["score"]]
+    return Table(
+        caption,
+        list(columns),
+        list(zip(*columns.values(), strict=True)),
+        note=" ".join(dict.fromkeys(notes)).strip(),
+    )

@@ -1,0 +1,244 @@
+"""A run and its manifest, with the views that figures, sections and LaTeX tables share."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from lrdbench.core.estimands import Estimand, Mode, convert
+from lrdbench.core.results import GLOBAL, Run
+from lrdbench.manifest.model import Manifest
+from lrdbench.records.cells import Simulated
+from lrdbench.report.figures.charts import NoData
+from lrdbench.report.views.strata import Design
+from lrdbench.report.views.training_range import INSIDE, regimes
+from lrdbench.report.views.wording import base_metric, is_scaled
+
+_SHORT = {"estimator_name": "estimator", "metric_name": "metric", "n_strata_included": "strata"}
+_COLUMNS = [*_SHORT, "nominal", "value", "mcse", "n", "stratum"]
+
+
+def _with_bars(rows: pd.DataFrame) -> pd.DataFrame:
+    reach = 2 * rows["mcse"]
+    return rows.assign(low=rows["value"] - reach, high=rows["value"] + reach, panel="")
+
+
+class Study:
+    """Metric rows have ``estimator, metric, nominal, value, mcse, low, high, stratum``, and the
+    counts behind the value: ``n`` of source series and ``strata``.
+    """
+
+    def __init__(self, run: Run, manifest: Manifest) -> None:
+        self.run, self.manifest = run, manifest
+        self.design = Design(manifest.cells, run.strata)
+        self.estimand = {entry.name: entry.estimand for entry in manifest.estimators}
+        self.names = list(self.estimand)
+        self.position = {name: at for at, name in enumerate(self.names)}
+        self.simulated = manifest.mode is not Mode.OBSERVATIONAL
+        self.replicates = min(cell.size for cell in manifest.cells)
+        self._rows: dict[tuple[str, bool], pd.DataFrame] = {}
+
+    @cached_property
+    def scale(self) -> dict[str, str]:
+        """Estimator -> the unit of its errors. H and d differ by a constant, so they share one."""
+        shared = [kind for kind in (Estimand.H, Estimand.D) if kind in self.estimand.values()]
+        joint = " or ".join(kind.symbol for kind in shared)
+        return {
+            name: joint if kind in shared else kind.symbol for name, kind in self.estimand.items()
+        }
+
+    @cached_property
+    def comparable(self) -> dict[Estimand, list[str]]:
+        """The estimators of each quantity."""
+        found = defaultdict(list)
+        for name, estimand in self.estimand.items():
+            found[estimand.common_scale].append(name)
+        return dict(found)
+
+    def title_of(self, name: str) -> str:
+        """An estimator's name as it is, or the name of a pair or a family of them in words."""
+        if name in self.position:
+            return name
+        if name == "__all_estimators__":
+            return "all estimators"
+        return name.replace("__vs__", " vs ").replace("family:", "family ", 1)
+
+    def by_scale(self, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+        """Rows split so that no two in a part are in different units."""
+        scales = rows["estimator"].map(self.scale)
+        for scale in dict.fromkeys(self.scale.values()):
+            if (mask := scales == scale).any():
+                yield scale, rows[mask]
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        """The labels of the metrics that have any value."""
+        return list(self._aggregate["metric"].unique())
+
+    def among(self, *names: str) -> list[str]:
+        return [label for name in names for label in self.metrics if base_metric(label) == name]
+
+    def has(self, *names: str) -> bool:
+        return bool(self.among(*names))
+
+    def require(self, *names: str) -> str:
+        """The first of these metrics that has values."""
+        if found := self.among(*names):
+            return found[0]
+        if listed := [request.name for request in self.manifest.metrics if request.name in names]:
+            raise NoData(f"the metric {listed[0]} has no value in this run")
+        raise NoData(f"it needs the metric {' or '.join(names[:2])}, which the manifest lacks")
+
+    def overall(self, metric: str) -> pd.DataFrame:
+        return self._select(metric, overall=True)
+
+    def by_stratum(self, metric: str) -> pd.DataFrame:
+        return self._select(metric, overall=False)
+
+    def _select(self, metric: str, overall: bool) -> pd.DataFrame:
+        """Only rows that have a value."""
+        if (metric, overall) not in self._rows:
+            table = self._aggregate
+            chosen = (table["metric"] == metric) & ((table["stratum"] == GLOBAL) == overall)
+            self._rows[metric, overall] = table[chosen].astype({"estimator": str})
+        return self._rows[metric, overall]
+
+    @cached_property
+    def _aggregate(self) -> pd.DataFrame:
+        table = self.run.metrics.aggregate[_COLUMNS].rename(columns=_SHORT)
+        return _with_bars(table[table["value"].notna()])
+
+    def pooled(self, metric: str, groups: pd.DataFrame) -> pd.DataFrame:
+        """Means over the strata that share a row of ``groups``, whose columns are added.
+
+        Errors add in quadrature between source series, and linearly between copies of one: exact
+        when a group holds one copy of each, and otherwise an upper bound.
+        """
+        rows = self.by_stratum(metric)
+        numbers = groups.groupby(list(groups), sort=False, dropna=False).ngroup()
+        rows = rows.assign(
+            group=rows["stratum"].map(numbers), source=rows["stratum"].map(self.source)
+        ).dropna(subset="group")
+        keys = ["group", "estimator", "metric", "nominal"]
+        sources = rows.groupby([*keys, "source"], sort=False, dropna=False).agg(
+            value=("value", "sum"),
+            mcse=("mcse", "sum"),
+            strata=("value", "size"),
+            known=("mcse", "count"),
+        )
+        sums = (
+            sources.assign(mcse=sources["mcse"] ** 2).groupby(keys, sort=False, dropna=False).sum()
+        )
+        means = sums.assign(
+            value=sums["value"] / sums["strata"],
+            mcse=(np.sqrt(sums["mcse"]) / sums["strata"]).where(sums["known"] == sums["strata"]),
+        )
+        described = groups.set_index(numbers).pipe(lambda table: table[~table.index.duplicated()])
+        means = means.reset_index().sort_values("group", kind="stable")
+        return _with_bars(means.join(described, on="group"))
+
+    @cached_property
+    def source(self) -> pd.Series:
+        """Stratum -> a number that it shares with the other copies of its source series."""
+        return self.run.records.groupby("stratum")["unit"].min()
+
+    @cached_property
+    def uncertainty(self) -> pd.DataFrame:
+        """Bootstrap intervals of means over strata, less differences between unlike units."""
+        table = self.run.metrics.uncertainty
+        table = table[(table["stratum"] == GLOBAL) & table["value"].notna()]
+        text = ["estimator_name", "metric_name", "estimator_a", "estimator_b"]
+        numbers = ["metric_nominal", "value", "nominal", "ci_low", "ci_high"]
+        rows = table[text].astype(object).fillna("").join(table[numbers])
+        rows = rows.rename(columns=_SHORT | {"ci_low": "low", "ci_high": "high"})
+        unlike = [
+            is_scaled(row.metric)
+            and self.scale.get(row.estimator_a) != self.scale.get(row.estimator_b)
+            for row in rows.itertuples()
+        ]
+        return rows[~np.array(unlike, dtype=bool)]
+
+    def truth(self, estimand: Estimand) -> pd.Series:
+        """Stratum -> its true value."""
+        first = self.run.records.drop_duplicates("stratum")
+        strata = dict(zip(first["record_id"], first["stratum"], strict=True))
+        truths = self.run.truths
+        truths = truths[truths["target_estimand"] == estimand.value]
+        truths = truths[truths["record_id"].isin(list(strata))]
+        index = [strata[record] for record in truths["record_id"]]
+        return pd.Series(truths["target_value"].to_numpy(dtype=float), index=index)
+
+    def fits(self, *columns: str) -> pd.DataFrame:
+        """Columns of the estimates, with ``estimator``, ``stratum`` and, if known, ``truth``."""
+        return self._fit_keys.join(self.run.estimates[list(columns)].reset_index(drop=True))
+
+    @cached_property
+    def _fit_keys(self) -> pd.DataFrame:
+        # Estimates are every record x estimator, in order, so no join is needed.
+        stratum = np.repeat(self.run.records["stratum"].to_numpy(), len(self.names))
+        codes = np.tile(np.arange(len(self.names)), len(self.run.records))
+        estimator = pd.Categorical.from_codes(codes, self.names)
+        keys = pd.DataFrame({"estimator": estimator, "stratum": stratum})
+        if self.simulated:
+            truth = {
+                kind: self.truth(kind).reindex(self.design.table.index).to_numpy()
+                for kind in set(self.estimand.values())
+            }
+            keys["truth"] = np.array([truth[kind] for kind in self.estimand.values()])[
+                codes, stratum
+            ]
+        return keys
+
+    @cached_property
+    def common_estimates(self) -> pd.DataFrame:
+        """Every fit's ``value, low, high``, with estimates of memory on the H scale."""
+        names = {"point": "value", "ci_low": "low", "ci_high": "high"}
+        fits = self.fits(*names).rename(columns=names)
+        numbers = list(names.values())
+        for name, kind in self.estimand.items():
+            if kind is not kind.common_scale:
+                own = fits["estimator"] == name
+                fits.loc[own, numbers] = convert(fits.loc[own, numbers], kind, kind.common_scale)
+        return fits
+
+    @cached_property
+    def diagnosis(self) -> pd.DataFrame | None:
+        """The run's diagnosis, in the order of its records."""
+        if self.run.diagnosis is None:
+            return None
+        table = self.run.diagnosis.astype(dict.fromkeys(["H", "ci_low", "ci_high"], float))
+        return table.set_index("record_id").loc[self.run.records["record_id"].to_numpy()]
+
+    @cached_property
+    def regimes(self) -> pd.DataFrame | None:
+        """How each stratum stands to the training set; None if nothing was trained."""
+        if not (self.simulated and self.manifest.training_cells and self.learned):
+            return None
+        found = pd.Series(regimes(self.manifest.cells, self.manifest.training_cells))
+        ordered = found.sort_values(key=lambda regime: regime != INSIDE, kind="stable")
+        return ordered.to_frame("Test series")
+
+    @cached_property
+    def learned(self) -> list[str]:
+        built_in = (entry for entry in self.manifest.estimators if entry.function is None)
+        return [entry.name for entry in built_in if entry.method.learner]
+
+    def least_variance(self, stratum: int) -> float:
+        """The Cramér-Rao bound for H on untreated fGn or ARFIMA(0,d,0); NaN elsewhere."""
+        from lrdbench.numerics.information import cramer_rao_variance
+
+        cell = self.manifest.cells[stratum]
+        if cell.steps or not isinstance(cell.source, Simulated):
+            return np.nan
+        family, params = cell.source.family, cell.source.params
+        if family in ("fGn", "fBm"):
+            return cramer_rao_variance("fgn", params["H"], params["n"] - (family == "fBm"))
+        if (
+            family == "ARFIMA"
+            and abs(params["d"]) < 0.5
+            and not (params.get("phi") or params.get("theta"))
+        ):
+            return cramer_rao_variance("arfima", params["d"] + 0.5, params["n"])
+        return np.nan

@@ -1,0 +1,1 @@
+"""The run folder: its layout, tables, CSV contract, sealing and loading."""

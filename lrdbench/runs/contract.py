@@ -1,0 +1,74 @@
+"""Check a run folder against the output contract in ``configs/contracts``."""
+
+import csv
+import json
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lrdbench.core.bundle import OUTPUT_CONTRACT
+from lrdbench.runs import layout
+from lrdbench.store.files import sha256
+
+
+@cache
+def output_contract() -> dict[str, Any]:
+    return json.loads(OUTPUT_CONTRACT.read_bytes())
+
+
+def required_files(mode: str) -> list[str]:
+    files = output_contract()["files"].items()
+    return [name for name, rule in files if mode in rule.get("modes", [mode])]
+
+
+def output_problems(folder: Path) -> list[str]:
+    """Empty if every required file is there with its columns, and every hash holds."""
+    if not folder.is_dir():
+        return [f"{folder}: no such folder"]
+    try:
+        mode = str(json.loads((folder / layout.SUMMARY).read_bytes())["mode"])
+    except (OSError, ValueError, KeyError, TypeError):
+        mode = ""  # reported below, with the summary's other faults
+    required = required_files(mode)
+    problems = [f"{name}: missing" for name in required if not (folder / name).is_file()]
+    for name, rule in output_contract()["files"].items():
+        if (folder / name).is_file():
+            try:
+                problems += [f"{name}: {fault}" for fault in _faults(folder / name, rule)]
+            except (OSError, ValueError, csv.Error) as error:
+                problems.append(f"{name}: cannot be read: {error}")
+    if not any(problem.startswith(layout.INDEX) for problem in problems):
+        problems += _hash_problems(folder, required)
+    return list(dict.fromkeys(problems))
+
+
+def _faults(path: Path, rule: dict[str, Any]) -> list[str]:
+    if "columns" in rule:
+        with path.open(encoding="utf-8", newline="") as stream:
+            header = next(csv.reader(stream), [])
+        return [f"lacks the column {name}" for name in rule["columns"] if name not in header]
+    if "schema" in rule:
+        import jsonschema
+
+        errors = jsonschema.Draft202012Validator(rule["schema"]).iter_errors
+        return [error.message for error in errors(json.loads(path.read_bytes()))]
+    return []
+
+
+def _hash_problems(folder: Path, required: list[str]) -> Iterator[str]:
+    with (folder / layout.INDEX).open(encoding="utf-8", errors="replace", newline="") as stream:
+        hashes = {row["path"] or "": row["hash"] for row in csv.DictReader(stream)}
+    for name, expected in hashes.items():
+        if Path(name).is_absolute() or ".." in Path(name).parts:
+            yield f"{layout.INDEX}: {name} lies outside the run folder"
+        elif not (folder / name).is_file():
+            yield f"{name}: missing"
+        elif expected and sha256(folder / name) != expected:
+            yield f"{name}: its SHA-256 differs from the index; it changed after the run"
+    twin = folder / layout.csv_twin(layout.ARTEFACTS)
+    if twin.is_file() and sha256(twin) != sha256(folder / layout.INDEX):
+        yield f"{layout.INDEX}: differs from {layout.csv_twin(layout.ARTEFACTS)}"
+    for name in required:
+        if not hashes.get(name) and "artefact" not in name:
+            yield f"{name}: has no hash in the index"

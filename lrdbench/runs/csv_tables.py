@@ -1,0 +1,182 @@
+"""The CSV files of a run that are made from its metrics. ``docs/outputs.md`` lists the columns."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lrdbench.core.estimands import Mode
+from lrdbench.core.limits import CSV_FIT_LIMIT
+from lrdbench.core.results import GLOBAL, Run
+from lrdbench.evaluation.leaderboards import board_names
+from lrdbench.evaluation.metrics.intervals import MISSING_CI
+from lrdbench.evaluation.strata import with_strata
+from lrdbench.evaluation.terms import Grid
+from lrdbench.manifest.model import Enrolled, Manifest
+from lrdbench.runs.csv_metrics import MetricRows
+from lrdbench.runs.csv_text import csv_bytes
+
+__all__ = ["csv_bytes", "csv_tables"]
+
+_M = ["estimator_name", "metric_name", "value"]
+_JSON = ["stratum_json", "metadata_json"]
+
+
+def csv_tables(run: Run, manifest: Manifest) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each file's path in the run folder, and its content."""
+    per_series, aggregate, uncertainty = (
+        table.drop(columns=run.strata.columns, errors="ignore").reset_index(drop=True)
+        for table in (run.metrics.per_series, run.metrics.aggregate, run.metrics.uncertainty)
+    )
+    writer = MetricRows(run.strata, manifest)
+    yield "tables/run_summary.csv", _run_summary(run, manifest)
+    yield "tables/estimator_metadata.csv", pd.DataFrame(map(_metadata, manifest.estimators))
+    yield from _leaderboards(run.leaderboards, manifest)
+    yield "tables/failures.csv", _failures(per_series, writer)
+    yield "tables/failure_map.csv", _failure_map(aggregate, writer)
+    if len(run.estimates) > CSV_FIT_LIMIT:
+        per_series = per_series.iloc[:0]
+    if manifest.mode is Mode.STRESS_TEST:
+        yield "tables/stress_metrics.csv", _stress(per_series, writer)
+    yield "tables/correction_metrics.csv", _corrections(per_series, writer, run)
+
+    long = writer.long_form(per_series, aggregate, uncertainty)
+    yield "raw/metrics.csv", long
+    end = len(per_series) + len(aggregate)
+    measured, intervals = long.iloc[:end], long.iloc[end:].reset_index(drop=True)
+    for name in ("estimator_disagreement", "scale_window_sensitivity"):
+        yield f"tables/{name}.csv", measured[writer.listed_in(name, measured)]
+
+    summaries = measured.iloc[len(per_series) :].reset_index(drop=True)
+    summaries = with_strata(summaries.assign(stratum=aggregate["stratum"]), run.strata)
+    extras = ["mcse", "n", *run.strata]
+    yield "tables/per_stratum_metrics.csv", summaries[[*_M, *_JSON, "nominal", *extras]]
+    calibration = summaries[writer.listed_in("uncertainty_calibration", summaries)]
+    yield (
+        "tables/uncertainty_calibration.csv",
+        calibration[[*_M, "nominal", "stratum_json", *extras]],
+    )
+    intervals = uncertainty.assign(**{key: intervals[key] for key in _JSON})
+    leading = [*_M, "uncertainty_type", "aggregation", "nominal", "ci_low", "ci_high", *_JSON]
+    yield "tables/benchmark_uncertainty.csv", intervals[[*leading, "metric_nominal", "n"]]
+
+
+def _run_summary(run: Run, manifest: Manifest) -> pd.DataFrame:
+    row = [run.run_id, manifest.manifest_id, manifest.name, manifest.mode.value]
+    return pd.DataFrame([row], columns=["run_id", "manifest_id", "benchmark_name", "mode"])
+
+
+def _metadata(estimator: Enrolled) -> dict[str, Any]:
+    entry = estimator.entry
+    assumptions = [entry.assumptions] if isinstance(entry.assumptions, str) else entry.assumptions
+    return {
+        "estimator_name": estimator.name,
+        "family": estimator.family,
+        "target_estimand": estimator.estimand.value,
+        "supports_ci": bool(estimator.ci_levels)
+        if entry.supports_ci is None
+        else entry.supports_ci,
+        "supports_diagnostics": entry.supports_diagnostics,
+        "assumptions_json": json.dumps(assumptions),
+        "params_json": json.dumps(dict(estimator.params), sort_keys=True, default=str),
+        "version": entry.version or "",
+    }
+
+
+def _leaderboards(table: pd.DataFrame, manifest: Manifest) -> Iterator[tuple[str, pd.DataFrame]]:
+    leading = ["estimator_name", "rank", "score"]
+    first = [*leading, *(key for key in table if key.startswith("metric__"))]
+    yield "tables/leaderboard.csv", table[[*first, *(key for key in table if key not in first)]]
+    if boards := manifest.settings.leaderboards:
+        labels = dict(zip(board_names(boards), (b.component_metrics for b in boards), strict=True))
+
+        def components(row: dict[Any, Any]) -> str:
+            values = {label: row[f"metric__{label}"] for label in labels[row["leaderboard"]]}
+            return json.dumps(
+                {k: None if pd.isna(v) else v for k, v in values.items()}, sort_keys=True
+            )
+
+        table = table.assign(components_json=[components(row) for row in table.to_dict("records")])
+        extras = ["leaderboard", "rank_low", "rank_high", "share_first"]
+        yield "raw/leaderboards.csv", table[[*leading, "components_json", *extras]]
+
+
+def _by_name_and_stratum(
+    rows: pd.DataFrame, writer: MetricRows
+) -> tuple[Grid, pd.DataFrame, pd.DataFrame]:
+    """Each row's group; and for each group its name with its stratum, and the stratum's keys."""
+    name = pd.Categorical(rows["estimator_name"])
+    width = max(len(name.categories), 1)
+    group, pairs = pd.factorize(rows["stratum"].to_numpy(np.int64) * width + name.codes, sort=True)
+    groups = pd.DataFrame({"stratum": pairs // width})
+    names = {
+        "estimator_name": pd.Categorical.from_codes(pairs % width, dtype=name.dtype),
+        "stratum_json": writer.stratum_json(groups),
+    }
+    keys = with_strata(groups, writer.keys[sorted(writer.keys)].add_prefix("stratum__"))
+    return group, pd.DataFrame(names), keys.drop(columns="stratum")
+
+
+def _failures(per_series: pd.DataFrame, writer: MetricRows) -> pd.DataFrame:
+    group, names, keys = _by_name_and_stratum(per_series, writer)
+    validity = per_series["metric_name"] == "validity_rate"
+    counted = {
+        "n_metric_rows": slice(None),
+        "n_missing_values": per_series["missing_reason"] != "",
+        "n_missing_uncertainty": per_series["missing_reason"] == MISSING_CI,
+        "n_validity_observations": validity,
+        "n_invalid_estimates": validity & (per_series["value"] == 0),
+    }
+    counts = pd.DataFrame(
+        {key: np.bincount(group[rows], minlength=len(names)) for key, rows in counted.items()}
+    )
+    counts["invalid_rate"] = counts["n_invalid_estimates"] / counts["n_validity_observations"]
+    counts["missing_value_rate"] = counts["n_missing_values"] / counts["n_metric_rows"]
+    return pd.concat([names, counts, keys], axis=1)
+
+
+def _failure_map(aggregate: pd.DataFrame, writer: MetricRows) -> pd.DataFrame:
+    rows = aggregate[aggregate["stratum"] != GLOBAL]
+    group, names, keys = _by_name_and_stratum(rows, writer)
+    columns = rows[["metric_name", "nominal"]].drop_duplicates()
+    headers = [
+        f"metric__{name}" + ("" if np.isnan(level) else f"__nominal_{level}")
+        for name, level in columns.itertuples(index=False)
+    ]
+    column = rows.groupby(list(columns), dropna=False, sort=False).ngroup().to_numpy()
+    values = np.full((len(names), len(headers)), np.nan)
+    values[group, column] = rows["value"]
+    return pd.concat([names, keys, pd.DataFrame(values, columns=headers)], axis=1)
+
+
+def _pair_rows(
+    per_series: pd.DataFrame, writer: MetricRows, table: str, keys: list[str]
+) -> pd.DataFrame:
+    rows = per_series[writer.listed_in(table, per_series)]
+    rows = rows.assign(stratum_json=writer.stratum_json(rows))
+    return with_strata(rows, writer.keys.reindex(columns=keys))
+
+
+def _stress(per_series: pd.DataFrame, writer: MetricRows) -> pd.DataFrame:
+    rows = _pair_rows(per_series, writer, "stress_metrics", ["contamination_operator"])
+    rows = rows.rename(columns={"paired_record_id": "clean_record_id"})
+    return rows[
+        ["record_id", *_M, "stratum_json", "contamination_operator", "clean_record_id", "nominal"]
+    ]
+
+
+def _corrections(per_series: pd.DataFrame, writer: MetricRows, run: Run) -> pd.DataFrame:
+    keys = ["preprocessing_operator", "preprocessing_kind", "correction_target"]
+    rows = _pair_rows(per_series, writer, "correction_metrics", keys)
+    pairs = dict.fromkeys(("raw_record_id", "oracle_record_id", "oracle_operator"), "")
+    if len(rows):
+        records = run.records.set_index("record_id")
+        raw = records["raw_record_id"].reindex(rows["record_id"]).astype("str").array
+        # A correction is compared with its input or with an oracle's correction of that.
+        partner = rows["paired_record_id"].astype("str")
+        oracle = partner.where(partner != raw)
+        operator = records["stratum"].map(writer.keys["preprocessing_operator"]).reindex(oracle)
+        pairs = dict(zip(pairs, (raw, oracle, operator.array), strict=True))
+    return rows[["record_id", *_M, "stratum_json", *keys]].assign(**pairs)

@@ -1,0 +1,112 @@
+"""Reading and writing the tables of a run folder."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from lrdbench.core.arrays import Vector
+from lrdbench.core.errors import InputError
+from lrdbench.core.results import Evidence, MetricBundle, Run
+from lrdbench.core.version import FORMAT_VERSION
+from lrdbench.evaluation.strata import with_strata
+from lrdbench.runs import layout
+from lrdbench.runs.csv_tables import csv_bytes
+from lrdbench.store.files import atomic
+
+_CSV_SLICE = 100_000
+
+
+def load_run(path: str | os.PathLike[str]) -> Run:
+    """Open a finished run folder. It needs neither the manifest's data nor the store."""
+    folder = Path(path).absolute()
+    if not (folder / layout.SUMMARY).is_file():
+        raise InputError(f"{path} is not a finished run folder: it has no {layout.SUMMARY}")
+    try:
+        summary = _read_json(folder / layout.SUMMARY)
+        if summary.get("format_version") != FORMAT_VERSION:
+            raise ValueError(
+                f"its format is {summary.get('format_version', 'not one of ours')}, and this "
+                f"release reads format {FORMAT_VERSION}"
+            )
+        return read_run(folder, summary["run_id"])
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be opened: {error}") from None
+
+
+def read_run(folder: Path, run_id: str) -> Run:
+    """Also opens a folder whose report is still to be written."""
+    evidence = read_evidence(folder)
+    scopes = (layout.PER_SERIES, layout.AGGREGATE, layout.UNCERTAINTY)
+    diagnosis, training = folder / layout.DIAGNOSIS, folder / layout.TRAINING
+    return Run(
+        **vars(evidence),
+        run_id=run_id,
+        path=folder,
+        metrics=MetricBundle(
+            *(with_strata(read_table(folder / s), evidence.strata) for s in scopes)
+        ),
+        leaderboards=read_table(folder / layout.RANKS),
+        diagnosis=read_table(diagnosis) if diagnosis.exists() else None,
+        training=_read_json(training) if training.exists() else {},
+        environment=_read_json(folder / layout.ENVIRONMENT),
+    )
+
+
+def read_evidence(folder: Path) -> Evidence:
+    return Evidence(
+        strata=read_table(folder / layout.STRATA),
+        records=read_table(folder / layout.RECORDS),
+        truths=read_table(folder / layout.TRUTHS),
+        estimates=read_table(folder / layout.ESTIMATES),
+    )
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    return json.loads(path.read_bytes())
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    with pq.ParquetFile(path) as stored:
+        return stored.read(use_threads=False).to_pandas(use_threads=False)
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    with atomic(path) as partial:
+        arrow = pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
+        pq.write_table(arrow, partial, row_group_size=max(len(table), 1))
+
+
+def write_csv(
+    path: Path, table: pd.DataFrame, finish: Callable[[pd.DataFrame], pd.DataFrame] = lambda t: t
+) -> None:
+    """A slice at a time, each passed through ``finish``."""
+    with atomic(path) as partial, partial.open("wb") as stream:
+        for start in range(0, max(len(table), 1), _CSV_SLICE):
+            stream.write(
+                csv_bytes(finish(table.iloc[start : start + _CSV_SLICE]), header=not start)
+            )
+
+
+def write_twins(folder: Path, name: str, table: pd.DataFrame) -> None:
+    write_csv(folder / layout.csv_twin(name), table)
+    write_table(folder / name, table)
+
+
+def series_reader(folder: Path, records: pd.DataFrame) -> Callable[[str], Vector]:
+    """A function from a record's id to its values."""
+
+    def values(record_id: str) -> Vector:
+        name = records.loc[records["record_id"] == record_id, "values_path"].iloc[0]
+        if name != layout.ALL_VALUES:
+            return np.load(folder / name, allow_pickle=False)
+        found = pq.read_table(folder / name, filters=[("record_id", "==", record_id)])
+        return found["values"][0].values.to_numpy()
+
+    return values

@@ -1,0 +1,78 @@
+"""Finish a run folder: index every file with its hash, then write the summary."""
+
+import hashlib
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pandas as pd
+
+from lrdbench.core.version import FORMAT_VERSION, __version__
+from lrdbench.manifest.model import Manifest
+from lrdbench.runs import layout
+from lrdbench.runs.contract import output_contract
+from lrdbench.runs.folder import write_csv, write_twins
+from lrdbench.store.files import PARTIAL, json_bytes, sha256, write_bytes
+
+# The first prefix that fits gives a file's ``artefact_type``.
+_TYPES = {
+    layout.TRAINING: "ml_training_summary",
+    layout.MODELS: "ml_model",
+    layout.ENVIRONMENT: "environment_snapshot",
+    layout.MANIFEST: "manifest",
+    layout.SUMMARY: "run_summary",
+    layout.REPORT: "html_report",
+    "artefacts/": "artefact_index",
+    "raw/artefacts": "artefact_index",
+    "raw/values": "series_values",
+    "raw/": "raw_export",
+    "figures/": "figure",
+    "latex/": "latex_table",
+    "tables/estimator_metadata": "estimator_metadata",
+    "tables/leaderboard": "leaderboard_export",
+    "tables/failure": "failure_export",
+    "tables/": "metric_export",
+}
+
+
+def folder_files(folder: Path) -> list[str]:
+    """The files that a run wrote, relative to its folder."""
+    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return sorted(n for n in names if n.startswith(tuple(_TYPES)) and not n.endswith(PARTIAL))
+
+
+def seal(manifest: Manifest, folder: Path) -> None:
+    summary = json_bytes(
+        {
+            "run_id": folder.name,
+            "manifest_id": manifest.manifest_id,
+            "name": manifest.name,
+            "mode": manifest.mode.value,
+            "format_version": FORMAT_VERSION,
+            "contract_version": output_contract()["contract_version"],
+            "lrdbench_version": __version__,
+        }
+    )
+    for leftover in folder.rglob(f"*{PARTIAL}"):
+        leftover.unlink()
+    # An index cannot hold its own hash.
+    indexes = (layout.INDEX, layout.ARTEFACTS, layout.csv_twin(layout.ARTEFACTS))
+    hashes = {name: sha256(folder / name) for name in folder_files(folder)}
+    hashes |= {layout.SUMMARY: hashlib.sha256(summary).hexdigest(), **dict.fromkeys(indexes, "")}
+    index = pd.DataFrame(
+        {
+            "artefact_id": [f"{folder.name}_{name.replace('/', '_')}" for name in hashes],
+            "run_id": folder.name,
+            "artefact_type": [
+                next(t for p, t in _TYPES.items() if n.startswith(p)) for n in hashes
+            ],
+            "format": [name.rpartition(".")[2] for name in hashes],
+            "path": list(hashes),
+            "hash": list(hashes.values()),
+            "created_at": datetime.now(UTC).isoformat(timespec="seconds"),
+            "depends_on_json": json.dumps([]),
+        }
+    )
+    write_twins(folder, layout.ARTEFACTS, index)
+    write_csv(folder / layout.INDEX, index)
+    write_bytes(folder / layout.SUMMARY, summary)

@@ -1,0 +1,1 @@
+"""The content-addressed store: its files, their spans, its lock and cleaning."""

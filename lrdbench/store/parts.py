@@ -1,0 +1,141 @@
+"""The content-addressed store: what lies where, and what each file says that it holds.
+
+    records/<part>.parquet            series
+    fits/<key>/<part>.parquet         shards, one folder an estimator
+    rescaled/…, diagnoses/…           likewise, for preprocessing_sensitivity and diagnose
+    models/<key>.model, <key>.json    trained models and their summaries
+    calibration/<key>.parquet         tables for calibrated intervals
+    runs/<id>.json                    what each run uses: read by cluster jobs and by `clean`
+
+A part's footer lists its records, so a file is its own index and a truncated one holds nothing.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lrdbench.core.errors import LrdbenchError
+from lrdbench.core.identity import digest
+from lrdbench.core.version import FORMAT_VERSION
+from lrdbench.store.files import atomic, json_bytes, locked, write_bytes
+from lrdbench.store.spans import Span
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+RECORDS, FITS, RESCALED, DIAGNOSES = "records", "fits", "rescaled", "diagnoses"
+MODELS, CALIBRATION, RUNS, PRIVATE = "models", "calibration", "runs", "private"
+MARKER = "lrdbench-store.json"
+_FOOTER_KEY = b"lrdbench"
+_MIXED = "mixed"
+
+
+@dataclass
+class Footer:
+    """``spans`` are settled. ``unsettled`` counts crashes and timeouts, which are tried again."""
+
+    spans: list[Span] = field(default_factory=list)
+    unsettled: int = 0
+
+
+def part_name(spans: list[Span], taken: Collection[str]) -> str:
+    """Starts with the cell's key, so that a scan can pass over the parts of other cells."""
+    first = spans[0]
+    name = f"{first.cell}_{first.start}-{first.stop}"
+    if len(spans) > 1:
+        name = f"{_MIXED}_{digest(repr(spans))}"
+    while f"{name}.parquet" in taken:
+        name += "r"
+    return f"{name}.parquet"
+
+
+def scan(folder: Path, cells: Collection[str]) -> Iterator[tuple[Path, Footer | None]]:
+    """The parts that may hold these cells. A damaged one has no footer."""
+    for path in sorted(folder.glob("*.parquet")):
+        prefix = path.name.partition("_")[0]
+        if prefix in cells or prefix == _MIXED:
+            yield path, read_footer(path)
+
+
+def read_footer(path: Path) -> Footer | None:
+    import pyarrow.parquet as pq
+
+    try:
+        return footer_of(pq.read_metadata(path))
+    except (FileNotFoundError, PermissionError):
+        raise
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def footer_of(metadata: Any) -> Footer:
+    stored = json.loads(metadata.metadata[_FOOTER_KEY])
+    return Footer([Span(*span) for span in stored["spans"]], stored["unsettled"])
+
+
+class PartWriter:
+    """Appends a row group at a time, so that memory does not grow with the part."""
+
+    def __init__(self, path: Path, options: dict[str, Any]) -> None:
+        self.footer = Footer()
+        self._path, self._options = path, options
+        self._writer: Any = None
+
+    def write(self, table: pa.Table) -> None:
+        import pyarrow.parquet as pq
+
+        if self._writer is None:
+            self._writer = pq.ParquetWriter(
+                self._path,
+                table.schema,
+                write_page_checksum=True,
+                write_statistics=False,
+                store_schema=False,
+                **self._options,
+            )
+        self._writer.write_table(table, row_group_size=max(len(table), 1))
+
+    def close(self) -> None:
+        footer = {"format_version": FORMAT_VERSION, **vars(self.footer)}
+        self._writer.add_key_value_metadata({_FOOTER_KEY: json.dumps(footer)})
+        self._writer.close()
+
+
+@contextmanager
+def writing_part(path: Path, **options: Any) -> Iterator[PartWriter]:
+    with atomic(path) as partial:
+        writer = PartWriter(partial, options)
+        yield writer
+        writer.close()
+
+
+@contextmanager
+def reading_part(path: Path) -> Iterator[Any]:
+    """Damage that spared the footer shows here, as a page that fails its checksum."""
+    import pyarrow.parquet as pq
+
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as part:
+            yield part
+    except (OSError, ValueError) as error:
+        if getattr(error, "errno", None):
+            raise
+        path.unlink(missing_ok=True)
+        message = f"{path} was damaged ({error}) and has been removed; run the same command again"
+        raise LrdbenchError(message) from None
+
+
+@contextmanager
+def opened(stores: Iterable[Path], on_wait: Callable[[], None]) -> Iterator[None]:
+    """Create stores and hold their locks, taken in one order so that two runs cannot deadlock."""
+    with ExitStack() as stack:
+        for root in sorted({store.resolve() for store in stores}):
+            if not (root / MARKER).exists():
+                write_bytes(root / MARKER, json_bytes({"format_version": FORMAT_VERSION}))
+            stack.enter_context(locked(root / "lock", on_wait))
+        yield
