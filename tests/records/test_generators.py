@@ -6,13 +6,17 @@ from statsmodels.tsa.arima_process import arma_acovf
 from lrdbench import InputError, simulate
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.records.cells import Simulated
+from lrdbench.records.generators.innovations import LAWS
 from lrdbench.records.registry import GENERATORS
 
 EXAMPLES = {
     "ARFIMA": {"d": 0.3, "phi": [0.5, -0.2], "theta": 0.4},
+    "LMSV": {"d": 0.4, "output": "absolute_returns"},
     "MRW": {"H": 0.7},
     "NonstationaryARFIMA": {"d": 1.3},
     "NonstationaryLRD": {"case": "lrd_qsoc"},
+    "MarkovSwitching": {},
+    "STOPBREAK": {},
     "fBm": {"H": 0.7},
     "fGn": {"H": 0.7},
     "fOU": {"H": 0.7, "theta": 0.1},
@@ -83,7 +87,8 @@ def lag_one(x):
 @pytest.mark.parametrize(
     ("family", "params"),
     [(name, EXAMPLES[name]) for name in GENERATORS.names()]
-    + [("NonstationaryLRD", {"case": case}) for case in CASES],
+    + [("NonstationaryLRD", {"case": case}) for case in CASES]
+    + [("ARFIMA", {"d": 0.2, "phi": 0.5, "innovations": law}) for law in LAWS],
 )
 def test_a_row_depends_on_its_own_stream_alone_and_scales_with_sigma(family, params):
     source = GENERATORS[family]

@@ -12,6 +12,10 @@ EXAMPLES = {
     "cycle": {"period": 12, "amplitude": 1},
     "heavy_tail_noise": {"scale": 1},
     "level_shift": {"shift": 1},
+    "missing_stretches": {"rate": 0.1},
+    "power_trend": {"amplitude": 2},
+    "rounding": {"resolution": 0.5},
+    "white_noise": {"scale": 1},
     "outliers": {"rate": 0.1, "amplitude": 4},
     "polynomial_trend": {"order": 2, "strength": 1},
     "random_level_shifts": {"expected_shifts": 5},
@@ -54,6 +58,42 @@ def test_outliers_are_counted_exactly(rate, count):
     assert (np.count_nonzero(spikes, axis=1) == count).all()
     np.testing.assert_allclose(np.abs(spikes[spikes != 0]), 4)
     assert abs(np.sign(spikes).sum()) <= 3 * np.sqrt(3 * count)
+
+
+def test_power_trend_is_exactly_its_formula():
+    expected = [2 * (t / 200) ** 2 for t in range(1, 201)]
+    np.testing.assert_allclose(
+        added("power_trend", amplitude=2, power=2), [expected] * 3, atol=1e-12
+    )
+
+
+def test_white_noise_is_independent_and_normal():
+    noise = added("white_noise", np.tile(CLEAN, 50), scale=0.5)
+    assert scipy.stats.kstest(noise.ravel(), "norm", (0, 0.5)).pvalue > 0.01
+    assert abs((noise[:, 1:] * noise[:, :-1]).mean()) < 3 * 0.25 / np.sqrt(noise.size)
+
+
+def test_rounding_leaves_a_grid_and_a_uniform_error():
+    ticks = apply("rounding", CLEAN, resolution=0.5) / (0.5 * CLEAN.std(axis=1, keepdims=True))
+    np.testing.assert_allclose(ticks, np.rint(ticks), atol=1e-12)
+    error = added("rounding", resolution=0.5).ravel()
+    assert np.abs(error).max() <= 0.25
+    assert scipy.stats.kstest(error, "uniform", (-0.25, 0.5)).pvalue > 0.01
+
+
+def test_missing_stretches_are_counted_exactly_and_filled_as_asked():
+    params = {"rate": 0.125, "length": 10}
+    lines = apply("missing_stretches", CLEAN, fill="interpolate", **params)
+    means = apply("missing_stretches", CLEAN, fill="mean", **params)
+    for clean, line, mean in zip(CLEAN, lines, means, strict=True):
+        lost = line != clean
+        edges = np.flatnonzero(np.diff(lost))
+        assert np.diff(edges)[::2].tolist() == [10, 10, 5]
+        np.testing.assert_allclose(np.diff(line, 2)[lost[1:-1]], 0, atol=1e-12)
+        np.testing.assert_allclose(mean, np.where(lost, clean[~lost].mean(), clean))
+    np.testing.assert_array_equal(apply("missing_stretches", CLEAN, rate=0), CLEAN)
+    with pytest.raises(ValueError, match="cannot hold 120 separate stretches"):
+        CONTAMINATIONS["missing_stretches"].check_length({"rate": 0.6, "length": 1}, 200)
 
 
 def test_trend_and_cycle():

@@ -72,6 +72,12 @@ def filtered_gaussian(
     return out
 
 
+def fractional_weights(d: float, count: int) -> Vector:
+    """The first coefficients of (1 - B)^-d."""
+    j = np.arange(1, count)
+    return np.concatenate([[1.0], np.cumprod((j - 1 + d) / j)])
+
+
 def convolve(x: Batch, weights: Vector, *, lead: int = 0) -> Batch:
     """y(t) = sum weights(j) x(t + lead - j), with x zero outside its span."""
     n = x.shape[1]

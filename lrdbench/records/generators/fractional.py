@@ -107,13 +107,23 @@ def fou(
     dt: Positive = 1.0,
     burnin: Annotated[int, Field(ge=0, le=MAX_SERIES_LENGTH)] | None = None,
 ) -> Batch:
-    """A fractional Ornstein-Uhlenbeck process in steps of `dt`, with its sample mean removed.
+    """A discretised fractional Ornstein-Uhlenbeck process, with its sample mean removed.
 
     `x(t) = exp(-theta dt) x(t-1) + sigma dt^H g(t)`, where g is unit `fGn`. The recursion starts
     at 0 and its first `burnin` values are dropped: by default, enough to make the series
     stationary to rounding error. Truths: H, d and beta, which show only at scales well above
     `1 / (theta dt)`; and that timescale, at H = 1/2 alone. At any other H the correlations decay as
     a power (Cheridito, Kawaguchi and Maejima 2003) and there is no timescale to recover.
+
+    This is not an exact sample of the continuous process, since the noise does not decay within a
+    step. For H from 0.1 to 0.9 it is off by at most the amounts below. At H = 1/2 the correlations
+    are exact, and only the variance is off.
+
+    | `theta dt` | Excess variance | Error in a correlation, H from 0.3 | At H = 0.1 |
+    | --- | --- | --- | --- |
+    | 0.02 | 2.1% | 0.0002 | 0.003 |
+    | 0.1 | 11% | 0.002 | 0.015 |
+    | 1 | 150% | 0.06 | 0.2 |
     """
     decay = theta * dt
     burnin = settling_steps(decay) if burnin is None else burnin

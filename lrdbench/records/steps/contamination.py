@@ -1,12 +1,12 @@
 """What is added to a clean series. Sizes are in units of its standard deviation."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from lrdbench.core.arrays import Batch
-from lrdbench.core.parameters import Fraction, NonNegative, Params, Probability
+from lrdbench.core.parameters import Count, Fraction, NonNegative, Params, Positive, Probability
 from lrdbench.numerics.rows import standardise
 from lrdbench.records.registry import Draw, Streams, contamination
 
@@ -98,6 +98,13 @@ def polynomial_trend(
     return _add(draw, strength * standardise(np.polyval([1.0] * order + [0.0], u).astype(float)))
 
 
+@contamination("power_trend", family="trend")
+def power_trend(draw: Draw, rngs: Streams, *, amplitude: float, power: Positive = 1.0) -> Batch:
+    """The trend `amplitude (t / n)^power` for t from 1 to n, in standard deviations."""
+    n = draw.values.shape[1]
+    return _add(draw, amplitude * (np.arange(1, n + 1) / n) ** power)
+
+
 @contamination("cycle", family="periodic")
 def cycle(
     draw: Draw, rngs: Streams, *, period: Annotated[float, Field(ge=2)], amplitude: float
@@ -119,3 +126,69 @@ def heavy_tail_noise(
     """
     noise = np.array([rng.standard_t(df, draw.values.shape[1]) for rng in rngs])
     return _add(draw, scale * noise / noise.std(axis=1, keepdims=True))
+
+
+@contamination("white_noise", family="noise")
+def white_noise(draw: Draw, rngs: Streams, *, scale: NonNegative) -> Batch:
+    """Independent Gaussian noise of `scale` standard deviations, as from errors of measurement.
+
+    It raises the spectrum evenly, which pulls estimates towards H = 1/2. The truth stays that of
+    the clean series. Below H = 1/2 the noise dominates the lowest frequencies, so an estimator
+    can recover that truth only by modelling the noise.
+    """
+    return _add(draw, scale * np.array([rng.standard_normal(draw.values.shape[1]) for rng in rngs]))
+
+
+@contamination("rounding", family="noise")
+def rounding(draw: Draw, rngs: Streams, *, resolution: Positive) -> Batch:
+    """Each value is rounded to the nearest multiple of `resolution` standard deviations.
+
+    Up to a resolution of about 1, this acts like white noise of `resolution / sqrt(12)`.
+    """
+    spread = draw.values.std(axis=1, keepdims=True)
+    tick = resolution * np.where(spread > 0, spread, 1.0)
+    return tick * np.rint(draw.values / tick)
+
+
+def _stretch_lengths(n: int, rate: float, length: int) -> np.ndarray:
+    missing = round(rate * n)
+    return np.diff(np.append(np.arange(0, missing, length), missing))
+
+
+def _check_stretches(params: Params, n: int) -> None:
+    lengths = _stretch_lengths(n, params["rate"], params["length"])
+    if lengths.size >= n - lengths.sum():
+        raise ValueError(
+            f"{n} points cannot hold {lengths.size} separate stretches; lower rate or raise length"
+        )
+
+
+@contamination("missing_stretches", family="missing", check_length=_check_stretches)
+def missing_stretches(
+    draw: Draw,
+    rngs: Streams,
+    *,
+    rate: Annotated[float, Field(ge=0, lt=1)],
+    length: Count = 10,
+    fill: Literal["interpolate", "mean"] = "interpolate",
+) -> Batch:
+    """`round(rate n)` values are lost, in stretches of `length` at random places.
+
+    The last stretch holds the remainder. Stretches touch neither each other nor the ends.
+    Estimators need complete series, so `fill` says what is done with each gap: `interpolate` draws
+    a straight line across it, and `mean` puts in the mean of the values that are left.
+    """
+    n = draw.values.shape[1]
+    lengths = _stretch_lengths(n, rate, length)
+    left = n - int(lengths.sum())
+    rows = []
+    for rng, values in zip(rngs, draw.values, strict=True):
+        skipped = np.zeros(left, dtype=np.int64)
+        skipped[1 + np.sort(rng.choice(left - 1, lengths.size, replace=False))] = lengths
+        kept = np.arange(left) + np.cumsum(skipped)
+        if fill == "interpolate":
+            rows.append(np.interp(np.arange(n), kept, values[kept]))
+        else:
+            rows.append(np.full(n, values[kept].mean()))
+            rows[-1][kept] = values[kept]
+    return np.array(rows)
