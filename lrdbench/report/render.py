@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lrdbench.core.arrays import Vector
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import Run
-from lrdbench.manifest.model import Manifest
+from lrdbench.manifest.outline import Outline
 from lrdbench.report.figures.charts import Chart, NoData
 from lrdbench.report.figures.registry import FIGURES
 from lrdbench.report.html.blocks import Picture
@@ -27,10 +27,10 @@ class Extras:
     companion: tuple[Run, str] | None = None
 
 
-def render(run: Run, manifest: Manifest, extras: Extras) -> Iterator[tuple[str, bytes]]:
+def render(run: Run, outline: Outline, extras: Extras) -> Iterator[tuple[str, bytes]]:
     """Each file's path within the run folder, and its content; the page comes last."""
-    study = Study(run, manifest)
-    for_papers = "latex" in manifest.settings.report.formats
+    study = Study(run, outline)
+    for_papers = "latex" in outline.settings.report.formats
     charts, omitted = choose_charts(study)
     formats = ["png", "pdf"] if for_papers else ["png"]
     pictures = [_picture(study, name, chart, formats) for name, chart in charts.items()]
@@ -51,14 +51,14 @@ def render(run: Run, manifest: Manifest, extras: Extras) -> Iterator[tuple[str, 
 
 def choose_charts(study: Study) -> tuple[dict[str, Chart], dict[str, str]]:
     """The charts to draw, and why each that was asked for and is not among them is not."""
-    requested = study.manifest.settings.report.figure_set
+    requested = study.outline.settings.report.figure_set
     kinds = sorted(FIGURES, key=lambda kind: kind.order)
     suited = (kind.name for kind in kinds if kind.suits(study))
     charts, omitted = {}, {}
     for name in suited if requested is None else requested:
         try:
             chart = FIGURES[name].function(study)
-            if not chart.parts:
+            if not chart.subcharts:
                 raise NoData("no estimator has a value to draw")
             charts[name] = chart
         except NoData as absent:

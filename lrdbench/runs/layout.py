@@ -2,6 +2,7 @@
 
 SUMMARY = "run_summary.json"  # written last: a folder without it is unfinished
 MANIFEST = "manifest/benchmark_manifest.yaml"
+OUTLINE = "manifest/outline.json"
 ENVIRONMENT = "manifest/environment.json"
 STRATA = "raw/strata.parquet"
 RECORDS = "raw/records.parquet"

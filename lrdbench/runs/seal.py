@@ -19,6 +19,7 @@ _TYPES = {
     layout.TRAINING: "ml_training_summary",
     layout.MODELS: "ml_model",
     layout.ENVIRONMENT: "environment_snapshot",
+    layout.OUTLINE: "study_outline",
     layout.MANIFEST: "manifest",
     layout.SUMMARY: "run_summary",
     layout.REPORT: "html_report",

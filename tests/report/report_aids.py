@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from evaluation import studies
 
+from lrdbench.manifest.outline import outline_of
 from lrdbench.report.render import Extras, render
 from lrdbench.report.views.study import Study
 
@@ -31,12 +32,12 @@ def as_study(cells, points, metrics, **settings):
     run = made.run
     reasons = np.where(run.estimates["valid"], "", "insufficient_signal_for_a: needs 100 points")
     estimates = run.estimates.assign(failure_reason=reasons, warnings="")
-    return Study(replace(run, estimates=estimates), made.manifest)
+    return Study(replace(run, estimates=estimates), outline_of(made.manifest))
 
 
 def files_of(study, **extras):
     given = {"artefacts": ["tables/per_stratum_metrics.csv"], "values": None} | extras
-    return dict(render(study.run, study.manifest, Extras(**given)))
+    return dict(render(study.run, study.outline, Extras(**given)))
 
 
 def words(page, section=None):

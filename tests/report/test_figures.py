@@ -39,7 +39,7 @@ def test_planning_loads_no_plotting_code_or_pandas():
 def test_the_bound_is_the_known_one_for_arfima_and_absent_with_an_ar_term():
     cells = [Cell(source(3, "ARFIMA", n=4096, d=0.2, phi=phi)) for phi in (0.0, 0.5)]
     study = with_errors(cells, {"A": 0.1, "B": 0.1}, estimands={"B": "beta"})
-    hurst, beta = chart("rmse_vs_length", study).parts
+    hurst, beta = chart("rmse_vs_length", study).subcharts
     assert list(hurst.guide["panel"]) == ["ARFIMA, d=0.2, phi=0"]
     # Asymptotically the variance of d is 6 / (pi^2 n), and beta is 2 d.
     limit = np.sqrt(6 / np.pi**2 / 4096)
@@ -50,7 +50,7 @@ def test_the_bound_is_the_known_one_for_arfima_and_absent_with_an_ar_term():
 def test_bias_of_d_is_plotted_against_true_h():
     cells = [fgn(0.6, 1), fgn(0.9, 1)]
     study = as_study(cells, {"A": [0.15, 0.3]}, ["bias"], estimands={"A": "d"})
-    (part,) = chart("bias_vs_truth", study).parts
+    (part,) = chart("bias_vs_truth", study).subcharts
     np.testing.assert_allclose(part.rows[["x", "value"]], [[0.6, 0.05], [0.9, -0.1]])
 
 
@@ -58,7 +58,7 @@ def test_the_area_under_the_roc_curve_is_the_share_of_ordered_pairs():
     scores = np.random.default_rng(0).uniform(size=60).round(1)
     cells = [fgn(0.5, 30), fgn(0.8, 30)]
     study = as_study(cells, {"A": scores}, ["roc_auc"], estimands={"A": "class"})
-    rows = chart("roc_curve", study).parts[0].rows
+    rows = chart("roc_curve", study).subcharts[0].rows
     ordered = (np.sign(scores[30:, None] - scores[:30]).mean() + 1) / 2
     assert np.trapezoid(rows["value"], rows["x"]) == pytest.approx(ordered)
 
@@ -67,8 +67,8 @@ def test_a_zip_plot_begins_to_miss_at_the_coverage():
     points = np.random.default_rng(0).normal(0.5, 0.1, 1000)
     bounds = np.column_stack([points - 0.05, points + 0.15])
     study = as_study([fgn(0.5, 1000)], {"A": points}, ["coverage"], columns=intervals(A=bounds))
-    object.__setattr__(study.manifest.estimators[0], "ci_levels", (0.95,))
-    rows = chart("zip_plot", study).parts[0].rows
+    object.__setattr__(study.outline.estimators[0], "ci_levels", (0.95,))
+    rows = chart("zip_plot", study).subcharts[0].rows
     misses = (rows["low"] > 0) | (rows["high"] < 0)
     coverage = 100 * np.mean((bounds[:, 0] <= 0.5) & (bounds[:, 1] >= 0.5))
     assert len(rows) == 200
@@ -80,7 +80,7 @@ def test_degradation_is_drift_against_severity():
     shifts = [Step(False, "level_shift", {"shift": size}, f"shift={size}") for size in (1, 2)]
     cells = [clean, *(Cell(clean.source, shift) for shift in shifts)]
     study = as_study(cells, {"A": [0.5, 0.4, 0.6, 0.5, 0.8, 0.9]}, ["estimate_drift"])
-    (part,) = chart("degradation_curve", study).parts
+    (part,) = chart("degradation_curve", study).subcharts
     assert part.x_names == {"level_shift: shift": ["clean", "1", "2"]}
     np.testing.assert_allclose(part.rows.sort_values("x")["value"], [0, 0.1, 0.4])
 
@@ -88,7 +88,7 @@ def test_degradation_is_drift_against_severity():
 def test_a_pair_without_a_value_is_blank_not_zero():
     points = {"A": [0.5, np.nan], "B": [np.nan, 0.5], "C": [0.7, 0.6]}
     study = as_study([fgn(0.5, 2)], points, ["pairwise_estimator_disagreement"])
-    cells = chart("disagreement_heatmap", study).parts[0].cells
+    cells = chart("disagreement_heatmap", study).subcharts[0].cells
     np.testing.assert_allclose(cells, [[np.nan, np.nan], [0.2, 0.1]])
 
 

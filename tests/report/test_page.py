@@ -15,6 +15,7 @@ from lrdbench.report.html.series_plots import scaling_plot
 from lrdbench.report.html.svg import Axis, trace
 from lrdbench.report.views import wording
 from lrdbench.report.views.study import Study
+from lrdbench.runs.outline import read_outline
 
 
 def page_of(folder):
@@ -96,9 +97,9 @@ def test_an_estimate_of_d_is_shown_as_h(observed_run):
 
 def test_many_series_are_detailed_up_to_a_stated_number(observed_run, monkeypatch):
     monkeypatch.setattr(series, "_MAX_DETAILED", 2)
-    manifest = lrdbench.load_manifest(observed_run / "manifest/benchmark_manifest.yaml")
+    outline = read_outline(observed_run)
     read = []
-    study = Study(lrdbench.load_run(observed_run), manifest)
+    study = Study(lrdbench.load_run(observed_run), outline)
     text = said(study, "series", values=lambda name: read.append(name) or np.arange(9.0))
     assert "The first 2 of 8 series are shown in full" in text
     assert read == AWKWARD[:2]

@@ -29,9 +29,11 @@ from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.core.version import FORMAT_VERSION, __version__
 from lrdbench.estimators.plugins import source_hash
 from lrdbench.manifest.model import Manifest
+from lrdbench.manifest.outline import outline_of
 from lrdbench.records.cells import Cell
 from lrdbench.runs import layout
 from lrdbench.runs.folder import read_table, write_csv, write_table, write_twins
+from lrdbench.runs.outline import write_outline
 from lrdbench.runs.record_tables import Order, record_tables
 from lrdbench.store.files import atomic, json_bytes, write_bytes
 from lrdbench.store.record_parts import read_records
@@ -96,7 +98,7 @@ def collect(
         write_table(folder / layout.DIAGNOSIS, diagnosis)
     _export_models(manifest, models, folder)
     _export_plugins(manifest, folder)
-    write_bytes(folder / layout.MANIFEST, manifest.text.encode())
+    write_outline(folder, outline_of(manifest))
     write_bytes(folder / layout.ENVIRONMENT, json_bytes(_environment(manifest, folder.name)))
     estimates = estimates_table(manifest, records, fits, rescaled)
     levels = sorted({level for each in manifest.estimators for level in each.ci_levels})

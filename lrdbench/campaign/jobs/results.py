@@ -19,6 +19,7 @@ from lrdbench.runs.folder import (
     write_csv,
     write_table,
 )
+from lrdbench.runs.outline import read_outline
 from lrdbench.runs.seal import folder_files
 from lrdbench.store.files import atomic, write_bytes
 
@@ -87,5 +88,5 @@ def report(manifest: Manifest, folder: Path) -> None:
     extras = Extras(
         artefacts=sorted(names), values=series_reader(folder, run.records), companion=companion
     )
-    for name, content in render(run, manifest, extras):
+    for name, content in render(run, read_outline(folder), extras):
         write_bytes(folder / name, content)

@@ -140,6 +140,7 @@ def _bound(study: Study, rows: pd.DataFrame, estimand: Estimand) -> pd.DataFrame
     if not estimand.is_memory:
         return None
     points = rows.drop_duplicates("stratum")
-    least = np.sqrt([study.least_variance(stratum) for stratum in points["stratum"]])
+    cells = study.outline.cells
+    least = np.sqrt([cells[stratum].spec.least_variance for stratum in points["stratum"]])
     points = points.assign(value=convert_spread(least, Estimand.H, estimand))
     return points.dropna(subset="value") if np.isfinite(least).any() else None

@@ -48,7 +48,7 @@ def sensitivity_heatmap(study: Study) -> Chart:
     rows = rows[rows["stratum"].isin(sorted(strata)[:_MAX_HEATMAP_ROWS])]
     parts = []
     for scale, names in study.comparable.items():
-        bases = [entry.base_name for entry in study.manifest.estimators if entry.name in names]
+        bases = [entry.base_name for entry in study.outline.estimators if entry.name in names]
         part = rows[rows["estimator"].isin(bases)]
         if len(part):
             cells = part.pivot(index="stratum", columns="estimator", values="value")
@@ -64,7 +64,7 @@ def sensitivity_heatmap(study: Study) -> Chart:
     "estimates_overview",
     title="Estimates",
     section="series",
-    suits=lambda study: study.manifest.mode is Mode.OBSERVATIONAL,
+    suits=lambda study: study.outline.mode is Mode.OBSERVATIONAL,
 )
 def estimates_overview(study: Study) -> Chart:
     """Every estimator's estimates, a panel for each series, or for each group of many series."""

@@ -70,19 +70,19 @@ class Zips:
     nominal: float
 
 
-Part = Curves | Dots | Heatmap | Zips
+Subchart = Curves | Dots | Heatmap | Zips
 
 
 @dataclass(frozen=True)
 class Chart:
-    """Parts stand one above another; quantities on different scales never share one."""
+    """Subcharts stand one above another; quantities on different scales never share one."""
 
     caption: str
-    parts: Sequence[Part]
+    subcharts: Sequence[Subchart]
 
     @property
     def full_caption(self) -> str:
-        marked = (part for part in self.parts if isinstance(part, Curves | Dots))
+        marked = (part for part in self.subcharts if isinstance(part, Curves | Dots))
         hollow = any(incomplete(part.rows).any() for part in marked)
         note = " A hollow mark is a mean over fewer strata than the others, so not comparable."
         return self.caption + note * hollow

@@ -59,7 +59,7 @@ def zip_plot(study: Study) -> Chart:
 
     After Morris, White and Crowther (2019). Calibrated intervals start to miss at the dashed line.
     """
-    levels = {nominal for entry in study.manifest.estimators for nominal in entry.ci_levels}
+    levels = {nominal for entry in study.outline.estimators for nominal in entry.ci_levels}
     if not levels or study.run.truths.empty:
         raise NoData("it needs intervals and a known truth")
     nominal = nearest_95(levels)
@@ -108,6 +108,6 @@ def benchmark_uncertainty_intervals(study: Study) -> Chart:
     else:
         parts = [(label.capitalize(), rows.assign(estimator=rows["estimator"].map(study.title_of)))]
     return Chart(
-        resampling_note(study.manifest.settings.uncertainty) + shortened,
+        resampling_note(study.outline.settings.uncertainty) + shortened,
         [Dots(rows=part, x_label=label, share_x=False) for label, part in parts],
     )

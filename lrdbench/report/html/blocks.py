@@ -12,7 +12,7 @@ MAX_ROWS = 1000
 MAX_CELLS = 8000
 
 
-class Cell(NamedTuple):
+class HtmlCell(NamedTuple):
     text: str
     # What it sorts by; a cell without one is text.
     key: float | None = None
@@ -23,11 +23,11 @@ class Cell(NamedTuple):
     link: str = ""
 
 
-def quantity(text: str, key: float, aside: str = "") -> Cell:
-    return Cell("") if math.isnan(key) else Cell(text, key, aside)
+def quantity(text: str, key: float, aside: str = "") -> HtmlCell:
+    return HtmlCell("") if math.isnan(key) else HtmlCell(text, key, aside)
 
 
-def measured(values: Iterable[float], errors: Iterable[float]) -> list[Cell]:
+def measured(values: Iterable[float], errors: Iterable[float]) -> list[HtmlCell]:
     """A column of values ± their standard errors, with the same decimals all the way down."""
     errors = list(errors)
     decimals, cells = common_decimals(errors), []
@@ -37,7 +37,7 @@ def measured(values: Iterable[float], errors: Iterable[float]) -> list[Cell]:
     return cells
 
 
-def whole(value: float) -> Cell:
+def whole(value: float) -> HtmlCell:
     return quantity(f"{value:,.0f}", value)
 
 
@@ -46,10 +46,10 @@ def rows_that_fit(columns: int) -> int:
 
 
 @dataclass(frozen=True)
-class Table:
+class HtmlTable:
     caption: str
     columns: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[HtmlCell]]
     # How many rows there are in all, and the file that has them.
     total: int = 0
     source: str = ""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.report.figures.charts import incomplete
-from lrdbench.report.html.blocks import Cell, Table, measured, rows_that_fit, whole
+from lrdbench.report.html.blocks import HtmlCell, HtmlTable, measured, rows_that_fit, whole
 from lrdbench.report.views.strata import plain
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.wording import INCOMPLETE, INCOMPLETE_NOTE, is_scaled, metric_title
@@ -15,23 +15,23 @@ from lrdbench.report.views.wording import INCOMPLETE, INCOMPLETE_NOTE, is_scaled
 METRICS_CSV = "tables/per_stratum_metrics.csv"
 
 
-def name_cell(study: Study, name: str) -> Cell:
-    return Cell(study.title_of(name), swatch=study.position.get(name))
+def name_cell(study: Study, name: str) -> HtmlCell:
+    return HtmlCell(study.title_of(name), swatch=study.position.get(name))
 
 
-def key_cell(value: Any) -> Cell:
+def key_cell(value: Any) -> HtmlCell:
     if pd.isna(value):
-        return Cell("")
-    return Cell(plain(value), None if isinstance(value, str) else value)
+        return HtmlCell("")
+    return HtmlCell(plain(value), None if isinstance(value, str) else value)
 
 
-def overall_table(study: Study, caption: str, metrics: Sequence[str]) -> Table | None:
+def overall_table(study: Study, caption: str, metrics: Sequence[str]) -> HtmlTable | None:
     """A row an estimator: its means over all strata."""
     parts = [study.overall(metric).assign(group=0) for metric in metrics]
     return _table(study, caption, parts, pd.DataFrame(index=[0]))
 
 
-def stratum_table(study: Study, caption: str, metrics: Sequence[str]) -> Table | None:
+def stratum_table(study: Study, caption: str, metrics: Sequence[str]) -> HtmlTable | None:
     """A row for each stratum and estimator; None if that would repeat `overall_table`."""
     if len(study.design.cells) == 1:
         return None
@@ -41,7 +41,7 @@ def stratum_table(study: Study, caption: str, metrics: Sequence[str]) -> Table |
 
 def pooled_table(
     study: Study, caption: str, metrics: Sequence[str], groups: pd.DataFrame
-) -> Table | None:
+) -> HtmlTable | None:
     """A row for each estimator and each distinct row of ``groups``, which is by stratum."""
     parts = [study.pooled(metric, groups) for metric in metrics]
     described = groups.drop_duplicates().reset_index(drop=True)
@@ -50,7 +50,7 @@ def pooled_table(
 
 def _table(
     study: Study, caption: str, parts: list[pd.DataFrame], groups: pd.DataFrame
-) -> Table | None:
+) -> HtmlTable | None:
     if not sum(map(len, parts)):
         return None
     rows = pd.concat(parts, ignore_index=True)
@@ -65,18 +65,18 @@ def _table(
     columns["Estimator"] = [name_cell(study, name) for _, name in shown]
     scales = [study.scale.get(name, "") for _, name in shown]
     if len(set(scales)) > 1 and any(map(is_scaled, rows["metric"].unique())):
-        columns["Units"] = list(map(Cell, scales))
+        columns["Units"] = list(map(HtmlCell, scales))
     cells, note = _cells(rows)
     for title, found in cells.items():
-        columns[title] = [found.get(key, Cell("")) for key in shown]
+        columns[title] = [found.get(key, HtmlCell("")) for key in shown]
     if study.simulated and "n" in rows:
         counts = rows.groupby(["group", "estimator"])["n"].min().to_dict()
         columns["Replicates"] = [whole(counts[key]) for key in shown]
     body = list(zip(*columns.values(), strict=True))
-    return Table(caption, list(columns), body, len(index), METRICS_CSV, note)
+    return HtmlTable(caption, list(columns), body, len(index), METRICS_CSV, note)
 
 
-def _cells(rows: pd.DataFrame) -> tuple[dict[str, dict[tuple[int, str], Cell]], str]:
+def _cells(rows: pd.DataFrame) -> tuple[dict[str, dict[tuple[int, str], HtmlCell]], str]:
     """Column -> (group, estimator) -> cell, and the footnote if a cell needs it."""
     found, note = {}, ""
     for (metric, nominal), column in rows.groupby(["metric", "nominal"], dropna=False, sort=False):

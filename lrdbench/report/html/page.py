@@ -11,7 +11,7 @@ from lrdbench.core.estimands import Mode
 from lrdbench.core.results import Run
 from lrdbench.core.version import __version__
 from lrdbench.report.figures.palette import COLOURS
-from lrdbench.report.html.blocks import Picture, Table
+from lrdbench.report.html.blocks import HtmlTable, Picture
 from lrdbench.report.html.sections import audit, metrics
 from lrdbench.report.html.sections.series import series
 from lrdbench.report.html.sections.summary import suited, summary, synopsis
@@ -42,7 +42,7 @@ def page(
 ) -> str:
     by_name = {picture.name: picture for picture in pictures}
     main = next(
-        (by_name[name] for name in _MAIN_FIGURES[study.manifest.mode] if name in by_name), None
+        (by_name[name] for name in _MAIN_FIGURES[study.outline.mode] if name in by_name), None
     )
     sections = [
         summary(study, main, omitted),
@@ -72,7 +72,7 @@ def page(
         blocks = [
             block
             for block in section.blocks
-            if block and (not isinstance(block, Table) or block.rows)
+            if block and (not isinstance(block, HtmlTable) or block.rows)
         ]
         if figures or blocks:
             shown.append(replace(section, blocks=figures + blocks))
@@ -87,7 +87,7 @@ def page(
     environment.filters["base64"] = lambda content: b64encode(content).decode()
     environment.globals.update(colours=COLOURS, files=set(files))
     return environment.get_template("report.html.j2").render(
-        settings=study.manifest.settings,
+        settings=study.outline.settings,
         synopsis=synopsis(study),
         sections=shown,
         version=__version__,

@@ -22,7 +22,7 @@ _FLOATS_WAITING = 12
 MAX_FLOATS = 60
 
 
-class Row(NamedTuple):
+class LatexRow(NamedTuple):
     # Rows that follow each other in one group stand under it as a heading.
     group: str
     name: str
@@ -30,46 +30,46 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class LatexTable:
     caption: str
     # The heading of the names, and then of each column of cells.
     columns: Sequence[str]
-    rows: Sequence[Row]
+    rows: Sequence[LatexRow]
     # The file that has every row.
     source: str
     # Whether rows were already left out.
     shortened: bool = False
 
 
-def typeset(sheets: Sequence[Sheet], nothing: str) -> str:
+def typeset(tables: Sequence[LatexTable], nothing: str) -> str:
     """``nothing`` is said in place of a table that has no rows."""
-    floats = [text for sheet in sheets if sheet.rows for text in _floats(sheet)]
+    floats = [text for table in tables if table.rows for text in _floats(table)]
     for at in range(_FLOATS_WAITING, len(floats), _FLOATS_WAITING):
         floats[at] = "\\clearpage\n" + floats[at]
     empty = rf"\begin{{tabular}}{{l}} \toprule {escape(nothing)} \\ \bottomrule \end{{tabular}}"
     return "% Needs \\usepackage{booktabs}.\n" + ("\n".join(floats) or empty)
 
 
-def _floats(sheet: Sheet) -> Iterator[str]:
+def _floats(table: LatexTable) -> Iterator[str]:
     for characters in _NAME_CHARACTERS:
-        runs, fits = _column_runs(sheet, characters)
+        runs, fits = _column_runs(table, characters)
         if fits:
             break
-    pieces = [(columns, rows) for columns in runs for rows in _pages(sheet, columns, characters)]
-    caption = sheet.caption
-    if sheet.shortened or len(pieces) > MAX_FLOATS:
-        caption += f" Shortened; every row is in {sheet.source}."
+    pieces = [(columns, rows) for columns in runs for rows in _pages(table, columns, characters)]
+    caption = table.caption
+    if table.shortened or len(pieces) > MAX_FLOATS:
+        caption += f" Shortened; every row is in {table.source}."
     pieces = pieces[:MAX_FLOATS]
     for number, (columns, rows) in enumerate(pieces, 1):
         part = f" Part {number} of {len(pieces)}." if len(pieces) > 1 else ""
-        headings = [_stacked(sheet.columns[1 + at], _HEADING_CHARACTERS, "r") for at in columns]
+        headings = [_stacked(table.columns[1 + at], _HEADING_CHARACTERS, "r") for at in columns]
         lines = [
             r"\begin{table}[htbp]",
             r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
             rf"\caption{{{escape(caption + part)}}}\smallskip",
             rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
             r"\toprule",
-            " & ".join([escape(sheet.columns[0]), *headings]) + r" \\",
+            " & ".join([escape(table.columns[0]), *headings]) + r" \\",
             *_body(rows, columns, characters),
             r"\bottomrule",
             r"\end{tabular}",
@@ -78,7 +78,7 @@ def _floats(sheet: Sheet) -> Iterator[str]:
         yield "\n".join(lines) + "\n"
 
 
-def _body(rows: Sequence[Row], columns: range, characters: int) -> Iterator[str]:
+def _body(rows: Sequence[LatexRow], columns: range, characters: int) -> Iterator[str]:
     group = None
     for row in rows:
         if row.group != group:
@@ -96,7 +96,7 @@ def _wrapped(text: str, characters: int) -> list[str]:
     )
 
 
-def _group_lines(row: Row) -> list[str]:
+def _group_lines(row: LatexRow) -> list[str]:
     return _wrapped(row.group, int(_WIDTH / _LETTER))
 
 
@@ -125,26 +125,26 @@ def _advance(character: str) -> float:
     return 4.8 if "a" <= character <= "z" else 6.8
 
 
-def _column_runs(sheet: Sheet, characters: int) -> tuple[list[range], bool]:
+def _column_runs(table: LatexTable, characters: int) -> tuple[list[range], bool]:
     """Runs of columns that fit beside the names, and whether all of them do at once."""
-    names = list({sheet.columns[0], *(row.name for row in sheet.rows)})
+    names = list({table.columns[0], *(row.name for row in table.rows)})
     room = _WIDTH - _widest(names, characters) - _PADDING - _INDENT
     starts, used = [0], 0.0
-    for at, heading in enumerate(sheet.columns[1:]):
-        longest = max((row.cells[at] for row in sheet.rows), key=len)
+    for at, heading in enumerate(table.columns[1:]):
+        longest = max((row.cells[at] for row in table.rows), key=len)
         width = max(_widest([heading], _HEADING_CHARACTERS), _widest([longest], 80)) + _PADDING
         if used + width > room and at > starts[-1]:
             starts.append(at)
             used = 0.0
         used += width
-    runs = [range(start, stop) for start, stop in pairwise([*starts, len(sheet.columns) - 1])]
+    runs = [range(start, stop) for start, stop in pairwise([*starts, len(table.columns) - 1])]
     return runs, len(runs) == 1 and used <= room
 
 
-def _pages(sheet: Sheet, columns: range, characters: int) -> Iterator[list[Row]]:
-    page: list[Row] = []
+def _pages(table: LatexTable, columns: range, characters: int) -> Iterator[list[LatexRow]]:
+    page: list[LatexRow] = []
     used = 0
-    for row in (row for row in sheet.rows if any(row.cells[at] for at in columns)):
+    for row in (row for row in table.rows if any(row.cells[at] for at in columns)):
         lines, heading = len(_wrapped(row.name, characters)), len(_group_lines(row)) + 1
         if page and used + lines + heading > _LINES_A_PAGE:
             yield page

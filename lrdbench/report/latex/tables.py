@@ -7,7 +7,7 @@ import pandas as pd
 
 from lrdbench.report.figures.charts import incomplete
 from lrdbench.report.html.metric_tables import METRICS_CSV
-from lrdbench.report.latex.layout import Row, Sheet, typeset
+from lrdbench.report.latex.layout import LatexRow, LatexTable, typeset
 from lrdbench.report.views import wording
 from lrdbench.report.views.failures import failures
 from lrdbench.report.views.strata import plain
@@ -57,7 +57,7 @@ def latex_files(study: Study) -> dict[str, str]:
     return {f"latex/{name}.tex": text for name, text in files.items()}
 
 
-def _sheet(caption: str, rows: pd.DataFrame, study: Study, shortened: bool = False) -> Sheet:
+def _table(caption: str, rows: pd.DataFrame, study: Study, shortened: bool = False) -> LatexTable:
     """From rows with a ``group``, an ``estimator`` and a ``column``, in the order to show them."""
     columns = list(rows["column"].unique())
     found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
@@ -70,30 +70,32 @@ def _sheet(caption: str, rows: pd.DataFrame, study: Study, shortened: bool = Fal
     groups = {group: at for at, group in enumerate(rows["group"].unique())}
     order = sorted(found, key=lambda key: (groups[key[0]], study.position.get(key[1], 0)))
     body = [
-        Row(group, study.title_of(name), [found[group, name].get(column, "") for column in columns])
+        LatexRow(
+            group, study.title_of(name), [found[group, name].get(column, "") for column in columns]
+        )
         for group, name in order[:_MAX_ROWS]
     ]
     caption += f" {_ERRORS}" if rows["mcse"].notna().any() else ""
     if any(cell.startswith(INCOMPLETE) for row in body for cell in row.cells):
         caption += f" {wording.INCOMPLETE_NOTE}"
-    return Sheet(
+    return LatexTable(
         caption, ["Estimator", *columns], body, METRICS_CSV, shortened or len(order) > _MAX_ROWS
     )
 
 
-def _overall(study: Study, what: str, metrics: Sequence[str]) -> Sheet:
+def _overall(study: Study, what: str, metrics: Sequence[str]) -> LatexTable:
     if not metrics:
-        return Sheet(what, [], [], METRICS_CSV)
+        return LatexTable(what, [], [], METRICS_CSV)
     rows = pd.concat(study.overall(metric) for metric in metrics)
     mixed = len(set(study.scale.values())) > 1 and any(map(is_scaled, metrics))
     rows = rows.assign(
         column=list(map(metric_title, rows["metric"], rows["nominal"])),
         group="Estimators of " + rows["estimator"].map(study.scale) if mixed else "",
     )
-    return _sheet(f"{what}: means over strata.", rows, study)
+    return _table(f"{what}: means over strata.", rows, study)
 
 
-def _metrics(study: Study) -> Iterator[Sheet]:
+def _metrics(study: Study) -> Iterator[LatexTable]:
     """All metrics overall; then estimators by H and n, for each metric of accuracy or coverage."""
     across = study.among(*DISAGREEMENT, *SENSITIVITY)
     yield _overall(study, "Metrics", [metric for metric in study.metrics if metric not in across])
@@ -106,8 +108,8 @@ def _metrics(study: Study) -> Iterator[Sheet]:
                     yield from _by_stratum(study, title, part)
 
 
-def _by_stratum(study: Study, title: str, rows: pd.DataFrame) -> Iterator[Sheet]:
-    """A sheet with a column for each H, one with a column for each d, and one for the rest."""
+def _by_stratum(study: Study, title: str, rows: pd.DataFrame) -> Iterator[LatexTable]:
+    """A table with a column for each H, one with a column for each d, and one for the rest."""
     strata = sorted(rows["stratum"].unique())
     rows = rows[rows["stratum"].isin(strata[:_MAX_STRATA])].sort_values("stratum", kind="stable")
     design = study.design.table.reindex(columns=["H", "d"]).loc[rows["stratum"]]
@@ -117,13 +119,13 @@ def _by_stratum(study: Study, title: str, rows: pd.DataFrame) -> Iterator[Sheet]
         headings = [f"{key} = {plain(value)}" for value in values.dropna()]
         parts.insert(-1, rows[values.notna().to_numpy()].assign(column=headings))
     for part in filter(len, parts):
-        yield _sheet(f"{title}, by stratum.", part, study, len(strata) > _MAX_STRATA)
+        yield _table(f"{title}, by stratum.", part, study, len(strata) > _MAX_STRATA)
 
 
-def _uncertainty(study: Study) -> Sheet:
+def _uncertainty(study: Study) -> LatexTable:
     rows = study.uncertainty
     body = [
-        Row(
+        LatexRow(
             metric_title(row.metric, row.metric_nominal)
             + (", paired differences" if row.estimator_a else ""),
             f"{row.estimator_a} {wording.MINUS} {row.estimator_b}"
@@ -138,16 +140,18 @@ def _uncertainty(study: Study) -> Sheet:
         for row in rows.head(_MAX_ROWS).itertuples()
     ]
     caption = (
-        f"Benchmark uncertainty. {wording.resampling_note(study.manifest.settings.uncertainty)}"
+        f"Benchmark uncertainty. {wording.resampling_note(study.outline.settings.uncertainty)}"
     )
     columns = ["Estimator", "Value", "Interval", "Level"]
-    return Sheet(caption, columns, body, "tables/benchmark_uncertainty.csv", len(rows) > _MAX_ROWS)
+    return LatexTable(
+        caption, columns, body, "tables/benchmark_uncertainty.csv", len(rows) > _MAX_ROWS
+    )
 
 
-def _failures(study: Study) -> Sheet:
+def _failures(study: Study) -> LatexTable:
     rows, records = failures(study).sort_values("code", kind="stable"), len(study.run.records)
     body = [
-        Row(
+        LatexRow(
             row.code,
             row.estimator,
             [f"{row.fits:,}", wording.percent(row.fits / records), f"{row.strata:,}"],
@@ -155,4 +159,6 @@ def _failures(study: Study) -> Sheet:
         for row in rows.itertuples()
     ]
     caption = f"Failed fits by reason, of {wording.count(records, 'fit')} an estimator."
-    return Sheet(caption, ["Estimator", "Failed", "Share", "Strata"], body, "raw/estimates.csv")
+    return LatexTable(
+        caption, ["Estimator", "Failed", "Share", "Strata"], body, "raw/estimates.csv"
+    )

@@ -242,9 +242,9 @@ def trouble(study: Study) -> Iterator[Paragraph]:
         else:
             lead = f"{len(warned):,} of {len(records):,} series came with warnings."
             yield Paragraph(f"For one: {plain_warning(warned[0][0])}", lead, caution=True)
-    for warning in study.manifest.warnings[:5]:
+    for warning in study.outline.warnings[:5]:
         yield Paragraph(warning, "Manifest:", caution=True)
-    if more := study.manifest.warnings[5:]:
+    if more := study.outline.warnings[5:]:
         yield Paragraph(
             f"{len(more):,} more warnings; lrdbench validate lists them.", "Manifest:", True
         )

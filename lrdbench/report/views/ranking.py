@@ -9,7 +9,7 @@ import pandas as pd
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.leaderboards import rank_by
 from lrdbench.manifest.settings import Leaderboard
-from lrdbench.report.html.blocks import Cell, Table, measured, quantity, whole
+from lrdbench.report.html.blocks import HtmlCell, HtmlTable, measured, quantity, whole
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.wording import (
     CLASSIFICATION,
@@ -64,14 +64,14 @@ def like_for_like(study: Study, metric: str, names: list[str]) -> list[str]:
 
 
 def _rank(study: Study, metric: str, names: list[str]) -> pd.DataFrame:
-    run, manifest = study.run, study.manifest
+    run, outline = study.run, study.outline
     if names != study.names:
         kept = study.fits()["estimator"].isin(names).to_numpy()
         run = replace(run, estimates=run.estimates[kept])
-        entries = tuple(entry for entry in manifest.estimators if entry.name in names)
-        manifest = replace(manifest, estimators=entries)
+        entries = tuple(entry for entry in outline.estimators if entry.name in names)
+        outline = replace(outline, estimators=entries)
     board = Leaderboard.model_construct(component_metrics=[metric], weights={metric: 1.0})
-    return rank_by(run, manifest, board)
+    return rank_by(run, outline, board)
 
 
 def boards(run: Run) -> dict[str, pd.DataFrame]:
@@ -95,16 +95,16 @@ def components(board: pd.DataFrame) -> list[str]:
 
 def board_table(
     run: Run, board: pd.DataFrame, caption: str, position: dict[str, int], note: str = ""
-) -> Table:
+) -> HtmlTable:
     names, notes = list(board["estimator_name"]), [note]
     columns = {
         "Rank": list(map(whole, board["rank"])),
-        "Estimator": [Cell(name, swatch=position.get(name)) for name in names],
+        "Estimator": [HtmlCell(name, swatch=position.get(name)) for name in names],
     }
     if board["rank_low"].notna().all():
         bounds = zip(board["rank_low"], board["rank_high"], strict=True)
         columns["Rank interval"] = [
-            Cell(str(low) if low == high else f"{low}{DASH}{high}", (low + high) / 2)
+            HtmlCell(str(low) if low == high else f"{low}{DASH}{high}", (low + high) / 2)
             for low, high in bounds
         ]
         columns["First in"] = [quantity(percent(share), share) for share in board["share_first"]]
@@ -132,7 +132,7 @@ def board_table(
             notes.append("“Off by”, the distance from the ideal, is what is ranked.")
     if len(labels) > 1:
         columns["Score"] = [quantity(f"{score:.2f}", score) for score in board["score"]]
-    return Table(
+    return HtmlTable(
         caption,
         list(columns),
         list(zip(*columns.values(), strict=True)),

@@ -8,8 +8,7 @@ from typing import Any
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
-from lrdbench.records.cells import Cell, Observed, Simulated, Step
-from lrdbench.records.registry import GENERATORS
+from lrdbench.manifest.outline import CellOutline, SourceOutline, StepOutline
 
 _LABELS = ("subject", "session", "channel", "condition", "segment_id")
 _GROUPINGS = ("condition", "subject", "channel")
@@ -29,22 +28,22 @@ class Design:
 
     NONE = "none"
 
-    def __init__(self, cells: Sequence[Cell], strata: pd.DataFrame | None = None) -> None:
-        self.cells, self._strata = cells, strata
+    def __init__(self, cells: Sequence[CellOutline], labels: pd.DataFrame | None = None) -> None:
+        """``labels`` is the run's table of strata, if its series are observed ones."""
+        self.cells, self._strata = cells, labels
         self._labels: dict[tuple[str, ...], pd.Series] = {}
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """The process or series, its telling parameters or labels, and what was done to it."""
         sources = [cell.source for cell in self.cells]
-        observed = [source for source in sources if isinstance(source, Observed)]
-        if observed and self._strata is not None:
+        if self._strata is not None:
             labels = self._strata.reindex(columns=_LABELS).reset_index(drop=True).astype(object)
             table = labels.map(plain, na_action="ignore").replace("", None)
             table = table.dropna(axis=1, how="all")
-            table.insert(0, "Series", [source.series.record_id for source in observed])
+            table.insert(0, "Series", [source.name for source in sources])
         else:
-            table = _parameters([source for source in sources if isinstance(source, Simulated)])
+            table = _parameters(sources)
         return table.join(self.treatments.loc[:, self.treatments.ne(self.NONE).any()])
 
     @cached_property
@@ -63,7 +62,7 @@ class Design:
     @cached_property
     def severities(self) -> dict[str, dict[str, str]]:
         """A title for each contamination operator -> label in `treatments` -> a short tick."""
-        steps = [step for step in self._step_names if not step.corrects]
+        steps = dict.fromkeys(cell.contamination for cell in self.cells if cell.contamination)
         varying = _varying((step.name, step.params) for step in steps)
         found: dict[str, dict[str, str]] = defaultdict(dict)
         for step in steps:
@@ -109,10 +108,9 @@ class Design:
         return ["" if missing else prefix + plain(value) for value, missing in pairs]
 
     @cached_property
-    def _step_names(self) -> dict[Step, str]:
+    def _step_names(self) -> dict[StepOutline, str]:
         steps = dict.fromkeys(step for cell in self.cells for step in cell.steps)
-        distinct = {step.identity: step for step in steps}.values()
-        shared = Counter((step.name, step.severity) for step in distinct)
+        shared = Counter((step.name, step.severity) for step in steps)
         found = {}
         for step in steps:
             severity = step.severity.replace(";", ", ")
@@ -132,22 +130,19 @@ def _varying(groups: Iterable[tuple[str, Any]]) -> dict[str, set[str]]:
     return found
 
 
-def _parameters(sources: list[Simulated]) -> pd.DataFrame:
+def _parameters(sources: list[SourceOutline]) -> pd.DataFrame:
     """A column for each parameter that is swept, or is not left at its default."""
-    shown = _varying((source.family, source.params) for source in sources)
-    for family, source in {source.family: source for source in sources}.items():
-        fields = GENERATORS[family].schema.model_fields
-        shown[family].update(
-            key for key, value in source.params.items() if value != fields[key].default
-        )
+    shown = _varying((source.name, source.params) for source in sources)
+    for source in sources:
+        shown[source.name].update(source.chosen)
     # The orders say no more than phi and theta do, and the method changes nothing.
     shown["ARFIMA"] -= {"p", "q", "method"}
     rows = [
-        {"Process": source.family}
+        {"Process": source.name}
         | {
             key: plain(value) if isinstance(value, list | tuple | bool) else value
             for key, value in source.params.items()
-            if key in shown[source.family] and value not in (None, (), [])
+            if key in shown[source.name] and value not in (None, (), [])
         }
         for source in sources
     ]

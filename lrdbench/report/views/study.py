@@ -1,4 +1,4 @@
-"""A run and its manifest, with the views that figures, sections and LaTeX tables share."""
+"""A run and its outline, with the views that figures, sections and LaTeX tables share."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,8 +9,7 @@ import pandas as pd
 
 from lrdbench.core.estimands import Estimand, Mode, convert
 from lrdbench.core.results import GLOBAL, Run
-from lrdbench.manifest.model import Manifest
-from lrdbench.records.cells import Simulated
+from lrdbench.manifest.outline import Outline
 from lrdbench.report.figures.charts import NoData
 from lrdbench.report.views.strata import Design
 from lrdbench.report.views.training_range import INSIDE, regimes
@@ -30,14 +29,14 @@ class Study:
     counts behind the value: ``n`` of source series and ``strata``.
     """
 
-    def __init__(self, run: Run, manifest: Manifest) -> None:
-        self.run, self.manifest = run, manifest
-        self.design = Design(manifest.cells, run.strata)
-        self.estimand = {entry.name: entry.estimand for entry in manifest.estimators}
+    def __init__(self, run: Run, outline: Outline) -> None:
+        self.run, self.outline = run, outline
+        self.estimand = {entry.name: entry.estimand for entry in outline.estimators}
         self.names = list(self.estimand)
         self.position = {name: at for at, name in enumerate(self.names)}
-        self.simulated = manifest.mode is not Mode.OBSERVATIONAL
-        self.replicates = min(cell.size for cell in manifest.cells)
+        self.simulated = outline.mode is not Mode.OBSERVATIONAL
+        self.design = Design(outline.cells, None if self.simulated else run.strata)
+        self.replicates = min(cell.size for cell in outline.cells)
         self._rows: dict[tuple[str, bool], pd.DataFrame] = {}
 
     @cached_property
@@ -87,7 +86,7 @@ class Study:
         """The first of these metrics that has values."""
         if found := self.among(*names):
             return found[0]
-        if listed := [request.name for request in self.manifest.metrics if request.name in names]:
+        if listed := [request.name for request in self.outline.metrics if request.name in names]:
             raise NoData(f"the metric {listed[0]} has no value in this run")
         raise NoData(f"it needs the metric {' or '.join(names[:2])}, which the manifest lacks")
 
@@ -214,31 +213,12 @@ class Study:
     @cached_property
     def regimes(self) -> pd.DataFrame | None:
         """How each stratum stands to the training set; None if nothing was trained."""
-        if not (self.simulated and self.manifest.training_cells and self.learned):
+        if not (self.simulated and self.outline.training_cells and self.learned):
             return None
-        found = pd.Series(regimes(self.manifest.cells, self.manifest.training_cells))
+        found = pd.Series(regimes(self.outline.cells, self.outline.training_cells))
         ordered = found.sort_values(key=lambda regime: regime != INSIDE, kind="stable")
         return ordered.to_frame("Test series")
 
     @cached_property
     def learned(self) -> list[str]:
-        built_in = (entry for entry in self.manifest.estimators if entry.function is None)
-        return [entry.name for entry in built_in if entry.method.learner]
-
-    def least_variance(self, stratum: int) -> float:
-        """The Cramér-Rao bound for H on untreated fGn or ARFIMA(0,d,0); NaN elsewhere."""
-        from lrdbench.numerics.information import cramer_rao_variance
-
-        cell = self.manifest.cells[stratum]
-        if cell.steps or not isinstance(cell.source, Simulated):
-            return np.nan
-        family, params = cell.source.family, cell.source.params
-        if family in ("fGn", "fBm"):
-            return cramer_rao_variance("fgn", params["H"], params["n"] - (family == "fBm"))
-        if (
-            family == "ARFIMA"
-            and abs(params["d"]) < 0.5
-            and not (params.get("phi") or params.get("theta"))
-        ):
-            return cramer_rao_variance("arfima", params["d"] + 0.5, params["n"])
-        return np.nan
+        return [entry.name for entry in self.outline.estimators if entry.learned]

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from lrdbench.core.parameters import Params
-from lrdbench.records.cells import Cell, Simulated
+from lrdbench.manifest.outline import CellOutline
 
 INSIDE = "inside the training range"
 
 
-def regimes(tests: Sequence[Cell], training: Sequence[Cell]) -> list[str]:
+def regimes(tests: Sequence[CellOutline], training: Sequence[CellOutline]) -> list[str]:
     """For each test cell `INSIDE`, or the first way in which it departs from the training grid.
 
     A number is inside when it lies between the least and greatest trained on, parameter by
@@ -25,15 +25,14 @@ def regimes(tests: Sequence[Cell], training: Sequence[Cell]) -> list[str]:
     return [_regime(cell, seen) for cell in tests]
 
 
-def _ingredients(cell: Cell) -> list[tuple[str | None, Params]]:
+def _ingredients(cell: CellOutline) -> list[tuple[str | None, Params]]:
     """The process, the contamination (None for a clean series) and any correction."""
-    assert isinstance(cell.source, Simulated)
     clean: list[tuple[str | None, Params]] = [] if cell.contamination else [(None, {})]
     steps = [(step.name, step.params) for step in cell.steps]
-    return [(cell.source.family, cell.source.params), *clean, *steps]
+    return [(cell.source.name, cell.source.params), *clean, *steps]
 
 
-def _regime(cell: Cell, seen: dict[str | None, dict[str, set[Any]]]) -> str:
+def _regime(cell: CellOutline, seen: dict[str | None, dict[str, set[Any]]]) -> str:
     for position, (name, params) in enumerate(_ingredients(cell)):
         if name not in seen:
             return f"unseen: {name or 'clean series'}"

@@ -1,4 +1,4 @@
-"""Stack a chart's parts on one figure, lay it out once, and save it."""
+"""Stack a chart's subcharts on one figure, lay it out once, and save it."""
 
 import io
 import warnings
@@ -9,7 +9,7 @@ import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, Part
+from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, Subchart
 from lrdbench.report.figures.drawing.curves import curves
 from lrdbench.report.figures.drawing.heatmap import heatmap
 from lrdbench.report.figures.drawing.panels import Band
@@ -72,7 +72,7 @@ def house_style() -> Iterator[None]:
 
 
 def compose(chart: Chart, position: Mapping[str, int]) -> Figure:
-    bands = [band for part in chart.parts for band in _bands(part, position)]
+    bands = [band for part in chart.subcharts for band in _bands(part, position)]
     heights = [band.height for band in bands]
     dpi = min(_DPI, _MAX_PIXELS_HIGH / sum(heights))
     width = max(band.width for band in bands)
@@ -84,7 +84,7 @@ def compose(chart: Chart, position: Mapping[str, int]) -> Figure:
     return figure
 
 
-def _bands(part: Part, position: Mapping[str, int]) -> list[Band]:
+def _bands(part: Subchart, position: Mapping[str, int]) -> list[Band]:
     if isinstance(part, Curves):
         return curves(part, position)
     if isinstance(part, Dots):

@@ -15,7 +15,7 @@ from lrdbench.report.figures.drawing.panels import (
     NAME_WIDTH,
     WIDTH,
     Band,
-    Grid,
+    PanelGrid,
     linear_ticks,
     lines_in,
     log_ticks,
@@ -50,7 +50,7 @@ def _band(part: Curves, names: list[str], position: Mapping[str, int]) -> Band:
 
     x_names = {panel: [wrap(name, 1.0) for name in part.x_names.get(panel, ())] for panel in panels}
     needed = max(len(ticks) * (width_of(ticks) + 0.04) for ticks in x_names.values())
-    grid = Grid(list(panels), max(1, min(3, int((WIDTH - 0.7) / (needed + 0.25)))))
+    grid = PanelGrid(list(panels), max(1, min(3, int((WIDTH - 0.7) / (needed + 0.25)))))
     extra = LINE * lines_in(name for ticks in x_names.values() for name in ticks)
     tall = 3.2 if part.square else 2.4 if len(panels) == 1 else 1.8 if grid.rows == 1 else 1.4
     height = grid.height(tall + extra)

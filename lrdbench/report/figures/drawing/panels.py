@@ -49,7 +49,7 @@ def width_of(texts: Iterable[str]) -> float:
     return CHARACTER * max((len(line) for text in texts for line in text.split("\n")), default=0)
 
 
-class Grid:
+class PanelGrid:
     """Panels in even rows, with their titles wrapped to fit."""
 
     def __init__(self, titles: Sequence[str], most: int = 3, margin: float = 0.7) -> None:

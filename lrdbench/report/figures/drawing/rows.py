@@ -12,7 +12,7 @@ from lrdbench.report.figures.drawing.panels import (
     NAME_WIDTH,
     WIDTH,
     Band,
-    Grid,
+    PanelGrid,
     linear_ticks,
     lines_in,
     strokes,
@@ -34,7 +34,9 @@ def dots(part: Dots, position: Mapping[str, int]) -> Band:
     clouds = {}
     if part.cloud is not None:
         clouds = dict(list(part.cloud.groupby(["panel", "estimator"])["value"]))
-    grid = Grid(list(panels), 2 if width_of(labels) > 1.5 else 3, margin=width_of(labels) + 0.2)
+    grid = PanelGrid(
+        list(panels), 2 if width_of(labels) > 1.5 else 3, margin=width_of(labels) + 0.2
+    )
 
     def paint(area: SubFigure) -> None:
         all_axes = grid.axes(area, sharex=part.share_x)
@@ -68,7 +70,7 @@ def dots(part: Dots, position: Mapping[str, int]) -> Band:
 
 def zips(part: Zips, position: Mapping[str, int]) -> Band:
     panels = dict(list(part.rows.groupby("estimator", sort=False)))
-    grid = Grid(list(panels), 4)
+    grid = PanelGrid(list(panels), 4)
 
     def paint(area: SubFigure) -> None:
         for axes, (name, rows) in zip(grid.axes(area, sharey=True), panels.items(), strict=True):

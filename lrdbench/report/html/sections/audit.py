@@ -9,14 +9,14 @@ import pandas as pd
 
 from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.report.html.blocks import (
-    Cell,
     Facts,
+    HtmlCell,
+    HtmlTable,
     Link,
     Links,
     Listing,
     Paragraph,
     Section,
-    Table,
     quantity,
     rows_that_fit,
     whole,
@@ -49,7 +49,7 @@ def failures(study: Study) -> Section:
     return Section("failures", "Failures and warnings", text, tables)
 
 
-def _reasons(study: Study, caption: str, rows: pd.DataFrame) -> Table:
+def _reasons(study: Study, caption: str, rows: pd.DataFrame) -> HtmlTable:
     columns = ["Estimator", "Reason", "Fits", "Share", "Where", "Example"]
     body = []
     for row in rows.head(rows_that_fit(len(columns))).itertuples():
@@ -57,11 +57,16 @@ def _reasons(study: Study, caption: str, rows: pd.DataFrame) -> Table:
         where = study.design.labels()[row.first_stratum]
         if row.strata > 1:
             where += f" and {row.strata - 1:,} more"
-        cells = [Cell(row.code), whole(row.fits), quantity(percent(share), share), Cell(where)]
-        body.append([name_cell(study, row.estimator), *cells, Cell(row.example)])
+        cells = [
+            HtmlCell(row.code),
+            whole(row.fits),
+            quantity(percent(share), share),
+            HtmlCell(where),
+        ]
+        body.append([name_cell(study, row.estimator), *cells, HtmlCell(row.example)])
     if not any(row[-1].text for row in body):
         columns, body = columns[:-1], [row[:-1] for row in body]
-    return Table(caption, columns, body, len(rows), "raw/estimates.csv")
+    return HtmlTable(caption, columns, body, len(rows), "raw/estimates.csv")
 
 
 def trained_models(study: Study) -> Section:
@@ -80,38 +85,38 @@ def trained_models(study: Study) -> Section:
         for name, *values in summaries.itertuples()
     ]
     titles = [_TRAINING_TITLES.get(key) or metric_title(key) for key in summaries]
-    section.blocks.append(Table("Models", ["Estimator", *titles], rows))
-    if cells := study.manifest.training_cells:
+    section.blocks.append(HtmlTable("Models", ["Estimator", *titles], rows))
+    if cells := study.outline.training_cells:
         grid = Design(cells).table.assign(Replicates=[cell.size for cell in cells])
         body = [
             list(map(key_cell, row)) for row in grid.head(rows_that_fit(grid.shape[1])).to_numpy()
         ]
         source = "manifest/benchmark_manifest.yaml"
-        section.blocks.append(Table("Training grid", list(grid), body, len(grid), source))
+        section.blocks.append(HtmlTable("Training grid", list(grid), body, len(grid), source))
     return section
 
 
 def provenance(study: Study) -> Section:
-    manifest = study.manifest
-    known = {"run_id": study.run.run_id, "manifest_id": manifest.manifest_id}
+    outline = study.outline
+    known = {"run_id": study.run.run_id, "manifest_id": outline.manifest_id}
     environment = dict(study.run.environment)
     versions = environment.pop("package_versions", {})
     environment["packages"] = ", ".join(f"{name} {version}" for name, version in versions.items())
     rows = [
         [
             name_cell(study, entry.name),
-            Cell(entry.family),
-            Cell(entry.estimand.symbol),
-            Cell(_settings({"function": entry.entry.function, **entry.params}) or "defaults"),
+            HtmlCell(entry.family),
+            HtmlCell(entry.estimand.symbol),
+            HtmlCell(_settings({"function": entry.function, **entry.params}) or "defaults"),
         ]
-        for entry in manifest.estimators
+        for entry in outline.estimators
     ]
     blocks: list[Any] = [
         Facts(list(_facts(known | environment))),
-        Table("Estimators", ["Estimator", "Family", "Estimand", "Parameters"], rows),
+        HtmlTable("Estimators", ["Estimator", "Family", "Estimand", "Parameters"], rows),
     ]
-    if 0 < len(manifest.text) <= _MAX_MANIFEST_SHOWN:
-        blocks.append(Listing("The manifest", manifest.text))
+    if 0 < len(outline.text) <= _MAX_MANIFEST_SHOWN:
+        blocks.append(Listing("The manifest", outline.text))
     return Section("provenance", "Provenance", "", blocks)
 
 

@@ -3,7 +3,14 @@
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
-from lrdbench.report.html.blocks import Cell, Section, Table, measured, quantity, rows_that_fit
+from lrdbench.report.html.blocks import (
+    HtmlCell,
+    HtmlTable,
+    Section,
+    measured,
+    quantity,
+    rows_that_fit,
+)
 from lrdbench.report.html.metric_tables import (
     key_cell,
     name_cell,
@@ -28,7 +35,7 @@ from lrdbench.report.views.wording import (
 _UPPER_BOUND = "Where a mean takes in several copies of one series, its error is an upper bound."
 
 
-def _tables(study: Study, what: str, *names: str) -> list[Table | None]:
+def _tables(study: Study, what: str, *names: str) -> list[HtmlTable | None]:
     metrics = study.among(*names)
     unit = "stratum" if study.simulated else "series"
     return [
@@ -95,12 +102,12 @@ def discrimination(study: Study) -> Section:
     return Section("discrimination", "Discrimination", text, [table, _calls(study)])
 
 
-def _calls(study: Study) -> Table | None:
+def _calls(study: Study) -> HtmlTable | None:
     """Which processes each discriminator takes for long memory."""
     names = study.comparable.get(Estimand.CLASS)
     if not names or not study.simulated:
         return None
-    requests = [entry for entry in study.manifest.metrics if entry.name in CLASSIFICATION]
+    requests = [entry for entry in study.outline.metrics if entry.name in CLASSIFICATION]
     thresholds = [entry.params["threshold"] for entry in requests if "threshold" in entry.params]
     threshold = thresholds[0] if thresholds else 0.5
     fits = study.fits("point").dropna(subset="point")
@@ -113,11 +120,13 @@ def _calls(study: Study) -> Table | None:
     errors = calls.sem().unstack().reindex(index=shown, columns=names)
     design, truth = study.design.table.loc[shown], study.truth(Estimand.CLASS)
     columns = [list(map(key_cell, values)) for _, values in design.items()]
-    columns.append([Cell({0: "no", 1: "yes"}.get(truth.get(stratum), "")) for stratum in shown])
+    columns.append([HtmlCell({0: "no", 1: "yes"}.get(truth.get(stratum), "")) for stratum in shown])
     columns += [measured(shares.loc[shown, name], errors[name]) for name in names]
     rows = list(zip(*columns, strict=True))
     caption = f"Share of series called long memory, at a threshold of {threshold:g}"
-    return Table(caption, [*design, "Long memory", *names], rows, len(shares), "raw/estimates.csv")
+    return HtmlTable(
+        caption, [*design, "Long memory", *names], rows, len(shares), "raw/estimates.csv"
+    )
 
 
 def false_positives(study: Study) -> Section:
@@ -172,7 +181,7 @@ def other_metrics(study: Study) -> Section:
 def uncertainty(study: Study) -> Section:
     rows = study.uncertainty
     paired = rows["estimator_a"] != ""
-    text = wording.resampling_note(study.manifest.settings.uncertainty)
+    text = wording.resampling_note(study.outline.settings.uncertainty)
     tables = [
         _intervals(study, "Means over strata", rows[~paired]),
         _intervals(study, "Paired differences: the first less the second", rows[paired]),
@@ -180,7 +189,7 @@ def uncertainty(study: Study) -> Section:
     return Section("uncertainty", "Benchmark uncertainty", text, tables)
 
 
-def _intervals(study: Study, caption: str, rows: pd.DataFrame) -> Table:
+def _intervals(study: Study, caption: str, rows: pd.DataFrame) -> HtmlTable:
     paired = rows["estimator_a"].ne("").any()
     names = ["estimator_a", "estimator_b"] if paired else ["estimator"]
     columns = [
@@ -192,7 +201,7 @@ def _intervals(study: Study, caption: str, rows: pd.DataFrame) -> Table:
     ]
     body = [
         [
-            Cell(wording.metric_title(row.metric, row.metric_nominal)),
+            HtmlCell(wording.metric_title(row.metric, row.metric_nominal)),
             *(name_cell(study, getattr(row, name)) for name in names),
             quantity(wording.beside_span(row.value, row.low, row.high), row.value),
             quantity(wording.span(row.low, row.high), row.low),
@@ -200,4 +209,4 @@ def _intervals(study: Study, caption: str, rows: pd.DataFrame) -> Table:
         ]
         for row in rows.head(rows_that_fit(len(columns))).itertuples()
     ]
-    return Table(caption, columns, body, len(rows), "tables/benchmark_uncertainty.csv")
+    return HtmlTable(caption, columns, body, len(rows), "tables/benchmark_uncertainty.csv")

@@ -12,11 +12,11 @@ import pandas as pd
 from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Estimand
 from lrdbench.report.html.blocks import (
-    Cell,
     Facts,
+    HtmlCell,
+    HtmlTable,
     Paragraph,
     Section,
-    Table,
     quantity,
     rows_that_fit,
     whole,
@@ -56,7 +56,7 @@ _QUALITY = {
 class Tree(NamedTuple):
     """One row of a forest plot."""
 
-    name: Cell
+    name: HtmlCell
     value: float
     low: float
     high: float
@@ -112,7 +112,7 @@ def _points(study: Study) -> pd.DataFrame:
     return pd.DataFrame(points, index=study.run.records["stratum"], columns=study.names)
 
 
-def _groups(study: Study, key: str) -> Table:
+def _groups(study: Study, key: str) -> HtmlTable:
     points, design = _points(study), study.design.table
     keys = [key, *(["Correction"] if "Correction" in design else [])]
     grouped = points.groupby([design[key] for key in keys], dropna=False, sort=False)
@@ -125,12 +125,12 @@ def _groups(study: Study, key: str) -> Table:
         ]
         rows.append([*map(key_cell, names), whole(len(group)), *cells])
     caption = f"Median estimate by {key}, with quartiles"
-    return Table(
+    return HtmlTable(
         caption, [*keys, "Series", *study.names], rows, grouped.ngroups, "raw/estimates.csv"
     )
 
 
-def _overview(study: Study, detailed: int) -> Table:
+def _overview(study: Study, detailed: int) -> HtmlTable:
     records, diagnosis = study.run.records, study.diagnosis
     design = study.design.table.loc[records["stratum"]]
     judged = [] if diagnosis is None else ["Verdict", "H"]
@@ -138,20 +138,23 @@ def _overview(study: Study, detailed: int) -> Table:
     rows, points = [], _points(study).to_numpy()
     for at, record in enumerate(records.head(rows_that_fit(len(columns))).itertuples()):
         name, *labels = design.iloc[at]
-        row = [Cell(name, link=f"#series-{at}" if at < detailed else ""), *map(key_cell, labels)]
+        row = [
+            HtmlCell(name, link=f"#series-{at}" if at < detailed else ""),
+            *map(key_cell, labels),
+        ]
         row.append(whole(record.n))
         warnings = set(pieces(record.warnings))
         if diagnosis is not None:
             found = diagnosis.iloc[at]
             warnings.update(pieces(found.warnings))
             estimate = quantity(fixed(found.H, 2), found.H, span(found.ci_low, found.ci_high, 2))
-            row += [Cell(VERDICTS[found.verdict]), estimate]
+            row += [HtmlCell(VERDICTS[found.verdict]), estimate]
         row.append(whole(len(warnings)))
         rows.append(row + [quantity(fixed(point, 3), point) for point in points[at]])
     note = "A blank estimate is a failed fit. Warnings are those about the series as a whole."
     if diagnosis is not None and diagnosis["verdict"].eq("nonstationary").any():
         note += " For a nonstationary series, the column H describes its increments."
-    return Table("Estimates by series", columns, rows, len(records), "raw/estimates.csv", note)
+    return HtmlTable("Estimates by series", columns, rows, len(records), "raw/estimates.csv", note)
 
 
 def _detail(study: Study, at: int, values: Callable[[str], Vector]) -> SeriesDetail:

@@ -8,12 +8,12 @@ import pandas as pd
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.leaderboards import board_names
 from lrdbench.report.html.blocks import (
-    Cell,
+    HtmlCell,
+    HtmlTable,
     Link,
     Paragraph,
     Picture,
     Section,
-    Table,
     measured,
     quantity,
 )
@@ -41,8 +41,8 @@ from lrdbench.report.views.wording import (
 
 
 def synopsis(study: Study) -> str:
-    run, sizes = study.run, sorted({cell.size for cell in study.manifest.cells})
-    parts = [study.manifest.mode.value.replace("_", " ").capitalize()]
+    run, sizes = study.run, sorted({cell.size for cell in study.outline.cells})
+    parts = [study.outline.mode.value.replace("_", " ").capitalize()]
     parts += [count(len(study.names), "estimator"), count(len(run.records), "series", "series")]
     if study.simulated:
         fewest = f"{sizes[0]:,} to " if len(sizes) > 1 else ""
@@ -68,7 +68,7 @@ def summary(study: Study, main: Picture | None, omitted: dict[str, str]) -> Sect
         Paragraph(f"{reason}.", f"The figure {name} is left out:", caution=True)
         for name, reason in omitted.items()
     ]
-    settings = study.manifest.settings.leaderboards
+    settings = study.outline.settings.leaderboards
     weights = dict(zip(board_names(settings), (board.weights for board in settings), strict=True))
     tables = [
         board_table(
@@ -94,7 +94,7 @@ def _score(weights: dict[str, float]) -> str:
     return f"The score is a weighted mean of ranks ({shares})." if len(weights) > 1 else ""
 
 
-def _weak_spots(study: Study) -> Table | None:
+def _weak_spots(study: Study) -> HtmlTable | None:
     if len(study.design.cells) == 1 or not study.has(*ERRORS):
         return None
     metric = study.require(*ERRORS)
@@ -108,18 +108,18 @@ def _weak_spots(study: Study) -> Table | None:
     titles, columns = ["Estimator"], [[name_cell(study, name) for name in names]]
     if len({study.scale[name] for name in names}) > 1:
         titles.append("Units")
-        columns.append([Cell(study.scale[name]) for name in names])
+        columns.append([HtmlCell(study.scale[name]) for name in names])
     for title, rows in extremes.items():
         worst = rows.drop_duplicates("estimator").set_index("estimator").reindex(names)
         places = worst["stratum"].map(study.design.labels()).fillna("")
         titles += [title, "In"]
-        columns += [measured(worst["value"], worst["mcse"]), list(map(Cell, places))]
+        columns += [measured(worst["value"], worst["mcse"]), list(map(HtmlCell, places))]
     failed = 1 - study.fits("valid").groupby("estimator", observed=True)["valid"].mean()[names]
     if failed.any():
         titles.append("Failed")
         columns.append([quantity(percent(share), share) for share in failed])
     note = "The worst of many strata tends to look worse than it is, more so with few replicates."
-    return Table("Where each does worst", titles, list(zip(*columns, strict=True)), note=note)
+    return HtmlTable("Where each does worst", titles, list(zip(*columns, strict=True)), note=note)
 
 
 def suited(study: Study, companion: tuple[Run, str] | None) -> Section:
