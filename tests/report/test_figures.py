@@ -13,6 +13,7 @@ from matplotlib.text import Text
 from report.report_aids import AWKWARD, as_study, files_of, said, with_errors
 
 from lrdbench.core.errors import LrdbenchError
+from lrdbench.manifest.outline import cell_outline
 from lrdbench.records.cells import Cell, Step
 from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, NoData
 from lrdbench.report.figures.drawing.canvas import compose, house_style
@@ -133,6 +134,7 @@ def test_strata_are_placed_in_or_outside_the_training_range():
     training = [fgn(0.3, 1), fgn(0.7, 1)]
     spiked = Cell(training[0].source, Step(False, "outliers", {}, "default"))
     tests = [fgn(0.5, 1), fgn(0.9, 1), fgn(0.5, 1, n=128), Cell(source(1, "ARFIMA", d=0.1)), spiked]
+    tests, training = ([cell_outline(c, False) for c in cells] for cells in (tests, training))
     assert regimes(tests, training) == [
         INSIDE,
         "H outside the training range",
