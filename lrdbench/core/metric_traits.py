@@ -1,15 +1,39 @@
-"""What a manifest must know of a metric to check a request for it."""
+"""What a manifest must know of a metric to check a request for it, and a report to show it."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from lrdbench.core.estimands import Mode
 from lrdbench.core.registry import Component
 
 
+class Topic(Enum):
+    """The question that a metric answers, and so its section of the report."""
+
+    ACCURACY = auto()
+    STRESS = auto()
+    CORRECTION = auto()
+    CALIBRATION = auto()
+    FALSE_CALLS = auto()
+    CLASSIFICATION = auto()
+    DISAGREEMENT = auto()
+    SENSITIVITY = auto()
+    OTHER = auto()
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class MetricTraits(Component):
     symbol: str = ""
+    # Its name in a sentence, if that is not the name with spaces.
+    words: str = ""
+    topic: Topic = Topic.OTHER
+    # Its place among the metrics of its topic.
+    order: int = 50
+    # Can stand for its topic: summaries and figures take the first such metric that a run has.
+    headline: bool = False
     unit: str = ""
+    # In the units of the estimand, so that values for H and for beta do not compare.
+    scaled: bool = False
     modes: tuple[Mode, ...] = tuple(Mode)
     requires_truth: bool = False
     maximise: bool = False

@@ -6,7 +6,8 @@ import pandas as pd
 from lrdbench.core.results import GLOBAL, Evidence
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.measurement import Measurement, measure, requests
-from lrdbench.evaluation.summaries import Means, monte_carlo_errors, sum_by
+from lrdbench.evaluation.monte_carlo import monte_carlo_errors
+from lrdbench.evaluation.summaries import Means, sum_by
 from lrdbench.evaluation.tables import TEXT, Coded, Table
 from lrdbench.manifest.model import Manifest
 
@@ -35,7 +36,7 @@ def evaluate(evidence: Evidence, manifest: Manifest) -> tuple[pd.DataFrame, pd.D
     )
     for request in requests(manifest).values():
         for measurement in measure(fits, request):
-            if measurement.has_record_rows:
+            if measurement.metric.has_record_rows:
                 _add_records(per_series, measurement, fits)
             _add_aggregates(aggregate, measurement, fits)
     return per_series.frame(), aggregate.frame()
@@ -62,15 +63,15 @@ def _add_records(table: Table, measurement: Measurement, fits: Fits) -> None:
 
 def _add_aggregates(table: Table, measurement: Measurement, fits: Fits) -> None:
     sample, rule = measurement.sample, measurement.terms.rule
-    means = Means.of(sample, fits.stratum)
-    stratum_error, global_error = monte_carlo_errors(sample, means, fits.stratum, fits.unit)
+    means = Means.of(sample, fits)
+    stratum_error, global_error = monte_carlo_errors(sample, means, fits)
     attempted = sum_by(fits.stratum, measurement.present)
     included = sum_by(fits.stratum, measurement.included)
     available = (included > 0) & (means.weighted(rule)[1] > 0)
     tallies = attempted, included, attempted - included, attempted > 0, available
     counts = dict(zip((*COUNTS, *STRATUM_COUNTS), tallies, strict=True))
 
-    if not rule.pooled:
+    if rule.has_stratum_rows:
         shown = attempted > 0
         strata, columns = np.nonzero(shown)
         numbers = {"value": means.by_stratum(rule), "mcse": stratum_error, "n": included, **counts}

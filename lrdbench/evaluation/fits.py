@@ -50,6 +50,12 @@ class Fits:
         return self.evidence.records["unit"].to_numpy(np.intp)
 
     @cached_property
+    def members(self) -> list[Positions]:
+        """The records of each stratum, in the order of their units."""
+        order = np.lexsort((self.unit, self.stratum))
+        return np.split(order, np.bincount(self.stratum).cumsum()[:-1])
+
+    @cached_property
     def valid(self) -> Grid:
         return (self.column("valid") == 1) & np.isfinite(self.column("point"))
 

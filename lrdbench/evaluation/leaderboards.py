@@ -10,11 +10,10 @@ from lrdbench.core.errors import InputError
 from lrdbench.core.results import Evidence
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.measurement import Measurement, measure, request_for
-from lrdbench.evaluation.resampling import GlobalDraws, blocks
+from lrdbench.evaluation.resampling import GlobalDraws, Resampler
 from lrdbench.evaluation.summaries import Means
 from lrdbench.evaluation.tables import TEXT, Coded, Table
 from lrdbench.evaluation.terms import Grid, Rule
-from lrdbench.evaluation.uncertainty import resampling_seed
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.settings import Leaderboard
 
@@ -67,13 +66,14 @@ def _table(fits: Fits, boards: Sequence[Leaderboard]) -> pd.DataFrame:
             for kind in ("metric", "loss", "rank")
             for label in labels
         }
-        | {"target_estimand": TEXT}
+        | {"target_estimand": TEXT, "tied": np.bool_, "share_outright": np.float64}
     )
     for name, board in zip(board_names(boards), boards, strict=True):
         own = {label: components[label] for label in board.component_metrics}
         ranks = {label: _component_ranks(component.loss) for label, component in own.items()}
         score, places = _places(board, ranks)
-        numbers = {"rank": places[0], "score": score[0], **_stability(places)}
+        numbers = {"rank": places[0], "score": score[0], **_stability(score, places)}
+        numbers["tied"] = pd.Series(score[0]).duplicated(keep=False).to_numpy()
         for label, component in own.items():
             numbers[f"metric__{label}"] = component.value
             numbers[f"loss__{label}"] = component.loss[0]
@@ -96,7 +96,7 @@ def _components(fits: Fits, labels: Sequence[str]) -> dict[str, _Component]:
             raise InputError(f"{measurement.label} cannot rank estimators")
     levels: dict[str, list[Grid]] = {label: [] for label in labels}
     for measurement, resampled in zip(measurements, _resample(fits, measurements), strict=True):
-        means = Means.of(measurement.sample, fits.stratum)
+        means = Means.of(measurement.sample, fits)
         loss = np.vstack([means.overall(_ranked_by(measurement)), resampled])
         if measurement.metric.maximise and measurement.terms.loss is None:
             loss = -loss
@@ -120,9 +120,10 @@ def _resample(fits: Fits, measurements: Sequence[Measurement]) -> list[Grid]:
         return [np.empty((0, len(measurement.names))) for measurement in measurements]
     samples = [measurement.sample for measurement in measurements]
     totals = [GlobalDraws(_ranked_by(measurement)) for measurement in measurements]
-    for block in blocks(fits, resampling_seed(fits.manifest)):
-        for total, means in zip(totals, block.resample(samples, RANK_RESAMPLES), strict=True):
-            total.add(means)
+    draws = min(sample.draws(RANK_RESAMPLES) for sample in samples)
+    for strata, resampled in Resampler(fits).means(samples, draws):
+        for total, means in zip(totals, resampled, strict=True):
+            total.add(strata, means)
     return [total.values() for total in totals]
 
 
@@ -145,14 +146,24 @@ def _competition_ranks(values: Grid) -> Grid:
     return pd.DataFrame(values).rank(axis=1, method="min").to_numpy(np.int64)
 
 
-def _stability(places: Grid) -> dict[str, Grid]:
-    """The central 95% of resampled ranks, widened to hold the observed one, and first places."""
+def _stability(score: Grid, places: Grid) -> dict[str, Grid]:
+    """The central 95% of resampled ranks, widened to hold the observed one, and first places.
+
+    Breaking a tie is a convention and no evidence, so equal scores share their places here.
+    """
     if len(places) == 1:
         return {}
-    observed, resampled = places[0], places[1:]
-    first = resampled == 1
+    best, worst = _competition_ranks(score), _last_place_of_equals(score, places)
+    first = best[1:] == 1
+    winners = first.sum(axis=1, keepdims=True)
     return {
-        "rank_low": np.minimum(np.quantile(resampled, 0.025, axis=0, method="lower"), observed),
-        "rank_high": np.maximum(np.quantile(resampled, 0.975, axis=0, method="higher"), observed),
-        "share_first": (first / first.sum(axis=1, keepdims=True)).mean(axis=0),
+        "rank_low": np.minimum(np.quantile(best[1:], 0.025, axis=0, method="lower"), best[0]),
+        "rank_high": np.maximum(np.quantile(worst[1:], 0.975, axis=0, method="higher"), worst[0]),
+        "share_first": (first / winners).mean(axis=0),
+        "share_outright": (first & (winners == 1)).mean(axis=0),
     }
+
+
+def _last_place_of_equals(score: Grid, places: Grid) -> Grid:
+    last = pd.DataFrame(score).rank(axis=1, method="max").to_numpy(np.int64) - 1
+    return np.take_along_axis(np.sort(places, axis=1), last, axis=1)

@@ -29,10 +29,6 @@ class Measurement:
     names: Sequence[str]
     present: Grid
 
-    @property
-    def has_record_rows(self) -> bool:
-        return not (self.terms.rule.pooled or self.metric.derived_from)
-
     @cached_property
     def included(self) -> Grid:
         """The rows that are not null."""
@@ -43,8 +39,11 @@ class Measurement:
     @cached_property
     def sample(self) -> Sample:
         # A pooled rule's parts carry their own counts, so its failures are sampled too.
-        counted = self.present if self.terms.rule.pooled else self.included
-        return Sample(np.where(counted, self._parts, 0.0), counted, self.terms.rule)
+        terms = self.terms
+        counted = self.present if terms.rule.pooled else self.included
+        parts = np.where(counted, self._parts, 0.0)
+        statistics = [terms.statistics] if terms.statistics else []
+        return Sample(parts, counted, terms.rule, statistics, terms.reference, terms.most_draws)
 
     @property
     def _parts(self) -> list[Grid]:

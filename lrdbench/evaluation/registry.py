@@ -25,6 +25,10 @@ class Metric(MetricTraits):
     derived_from: str | None = None
     # Also scores ``lrd_class`` estimators in the synthetic modes.
     scores_classifiers: bool = False
+    # False where a record's term says nothing by itself, or repeats another metric's.
+    has_record_rows: bool = True
+    # Says how far a contamination moves or worsens estimates, so it can be drawn against severity.
+    shows_damage: bool = False
     # Its rows are named after groups of estimators.
     across_estimators: bool = False
     # The file in ``tables/`` that repeats its rows, if any.

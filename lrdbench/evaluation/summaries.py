@@ -1,17 +1,15 @@
-"""From terms to stratum and balanced-global values, with their Monte Carlo errors.
+"""From terms to stratum and balanced-global values.
 
-Every value is a smooth function of stratum means, so one delta method serves all metrics.
 Arrays of means have the parts on their first axis and the strata on their second.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lrdbench.evaluation.terms import Grid, Positions, Rule
-
-_STEP = 1e-100
+from lrdbench.evaluation.fits import Fits
+from lrdbench.evaluation.terms import Grid, Positions, Resample, Rule, Statistic
 
 
 @dataclass(frozen=True)
@@ -20,6 +18,47 @@ class Sample:
     parts: Grid
     counted: Grid
     rule: Rule
+    # (part, column): what is computed in each stratum in place of the mean, if anything.
+    statistics: Sequence[Sequence[Statistic]] = ()
+    # As in `Terms`.
+    reference: Positions | None = None
+    most_draws: int | None = None
+
+    def draws(self, wanted: int) -> int:
+        return min(wanted, self.most_draws or wanted)
+
+    def reference_of(self, stratum: int) -> int:
+        return -1 if self.reference is None else int(self.reference[stratum])
+
+    def summarise(self, resample: Resample, reference: Resample | None) -> Grid:
+        """(part, draw, column): the statistics of one stratum, and then the counts as a part."""
+        counted = self.counted[resample.records]
+        found = np.full((len(self.statistics) + 1, len(resample.weights), counted.shape[1]), np.nan)
+        # Differences name an estimator many times, mostly on the same records.
+        known: dict[tuple[Statistic, bytes], Grid] = {}
+        for column, mask in enumerate(counted.T):
+            own = resample.where(mask)
+            counts = found[-1, :, column] = own.weights.sum(axis=1)
+            for part, statistics in enumerate(self.statistics if mask.any() else ()):
+                key = statistics[column], mask.tobytes()
+                if key not in known:
+                    known[key] = np.where(counts > 0, statistics[column](own, reference), np.nan)
+                found[part, :, column] = known[key]
+        return found
+
+    def differences(self, left: Positions, right: Positions) -> "Sample":
+        """Columns ``left`` minus columns ``right``, each pair on the records where both count."""
+        both = self.counted[:, left] & self.counted[:, right]
+        parts = np.concatenate([self.parts[:, :, left], self.parts[:, :, right]])
+        parts *= both
+        transform, combine = self.rule.transform, self.rule.combine
+        rule = replace(
+            self.rule,
+            transform=lambda x: np.concatenate([transform(half) for half in np.split(x, 2)]),
+            combine=lambda x: np.subtract(*(combine(half) for half in np.split(x, 2))),
+        )
+        statistics = [[row[at] for at in side] for side in (left, right) for row in self.statistics]
+        return replace(self, parts=parts, counted=both, rule=rule, statistics=statistics)
 
 
 def sum_by(group: Positions, values: Grid) -> Grid:
@@ -29,20 +68,35 @@ def sum_by(group: Positions, values: Grid) -> Grid:
     return np.bincount(cell, values.ravel(), groups * width).reshape(groups, width)
 
 
+def squared_deviations(values: Grid, group: Positions) -> Grid:
+    """Terms whose mean in a group is its sample variance. NaN is left out, and stays NaN."""
+    counts = sum_by(group, np.isfinite(values))
+    centres = sum_by(group, np.where(np.isfinite(values), values, 0)) / counts
+    return (values - centres[group]) ** 2 * (counts / (counts - 1))[group]
+
+
 @dataclass(frozen=True)
 class Means:
-    """The mean of each part in each stratum, and how many terms it has. NaN with none."""
+    """The mean or statistic of each part in each stratum, and its count of terms. NaN with none."""
 
     parts: Grid
     counts: Grid
 
     @classmethod
-    def of(cls, sample: Sample, stratum: Positions) -> "Means":
-        counts = sum_by(stratum, sample.counted)
-        return cls(np.array([sum_by(stratum, part) for part in sample.parts]) / counts, counts)
+    def of(cls, sample: Sample, fits: Fits) -> "Means":
+        counts = sum_by(fits.stratum, sample.counted)
+        if not sample.statistics:
+            sums = np.array([sum_by(fits.stratum, part) for part in sample.parts])
+            return cls(sums / counts, counts)
+        observed = dict(enumerate(map(Resample.observed, fits.members)))
+        found = [
+            sample.summarise(own, observed.get(sample.reference_of(stratum)))[:-1]
+            for stratum, own in observed.items()
+        ]
+        return cls(np.concatenate(found, axis=1), counts)
 
     def by_stratum(self, rule: Rule) -> Grid:
-        return _finite(rule.combine(rule.transform(self.parts)))
+        return finite(rule.combine(rule.transform(self.parts)))
 
     def weighted(self, rule: Rule) -> tuple[Grid, Grid]:
         """What each stratum adds to the global row, and its weight there."""
@@ -54,46 +108,15 @@ class Means:
     def averaged(self, rule: Rule) -> Grid:
         shares, weights = self.weighted(rule)
         # In order, not pairwise, so that a column's last digit does not depend on the others.
-        return shares.cumsum(axis=1)[:, -1] / weights.sum(axis=0)
+        averages = [
+            shares[:, own].cumsum(axis=1)[:, -1] / weights[own].sum(axis=0)
+            for _, own in rule.groups(np.arange(len(weights)))
+        ]
+        return np.fmax.reduce(averages)
 
     def overall(self, rule: Rule) -> Grid:
-        return _finite(rule.combine(self.averaged(rule)))
+        return finite(rule.combine(self.averaged(rule)))
 
 
-def monte_carlo_errors(
-    sample: Sample, means: Means, stratum: Positions, unit: Positions
-) -> tuple[Grid, Grid]:
-    """Standard errors of the stratum values and of the global ones.
-
-    The global error adds up the influence of a unit's copies before squaring it. It is unknown
-    if a stratum that it includes has only one term.
-    """
-    rule, counts = sample.rule, means.counts
-    if counts.max(initial=0) < 2:
-        return np.full(counts.shape, np.nan), np.full(counts.shape[1], np.nan)
-    residuals = sample.parts - means.parts[:, stratum]
-    slopes = rule.transform(means.parts + 1j * _STEP).imag / _STEP / np.sqrt(counts * (counts - 1))
-
-    def influence(gradient: Grid, counted: Grid) -> Grid:
-        return np.where(counted, ((gradient * slopes)[:, stratum] * residuals).sum(axis=0), 0)
-
-    own = influence(_gradient(rule.combine, rule.transform(means.parts)), sample.counted)
-    within = np.sqrt(sum_by(stratum, own**2))
-    weights = means.weighted(rule)[1]
-    gradient = _gradient(rule.combine, means.averaged(rule))[:, None] * weights / weights.sum(0)
-    shared = influence(gradient, sample.counted & (weights > 0)[stratum])
-    across = np.sqrt((sum_by(unit, shared) ** 2).sum(axis=0))
-    return (
-        np.where(np.isnan(means.by_stratum(rule)), np.nan, _finite(within)),
-        np.where(np.isnan(means.overall(rule)), np.nan, _finite(across)),
-    )
-
-
-def _gradient(function: Callable[[Grid], Grid], parts: Grid) -> Grid:
-    """By complex step, which is exact to rounding and needs no second formula."""
-    steps = 1j * _STEP * np.eye(len(parts)).reshape(len(parts), -1, *[1] * (parts.ndim - 1))
-    return np.array([function(parts + step).imag / _STEP for step in steps])
-
-
-def _finite(values: Grid) -> Grid:
+def finite(values: Grid) -> Grid:
     return np.where(np.isfinite(values), values, np.nan)

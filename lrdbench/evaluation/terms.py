@@ -1,6 +1,6 @@
 """What a metric returns: a term for each record, and the rule that summarises them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,11 +24,52 @@ class Rule:
     combine: Callable[[Grid], Grid] = lambda parts: parts[0]
     # Weights strata by their number of records, and gives the global row only.
     pooled: bool = False
+    # Each stratum's group. The global row, the only one, takes the largest of the groups' averages.
+    worst_of: Positions | None = None
     # The ``aggregation`` of stratum rows and of the global row.
     within: str = "mean_within_stratum"
     across: str = "mean_over_strata"
     # Columns of the aggregate table that show the mean of each part.
     part_means: tuple[str, ...] = ()
+
+    @property
+    def has_stratum_rows(self) -> bool:
+        return not self.pooled and self.worst_of is None
+
+    def groups(self, strata: Positions) -> Iterator[tuple[int, Grid | slice]]:
+        """Each group that is averaged on its own, and which of these strata are in it."""
+        if self.worst_of is None:
+            yield 0, slice(None)
+        else:
+            own = self.worst_of[strata]
+            yield from ((group, own == group) for group in np.unique(own))
+
+
+@dataclass(frozen=True)
+class Resample:
+    """Records of one stratum, and how often each is in each draw: (draw, record)."""
+
+    records: Positions
+    weights: Grid
+
+    @classmethod
+    def observed(cls, records: Positions) -> "Resample":
+        """The stratum as it is: one draw, with every record once."""
+        return cls(records, np.ones((1, len(records)), np.intp))
+
+    def where(self, kept: Grid) -> "Resample":
+        return self if kept.all() else Resample(self.records[kept], self.weights[:, kept])
+
+    def order_statistics(self, values: Grid, *ranks: Grid) -> list[Grid]:
+        """In each draw, the value that has ``rank`` others before it. ``values`` is by record."""
+        own = values[self.records]
+        order = np.argsort(own)
+        seen = self.weights[:, order].cumsum(axis=1)
+        return [own[order[(seen > rank[:, None]).argmax(axis=1)]] for rank in ranks]
+
+
+# One estimator's value in each draw, from a stratum's records and from its reference stratum's.
+Statistic = Callable[[Resample, Resample | None], Grid]
 
 
 def distance(x: Grid, target: float) -> Grid:
@@ -55,6 +96,13 @@ class Terms:
     partner: Positions | None = None
     # More columns for the global row, with an entry for each name.
     totals: Mapping[str, Grid] = field(default_factory=dict)
+    # For a summary that is no function of means: one for each column, in place of the mean. It
+    # gets the records whose row is not null, and its errors come from resampling them.
+    statistics: Sequence[Statistic] = ()
+    # For each stratum, another whose records the statistics need too; -1 for none.
+    reference: Positions | None = None
+    # Caps the resamples behind errors and ranks, where the statistics are slow.
+    most_draws: int | None = None
 
 
 def where_defined(values: Grid, partner: Positions | None = None) -> Terms:

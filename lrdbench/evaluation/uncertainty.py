@@ -1,7 +1,7 @@
 """Percentile bootstrap intervals for aggregates, and for differences between estimators."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,13 @@ from lrdbench.core.identity import derive_seed
 from lrdbench.core.results import GLOBAL, Evidence
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.measurement import Measurement, measure, requests
-from lrdbench.evaluation.resampling import GlobalDraws, blocks, percentiles, resampled_sums
+from lrdbench.evaluation.resampling import (
+    GlobalDraws,
+    Resampler,
+    percentiles,
+    resampled_sums,
+    resampling_seed,
+)
 from lrdbench.evaluation.summaries import Means, Sample, sum_by
 from lrdbench.evaluation.tables import TEXT, Coded, Table
 from lrdbench.evaluation.terms import Grid, Rule
@@ -48,17 +54,15 @@ def bootstrap(evidence: Evidence, manifest: Manifest) -> pd.DataFrame:
         single = _chosen(request, settings.metrics)
         paired = settings.paired and _chosen(request, settings.paired_metrics or settings.metrics)
         for measurement in measure(fits, request) if single or paired else ():
-            if single and not measurement.terms.rule.pooled:
+            metric = measurement.metric
+            if measurement.terms.rule.pooled:
+                continue
+            if single:
                 _add(table, _Columns(measurement.sample, measurement.names), measurement, fits)
-            if paired and measurement.has_record_rows and not measurement.metric.across_estimators:
+            if paired and not (metric.derived_from or metric.across_estimators):
                 for columns in _differences(measurement):
                     _add(table, columns, measurement, fits)
     return table.frame()
-
-
-def resampling_seed(manifest: Manifest) -> int:
-    seed = manifest.settings.uncertainty.seed
-    return manifest.global_seed if seed is None else seed
 
 
 def _chosen(request: MetricRequest, names: Sequence[str]) -> bool:
@@ -68,19 +72,14 @@ def _chosen(request: MetricRequest, names: Sequence[str]) -> bool:
 def _differences(measurement: Measurement) -> Iterator[_Columns]:
     """A's summary minus B's, both on the records where both have a value."""
     sample, names = measurement.sample, measurement.names
-    half, combine = len(sample.parts), sample.rule.combine
-    rule = replace(sample.rule, combine=lambda x: combine(x[:half]) - combine(x[half:]))
     by_name = np.argsort(names)
     by_name = by_name[sample.counted[:, by_name].any(axis=0)]
     left, right = np.triu_indices(by_name.size, 1)
     step = max(1, _TERMS_AT_ONCE // len(sample.counted))
     for start in range(0, left.size, step):
         a, b = by_name[left[start : start + step]], by_name[right[start : start + step]]
-        both = sample.counted[:, a] & sample.counted[:, b]
-        parts = np.concatenate([sample.parts[:, :, a], sample.parts[:, :, b]])
-        parts *= both
         pairs = [(names[i], names[j]) for i, j in zip(a, b, strict=True)]
-        yield _Columns(Sample(parts, both, rule), ["__minus__".join(p) for p in pairs], pairs)
+        yield _Columns(sample.differences(a, b), ["__minus__".join(p) for p in pairs], pairs)
 
 
 def _add(table: Table, columns: _Columns, measurement: Measurement, fits: Fits) -> None:
@@ -89,17 +88,19 @@ def _add(table: Table, columns: _Columns, measurement: Measurement, fits: Fits) 
         return
     levels = np.array(list(dict.fromkeys(settings.ci_levels)))
     shares = np.concatenate([(1 - levels) / 2, (1 + levels) / 2])
-    seed, draws = resampling_seed(fits.manifest), settings.n_bootstrap
-    means = Means.of(sample, fits.stratum)
-    by_records = settings.global_resampling == "records"
+    seed, draws = resampling_seed(fits), settings.n_bootstrap
+    means = Means.of(sample, fits)
+    # The worst of a resample of strata can only be better than the worst of them all.
+    by_records = settings.global_resampling == "records" or rule.worst_of is not None
+    by_stratum = rule.has_stratum_rows and not measurement.metric.derived_from
 
     stratum_bounds = np.full((shares.size, *means.counts.shape), np.nan)
     global_draws = GlobalDraws(rule)
-    for block in blocks(fits, seed) if by_records or measurement.has_record_rows else ():
-        (resampled,) = block.resample([sample], draws)
+    resamples = Resampler(fits).means([sample], draws) if by_records or by_stratum else ()
+    for strata, (resampled,) in resamples:
         values = resampled.by_stratum(rule).swapaxes(0, 1)
-        stratum_bounds[:, block.strata] = percentiles(values, shares)
-        global_draws.add(resampled)
+        stratum_bounds[:, strata] = percentiles(values, shares)
+        global_draws.add(strata, resampled)
     # One value says nothing of its own error.
     stratum_bounds[:, means.counts < 2] = np.nan
 
@@ -126,7 +127,7 @@ def _add(table: Table, columns: _Columns, measurement: Measurement, fits: Fits) 
             estimator_b=Coded([b for _, b in pairs], column),
         )
 
-    if measurement.has_record_rows:
+    if by_stratum:
         add_rows(
             "bootstrap_within_stratum", 0, means.by_stratum(rule), stratum_bounds, means.counts
         )

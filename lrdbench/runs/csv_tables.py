@@ -99,7 +99,7 @@ def _leaderboards(table: pd.DataFrame, manifest: Manifest) -> Iterator[tuple[str
             )
 
         table = table.assign(components_json=[components(row) for row in table.to_dict("records")])
-        extras = ["leaderboard", "rank_low", "rank_high", "share_first"]
+        extras = ["leaderboard", "rank_low", "rank_high", "share_first", "tied", "share_outright"]
         yield "raw/leaderboards.csv", table[[*leading, "components_json", *extras]]
 
 

@@ -32,8 +32,8 @@ def fgn(H, replicates, **params):
     return Cell(source(replicates, H=H, **params))
 
 
-def stressed(H, replicates, steps=(OUTLIERS,)):
-    clean = fgn(H, replicates)
+def stressed(H, replicates, steps=(OUTLIERS,), **params):
+    clean = fgn(H, replicates, **params)
     return [clean, *(Cell(clean.source, step) for step in steps)]
 
 

@@ -129,3 +129,16 @@ def test_a_component_that_cannot_rank_is_refused():
         ranked(stressed(0.5, 1), {"A": [0.5, 0.6]}, {"signed_estimate_drift": 1})
     with pytest.raises(InputError, match="coverage is not among"):
         ranked([fgn(0.5, 1)], {"A": [0.5]}, {"coverage_error": 1}, ["mae"])
+
+
+def test_a_broken_tie_decides_the_rank_but_is_no_win():
+    """A always has the lower MAE and B the lower bias, so their scores tie in every resample."""
+    noise = np.tile([-1.0, 1.0], 200)
+    points = {"A": 0.55 + 0.01 * noise, "B": 0.5 + 0.1 * noise, "C": 0.9 + 0.01 * noise}
+    weights = {"mae": 0.5, "bias": 0.5}
+    table = study([fgn(0.5, 400)], points, [*weights], leaderboards=[board(weights)]).leaderboards
+    assert standings(table, "rank") == {"A": 1, "B": 2, "C": 3}
+    assert standings(table, "tied") == {"A": True, "B": True, "C": False}
+    assert standings(table, "share_first") == {"A": 0.5, "B": 0.5, "C": 0}
+    assert table.share_outright.tolist() == [0, 0, 0]
+    assert table[["rank_low", "rank_high"]].to_numpy().tolist() == [[1, 2], [1, 2], [3, 3]]

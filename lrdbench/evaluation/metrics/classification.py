@@ -7,12 +7,19 @@ from itertools import compress
 import numpy as np
 
 from lrdbench.core.estimands import Mode
+from lrdbench.core.metric_traits import Topic
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import metric
 from lrdbench.evaluation.terms import Grid, Rule, Terms
 
 class_metric = partial(
-    metric, unit="1", modes=(Mode.GROUND_TRUTH,), requires_truth=True, scores_classifiers=True
+    metric,
+    topic=Topic.CLASSIFICATION,
+    has_record_rows=False,
+    unit="1",
+    modes=(Mode.GROUND_TRUTH,),
+    requires_truth=True,
+    scores_classifiers=True,
 )
 
 _SUM_OF_CLASS_MEANS = Rule(
@@ -64,7 +71,15 @@ def _placements(score: Grid, positive: Grid, negative: Grid) -> Grid:
     return credit
 
 
-@class_metric("roc_auc", symbol="AUC", maximise=True, aggregation_rule="rank_auc")
+@class_metric(
+    "roc_auc",
+    symbol="AUC",
+    words="ROC AUC",
+    order=1,
+    headline=True,
+    maximise=True,
+    aggregation_rule="rank_auc",
+)
 def roc_auc(fits: Fits, *, threshold: float = 0.5) -> Terms:
     """The share of positive-negative pairs of records in which the positive scores higher.
 
@@ -76,7 +91,7 @@ def roc_auc(fits: Fits, *, threshold: float = 0.5) -> Terms:
 
 
 @class_metric(
-    "true_positive_rate", symbol="TPR", maximise=True, aggregation_rule="tpr_at_threshold"
+    "true_positive_rate", symbol="TPR", order=3, maximise=True, aggregation_rule="tpr_at_threshold"
 )
 def true_positive_rate(fits: Fits, *, threshold: float = 0.5) -> Terms:
     """The share of long-memory records that score at least `threshold`, pooled over strata."""
@@ -90,7 +105,12 @@ def false_positive_rate(fits: Fits, *, threshold: float = 0.5) -> Terms:
 
 
 @class_metric(
-    "balanced_accuracy", symbol="BAcc", maximise=True, aggregation_rule="balanced_accuracy"
+    "balanced_accuracy",
+    symbol="BAcc",
+    order=2,
+    headline=True,
+    maximise=True,
+    aggregation_rule="balanced_accuracy",
 )
 def balanced_accuracy(fits: Fits, *, threshold: float = 0.5) -> Terms:
     """The mean of the true positive and the true negative rate at `threshold`; 0.5 is chance."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lrdbench.core.errors import unknown
+from lrdbench.core.metric_traits import Topic
 from lrdbench.core.parameters import Params, Text
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import SYNTHETIC, metric
@@ -17,10 +18,12 @@ from lrdbench.records.registry import PREPROCESSING
 if TYPE_CHECKING:
     from lrdbench.records.cells import Cell
 
-correction_metric = partial(metric, modes=SYNTHETIC, table="correction_metrics")
+correction_metric = partial(
+    metric, topic=Topic.CORRECTION, modes=SYNTHETIC, table="correction_metrics"
+)
 
 
-@correction_metric("correction_drift", symbol="CDrift")
+@correction_metric("correction_drift", symbol="CDrift", order=1, scaled=True)
 def correction_drift(fits: Fits) -> Terms:
     """The absolute change of the estimate from a record to its corrected copy."""
     return where_defined(np.abs(fits.point - of_partner(fits.point, fits.raw)), fits.raw)
@@ -50,7 +53,9 @@ def _check_filters(params: Params) -> None:
                 raise ValueError(unknown(f"{kind}_{what}", given, allowed))
 
 
-@correction_metric("oracle_gap", symbol="OGap", requires_truth=True, check=_check_filters)
+@correction_metric(
+    "oracle_gap", symbol="OGap", scaled=True, requires_truth=True, check=_check_filters
+)
 def oracle_gap(
     fits: Fits,
     *,

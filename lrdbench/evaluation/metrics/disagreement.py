@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from lrdbench.core.estimands import Estimand, convert
+from lrdbench.core.metric_traits import Topic
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import metric
 from lrdbench.evaluation.terms import Grid, Terms
@@ -23,8 +24,8 @@ Groups = dict[str, Grid]
 Named = Iterator[tuple[str, Grid]]
 
 across = partial(metric, across_estimators=True, can_rank=False, scores_classifiers=True)
-disagreement_metric = partial(across, table="estimator_disagreement")
-variant_metric = partial(across, table="scale_window_sensitivity")
+disagreement_metric = partial(across, topic=Topic.DISAGREEMENT, table="estimator_disagreement")
+variant_metric = partial(across, topic=Topic.SENSITIVITY, table="scale_window_sensitivity")
 
 
 def _compare(
@@ -75,7 +76,7 @@ def _base_names(fits: Fits) -> list[str | None]:
     return [None if e.variant is None else e.base_name for e in fits.manifest.estimators]
 
 
-@disagreement_metric("cross_estimator_dispersion", symbol="XDisp")
+@disagreement_metric("cross_estimator_dispersion", symbol="XDisp", order=1)
 def cross_estimator_dispersion(fits: Fits, *, min_estimators: Minimum = 2) -> Terms:
     """The population standard deviation of a record's valid estimates, as `__all_estimators__`.
 
@@ -86,7 +87,7 @@ def cross_estimator_dispersion(fits: Fits, *, min_estimators: Minimum = 2) -> Te
     return _spreads(fits, everyone, min_estimators, _standard_deviation)
 
 
-@disagreement_metric("pairwise_estimator_disagreement", symbol="PairDis")
+@disagreement_metric("pairwise_estimator_disagreement", symbol="PairDis", order=2)
 def pairwise_estimator_disagreement(fits: Fits, *, min_estimators: Minimum = 2) -> Terms:
     """The absolute difference of two valid estimates, as `A__vs__B` in the manifest's order."""
 
@@ -117,7 +118,7 @@ def family_level_disagreement(fits: Fits, *, min_estimators: Minimum = 2) -> Ter
     return _compare(fits, [e.family for e in fits.manifest.estimators], min_estimators, rows)
 
 
-@variant_metric("parameter_variant_sensitivity", symbol="VarSens")
+@variant_metric("parameter_variant_sensitivity", symbol="VarSens", order=1)
 def parameter_variant_sensitivity(fits: Fits, *, min_variants: Minimum = 2) -> Terms:
     """The population standard deviation over an estimator's variants, under its base name.
 

@@ -5,17 +5,27 @@ from functools import partial
 
 import numpy as np
 
+from lrdbench.core.metric_traits import Topic
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import SYNTHETIC, metric
-from lrdbench.evaluation.terms import Rule, Terms, distance
+from lrdbench.evaluation.summaries import squared_deviations
+from lrdbench.evaluation.terms import Grid, Rule, Terms, distance
 
 MISSING_CI = "missing_ci"
 
-calibration_metric = partial(metric, unit="1", table="uncertainty_calibration")
+calibration_metric = partial(
+    metric, topic=Topic.CALIBRATION, unit="1", table="uncertainty_calibration"
+)
 
 
 @calibration_metric(
-    "coverage", symbol="Cov", modes=SYNTHETIC, requires_truth=True, maximise=True, per_level=True
+    "coverage",
+    symbol="Cov",
+    order=1,
+    modes=SYNTHETIC,
+    requires_truth=True,
+    maximise=True,
+    per_level=True,
 )
 def coverage(fits: Fits, level: float) -> Terms:
     """The share of intervals that hold the truth, bounds included.
@@ -31,6 +41,8 @@ def coverage(fits: Fits, level: float) -> Terms:
 @calibration_metric(
     "coverage_error",
     symbol="CErr",
+    order=2,
+    has_record_rows=False,
     modes=SYNTHETIC,
     requires_truth=True,
     needs=("coverage",),
@@ -46,16 +58,76 @@ def coverage_error(fits: Fits, level: float) -> Terms:
     return replace(coverage(fits, level), rule=rule, loss=None)
 
 
-@calibration_metric("ci_width", symbol="MW", per_level=True)
+@calibration_metric("ci_width", symbol="MW", words="CI width", order=3, scaled=True, per_level=True)
 def ci_width(fits: Fits, level: float) -> Terms:
     """Mean width of the intervals. Read it beside `coverage`: a narrow interval may be wrong."""
     low, high = fits.interval(level)
     return Terms(high - low, reasons={MISSING_CI: True})
 
 
+@calibration_metric(
+    "interval_score",
+    symbol="IS",
+    order=4,
+    unit="",
+    scaled=True,
+    modes=SYNTHETIC,
+    requires_truth=True,
+    per_level=True,
+)
+def interval_score(fits: Fits, level: float) -> Terms:
+    """The width of the interval, plus 2 / (1 - level) times the distance by which it misses.
+
+    Lower is better, and neither a wider nor a narrower interval than the honest one lowers it
+    (Gneiting and Raftery 2007). So it ranks intervals where `coverage` and `ci_width` alone
+    cannot. Fits without an interval at the level are left out and counted as missing.
+    """
+    low, high = fits.interval(level)
+    miss = np.maximum(low - fits.truth, 0) + np.maximum(fits.truth - high, 0)
+    return Terms(high - low + 2 / (1 - level) * miss, fits.has_truth, {MISSING_CI: True})
+
+
+@calibration_metric(
+    "relative_stderr_error",
+    symbol="RelSE",
+    words="relative error of the standard error",
+    order=5,
+    modes=SYNTHETIC,
+)
+def relative_stderr_error(fits: Fits) -> Terms:
+    """The root mean square of the reported standard errors over the empirical SD, minus 1.
+
+    -0.2 says that they are 20% too small (Morris, White and Crowther 2019). Both are taken over
+    the valid fits that have a `stderr`. A leaderboard uses the mean over strata of the absolute
+    value. A per-record row has no value; it holds `reported_variance` and `squared_deviation`.
+    """
+    reported = np.where(fits.valid, fits.column("stderr") ** 2, np.nan)
+    point = np.where(np.isfinite(reported), fits.point, np.nan)
+
+    def relative(variances: Grid) -> Grid:
+        return np.sqrt(variances[:1] / variances[1:]) - 1
+
+    return Terms(
+        np.full(point.shape, np.nan),
+        reasons={
+            "invalid_point": ~fits.valid,
+            "missing_stderr": np.isnan(point),
+            "single_replicate": True,
+        },
+        parts={
+            "reported_variance": reported,
+            "squared_deviation": squared_deviations(point, fits.stratum),
+        },
+        rule=Rule(transform=relative, within="ratio_of_reported_to_empirical_sd"),
+        loss=Rule(transform=lambda variances: np.abs(relative(variances))),
+    )
+
+
 @metric(
     "ci_availability",
     symbol="CIAvail",
+    words="CI availability",
+    topic=Topic.CALIBRATION,
     unit="1",
     maximise=True,
     per_level=True,

@@ -5,17 +5,24 @@ from functools import partial
 import numpy as np
 
 from lrdbench.core.estimands import Estimand, convert
+from lrdbench.core.metric_traits import Topic
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import SYNTHETIC, metric
 from lrdbench.evaluation.terms import Grid, Terms
 
 null_metric = partial(
-    metric, unit="1", modes=SYNTHETIC, requires_truth=True, null_policy="skip_non_null_truth"
+    metric,
+    topic=Topic.FALSE_CALLS,
+    headline=True,
+    unit="1",
+    modes=SYNTHETIC,
+    requires_truth=True,
+    null_policy="skip_non_null_truth",
 )
 
 
 @null_metric("persistence_exceedance_rate", symbol="PersistenceExceedance")
-@null_metric("false_positive_lrd_rate", symbol="FPR")
+@null_metric("false_positive_lrd_rate", symbol="FPR", words="false positive LRD rate")
 def exceedance(
     fits: Fits, *, threshold: float | None = None, null_max: float | None = None
 ) -> Terms:

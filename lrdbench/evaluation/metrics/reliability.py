@@ -14,7 +14,7 @@ def validity_rate(fits: Fits) -> Terms:
     return Terms(fits.valid)
 
 
-@metric("runtime", symbol="RT", unit="s", scores_classifiers=True)
+@metric("runtime", symbol="RT", words="runtime (s)", unit="s", scores_classifiers=True)
 def runtime(fits: Fits) -> Terms:
     """CPU seconds of the point estimate, without its interval, compilation or start-up.
 
@@ -25,7 +25,7 @@ def runtime(fits: Fits) -> Terms:
     return Terms(np.nan_to_num(fits.column("runtime_seconds")))
 
 
-@metric("instability", symbol="Instab", modes=(Mode.OBSERVATIONAL,))
+@metric("instability", symbol="Instab", scaled=True, modes=(Mode.OBSERVATIONAL,))
 def instability(fits: Fits) -> Terms:
     """The standard deviation of the estimate over block resamples; no row without them."""
     return where_defined(np.where(fits.valid, fits.column("bootstrap_point_std"), np.nan))

@@ -6,12 +6,15 @@ from functools import partial
 import numpy as np
 
 from lrdbench.core.estimands import Mode
+from lrdbench.core.metric_traits import Topic
 from lrdbench.core.parameters import NonNegative
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import metric
 from lrdbench.evaluation.terms import Grid, Rule, Terms, error_ratio, of_partner
 
-stress_metric = partial(metric, modes=(Mode.STRESS_TEST,), table="stress_metrics")
+stress_metric = partial(
+    metric, topic=Topic.STRESS, modes=(Mode.STRESS_TEST,), table="stress_metrics"
+)
 error_metric = partial(stress_metric, requires_truth=True)
 coverage_metric = partial(error_metric, unit="1", per_level=True)
 
@@ -37,8 +40,17 @@ def _absolute_errors(fits: Fits) -> tuple[Grid, Grid]:
     return error, of_partner(error, fits.clean)
 
 
-@stress_metric("absolute_estimate_drift", symbol="AbsDrift")
-@stress_metric("estimate_drift", symbol="Drift")
+@stress_metric(
+    "absolute_estimate_drift",
+    symbol="AbsDrift",
+    order=2,
+    shows_damage=True,
+    headline=True,
+    scaled=True,
+)
+@stress_metric(
+    "estimate_drift", symbol="Drift", order=1, shows_damage=True, headline=True, scaled=True
+)
 def estimate_drift(fits: Fits) -> Terms:
     """The absolute change of the estimate from the clean series to its contaminated copy.
 
@@ -47,20 +59,31 @@ def estimate_drift(fits: Fits) -> Terms:
     return _point_pairs(fits, np.abs(_drift(fits)))
 
 
-@stress_metric("signed_estimate_drift", symbol="SignedDrift", can_rank=False)
+@stress_metric(
+    "signed_estimate_drift",
+    symbol="SignedDrift",
+    order=3,
+    shows_damage=True,
+    scaled=True,
+    can_rank=False,
+)
 def signed_estimate_drift(fits: Fits) -> Terms:
     """The contaminated estimate minus the clean one: the direction in which it is pushed."""
     return _point_pairs(fits, _drift(fits))
 
 
-@error_metric("absolute_error_inflation", symbol="ErrorInflation")
+@error_metric(
+    "absolute_error_inflation", symbol="ErrorInflation", order=4, shows_damage=True, scaled=True
+)
 def absolute_error_inflation(fits: Fits) -> Terms:
     """The contaminated absolute error minus the clean one; negative if contamination helps."""
     stressed, clean = _absolute_errors(fits)
     return _point_pairs(fits, stressed - clean, missing_target_truth=~fits.has_truth)
 
 
-@error_metric("relative_degradation_ratio", symbol="RDR", unit="1", needs=("mae",))
+@error_metric(
+    "relative_degradation_ratio", symbol="RDR", order=6, shows_damage=True, unit="1", needs=("mae",)
+)
 def relative_degradation_ratio(fits: Fits) -> Terms:
     """The contaminated absolute error over the clean one, pair by pair.
 
@@ -76,6 +99,9 @@ def relative_degradation_ratio(fits: Fits) -> Terms:
 @error_metric(
     "paired_mae_ratio",
     symbol="PairedMAERatio",
+    words="paired MAE ratio",
+    order=5,
+    shows_damage=True,
     unit="1",
     aggregation_rule="ratio_of_paired_stratum_maes",
 )
@@ -100,7 +126,7 @@ def paired_mae_ratio(fits: Fits, *, denominator_epsilon: NonNegative = 1e-12) ->
     )
 
 
-@stress_metric("validity_collapse", symbol="VCol", unit="1")
+@stress_metric("validity_collapse", symbol="VCol", order=7, unit="1")
 def validity_collapse(fits: Fits) -> Terms:
     """The share of pairs in which the clean fit is valid and the contaminated one is not."""
     return _pairs(fits, of_partner(fits.valid, fits.clean) * ~fits.valid)

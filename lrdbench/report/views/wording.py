@@ -3,33 +3,28 @@
 import math
 from collections.abc import Iterable
 
+from lrdbench.core.metric_traits import Topic
+from lrdbench.evaluation.registry import METRICS
 from lrdbench.manifest.settings import Uncertainty
 
-# Metrics by topic. Where one of a kind is needed, the first that the run has is taken.
-ERRORS = ("rmse", "mae")
-ACCURACY = (*ERRORS, "bias", "efficiency")
-DRIFTS = ("estimate_drift", "absolute_estimate_drift", "signed_estimate_drift")
-INFLATION = ("absolute_error_inflation", "paired_mae_ratio")
-DAMAGE = (*DRIFTS, *INFLATION, *ERRORS, "relative_degradation_ratio")
-STRESS = (
-    *DRIFTS,
-    *INFLATION,
-    "relative_degradation_ratio",
-    "validity_collapse",
-    "coverage_collapse",
-    "coverage_loss_rate",
-    "net_coverage_loss",
-)
-CORRECTION = ("correction_drift", "correction_degradation_ratio", "oracle_gap")
-CALIBRATION = ("coverage", "coverage_error", "ci_width", "ci_availability")
-FALSE_CALLS = ("false_positive_lrd_rate", "persistence_exceedance_rate")
-CLASSIFICATION = ("roc_auc", "balanced_accuracy", "true_positive_rate", "false_positive_rate")
-DISAGREEMENT = (
-    "cross_estimator_dispersion",
-    "pairwise_estimator_disagreement",
-    "family_level_disagreement",
-)
-SENSITIVITY = ("parameter_variant_sensitivity", "max_variant_drift")
+
+def on_topic(topic: Topic, *, headlines: bool = False) -> tuple[str, ...]:
+    """Metric names, in the order to show them. Where one is needed, take the first of the run's."""
+    found = [m for m in METRICS if m.topic is topic and (m.headline or not headlines)]
+    return tuple(metric.name for metric in sorted(found, key=lambda metric: metric.order))
+
+
+ACCURACY = on_topic(Topic.ACCURACY)
+ERRORS = on_topic(Topic.ACCURACY, headlines=True)
+STRESS = on_topic(Topic.STRESS)
+DRIFTS = on_topic(Topic.STRESS, headlines=True)
+DAMAGE = (*(name for name in STRESS if METRICS[name].shows_damage), *ERRORS)
+CORRECTION = on_topic(Topic.CORRECTION)
+CALIBRATION = on_topic(Topic.CALIBRATION)
+FALSE_CALLS = on_topic(Topic.FALSE_CALLS)
+CLASSIFICATION = on_topic(Topic.CLASSIFICATION)
+DISAGREEMENT = on_topic(Topic.DISAGREEMENT)
+SENSITIVITY = on_topic(Topic.SENSITIVITY)
 
 BARS = "Bars reach two Monte Carlo standard errors each way."
 INCOMPLETE = "†"
@@ -37,10 +32,6 @@ INCOMPLETE_NOTE = f"{INCOMPLETE} Over fewer strata than others in its column, so
 MINUS, DASH = "\N{MINUS SIGN}", "\N{EN DASH}"
 
 _ROUNDING_NOISE = 1e-14
-_SCALED = {*ERRORS, *DRIFTS, "bias", "ci_width", "instability"}
-_SCALED |= {"absolute_error_inflation", "correction_drift", "oracle_gap"}
-_SPELLINGS = {word: word.upper() for word in ("rmse", "mae", "ci", "roc", "auc", "lrd")}
-_SPELLINGS["runtime"] = "runtime (s)"
 
 
 def base_metric(label: str) -> str:
@@ -50,12 +41,13 @@ def base_metric(label: str) -> str:
 
 def is_scaled(metric: str) -> bool:
     """Whether the metric is in the units of the estimand."""
-    return base_metric(metric) in _SCALED
+    name = base_metric(metric)
+    return name in METRICS and METRICS[name].scaled
 
 
 def metric_words(metric: str) -> str:
     name, colon, label = metric.partition(":")
-    words = " ".join(_SPELLINGS.get(word, word) for word in name.split("_"))
+    words = (METRICS[name].words if name in METRICS else "") or name.replace("_", " ")
     return f"{words} ({label})" if colon else words
 
 
