@@ -1,11 +1,12 @@
 """Run a benchmark campaign: snakemake --configfile MANIFEST"""
 
-from lrdbench.runs import layout
-from lrdbench.store import parts as store
 from lrdbench.campaign.engine.session import Session
+from lrdbench.campaign.jobs import calibrate, publish, run_folder, stage, train
+from lrdbench.runs import layout
+from lrdbench.store import parts
 
 session = Session.of(workflow)
-STORE = session.design.store
+STORE = session.campaign.store
 
 
 rule all:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lrdbench.campaign.loading import ManifestSource, load_manifest
-from lrdbench.campaign.planning.design import Design
+from lrdbench.campaign.planning.campaign import Campaign
 from lrdbench.campaign.planning.plan import make_plan
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import Run
@@ -25,7 +25,7 @@ class BenchmarkRunner:
         self, manifest: ManifestSource, *, base_dir: str | Path | None = None
     ) -> dict[str, Any]:
         """The counts of a dry run. Nothing is fitted, trained or written."""
-        return make_plan(Design(load_manifest(manifest, base_dir=base_dir))).counts()
+        return make_plan(Campaign(load_manifest(manifest, base_dir=base_dir))).counts()
 
     def run(self, manifest: ManifestSource, *, base_dir: str | Path | None = None) -> Run:
         """Do whatever the store lacks, and open the run folder."""

@@ -74,11 +74,11 @@ def analyse(
     pointers = {}
     if benchmark:
         like = analysis.saved(analysis.checked(analysis.benchmark_manifest(manifest, out), out))
-        mapping["report"]["benchmark_run"] = launch(like, cores=cores).design.run_id
+        mapping["report"]["benchmark_run"] = launch(like, cores=cores).campaign.run_id
         manifest = analysis.checked(mapping, out)
         pointers["benchmark_manifest"] = like.path
     manifest = analysis.saved(manifest)
-    folder = launch(manifest, cores=cores).design.folder
+    folder = launch(manifest, cores=cores).campaign.folder
     pointers |= {"manifest": manifest.path, "html_report": folder / layout.REPORT}
     _print_verdicts(folder, as_json)
     console.print_pairs(pointers, sys.stderr if as_json else sys.stdout)

@@ -32,7 +32,7 @@ def run(
     """Run a campaign through to its report, reusing what is stored."""
     from lrdbench.campaign.engine.launch import launch
     from lrdbench.campaign.loading import load_manifest
-    from lrdbench.campaign.planning.design import Design
+    from lrdbench.campaign.planning.campaign import Campaign
     from lrdbench.campaign.planning.plan import make_plan
 
     extra = snakemake_arguments or []
@@ -41,7 +41,7 @@ def run(
     loaded = load_manifest(manifest, base_dir=base_dir)
     console.note("warning", loaded.warnings)
     if dry_run:
-        console.print_counts(make_plan(Design(loaded)).counts())
+        console.print_counts(make_plan(Campaign(loaded)).counts())
     else:
         launch(loaded, cores=cores, profile=profile, extra=extra).announce()
 
@@ -97,10 +97,10 @@ def _find_stores(where: Path) -> list[Path]:
 
     if where.is_file():
         from lrdbench.campaign.loading import load_manifest
-        from lrdbench.campaign.planning.design import Design
+        from lrdbench.campaign.planning.campaign import Campaign
 
-        design = Design(load_manifest(where))
-        places = [design.shared_store, design.export_root / ".store"]
+        campaign = Campaign(load_manifest(where))
+        places = [campaign.shared_store, campaign.export_root / ".store"]
     else:
         places = [where, *where.glob(".store"), *where.glob("*/.store")]
     candidates = [root for place in places for root in (place, *place.glob(f"{store.PRIVATE}/*"))]

@@ -13,7 +13,7 @@ from lrdbench.store.parts import footer_of, reading_part, writing_part
 from lrdbench.store.spans import Span
 
 
-def materialise(cells: Mapping[str, Cell], spans: list[Span], output: Path) -> None:
+def write_records(cells: Mapping[str, Cell], spans: list[Span], output: Path) -> None:
     """The footer lists a span for each row group, so that a reader takes only what it needs."""
     with writing_part(output, compression="none", use_dictionary=False) as part:
         for span in spans:

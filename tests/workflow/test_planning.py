@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lrdbench import load_manifest
-from lrdbench.campaign.planning.design import Design
+from lrdbench.campaign.jobs import stage
+from lrdbench.campaign.planning.campaign import Campaign
 from lrdbench.campaign.planning.plan import make_plan
 from lrdbench.campaign.planning.resources import request
 from lrdbench.store.spans import Gaps, Span, pack
@@ -38,8 +39,8 @@ def test_stored_parts_and_new_jobs_cover_each_record_once(stored, limit):
 
 
 def fit_jobs(manifest, **options):
-    plan = make_plan(Design(load_manifest(manifest)), **options)
-    return plan, plan.files(plan.design.fits)
+    plan = make_plan(Campaign(load_manifest(manifest)), **options)
+    return plan, plan.paths(plan.campaign.fits)
 
 
 @pytest.fixture(autouse=True)
@@ -55,11 +56,14 @@ def test_the_number_of_jobs_is_bounded():
 
 
 def test_cluster_requests_follow_the_work_and_grow_with_retries():
+    def asked(plan, output, attempt):
+        return request(plan.campaign, stage.cost(plan, output), attempt)
+
     plan, (short,) = fit_jobs(study(), cluster=True)
     heavy, long = fit_jobs(study(source=grid(n=10**7), estimators=["DFA"]), cluster=True)
-    small, large = request(plan, short, 1), request(heavy, long[0], 1)
+    small, large = asked(plan, short, 1), asked(heavy, long[0], 1)
     assert all(large[name] > small[name] for name in small)
-    assert request(plan, short, 2)["mem_mb"] == pytest.approx(2 * small["mem_mb"], abs=1)
+    assert asked(plan, short, 2)["mem_mb"] == pytest.approx(2 * small["mem_mb"], abs=1)
 
 
 def test_editing_a_built_in_estimator_changes_its_key_alone(bench):
@@ -67,8 +71,8 @@ def test_editing_a_built_in_estimator_changes_its_key_alone(bench):
     package = shutil.copytree(ROOT / "lrdbench", bench.folder / "lrdbench", ignore=ignore)
     bench.write(study(estimators=["RS", "DFA", "DMA", "GPH"]))
     script = (
-        "import lrdbench\nfrom lrdbench.campaign.planning.design import Design\n"
-        "for e in Design(lrdbench.load_manifest('study.yaml')).entrants:\n"
+        "import lrdbench\nfrom lrdbench.campaign.planning.campaign import Campaign\n"
+        "for e in Campaign(lrdbench.load_manifest('study.yaml')).estimators:\n"
         "    print(f'{e.enrolled.name}={e.key}')"
     )
 

@@ -11,9 +11,9 @@ rule collect:
             layout.ENVIRONMENT,
         ),
     resources:
-        **session.needs(layout.ESTIMATES),
+        **session.needs(run_folder.cost),
     run:
-        session.run("collect", output[0])
+        session.write(rule, run_folder.collect)
 
 
 rule aggregate:
@@ -23,9 +23,9 @@ rule aggregate:
     output:
         session.in_run(layout.AGGREGATE, layout.PER_SERIES),
     resources:
-        **session.needs(layout.AGGREGATE),
+        **session.needs(run_folder.cost),
     run:
-        session.run("aggregate", output[0])
+        session.write(rule, run_folder.aggregate)
 
 
 rule bootstrap:
@@ -35,6 +35,6 @@ rule bootstrap:
     output:
         session.in_run(layout.RANKS, layout.UNCERTAINTY),
     resources:
-        **session.needs(layout.RANKS),
+        **session.needs(run_folder.cost),
     run:
-        session.run("bootstrap", output[0])
+        session.write(rule, run_folder.bootstrap)

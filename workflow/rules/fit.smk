@@ -5,40 +5,40 @@ def shard(kind):
 rule fit:
     """Fit one estimator to one record, or to a range of records in a large campaign."""
     input:
-        session.shard_inputs(store.FITS),
+        session.inputs(stage.inputs, shard(parts.FITS)),
     output:
-        shard(store.FITS),
+        shard(parts.FITS),
     resources:
         fit_slots=1,
-        **session.needs(shard(store.FITS)),
+        **session.needs(stage.cost, shard(parts.FITS)),
     run:
-        session.run("fit", output[0])
+        session.run(rule, stage.run, output[0])
 
 
 rule rescale:
     """Fit again in slightly different units, for preprocessing_sensitivity."""
     input:
-        session.shard_inputs(store.RESCALED),
+        session.inputs(stage.inputs, shard(parts.RESCALED)),
     output:
-        shard(store.RESCALED),
+        shard(parts.RESCALED),
     resources:
         fit_slots=1,
-        **session.needs(shard(store.RESCALED)),
+        **session.needs(stage.cost, shard(parts.RESCALED)),
     run:
-        session.run("fit", output[0])
+        session.run(rule, stage.run, output[0])
 
 
 rule diagnose:
     """Judge whether records have long memory."""
     input:
-        session.shard_inputs(store.DIAGNOSES),
+        session.inputs(stage.inputs, shard(parts.DIAGNOSES)),
     output:
-        shard(store.DIAGNOSES),
+        shard(parts.DIAGNOSES),
     resources:
         fit_slots=1,
-        **session.needs(shard(store.DIAGNOSES)),
+        **session.needs(stage.cost, shard(parts.DIAGNOSES)),
     run:
-        session.run("diagnose", output[0])
+        session.run(rule, stage.run, output[0])
 
 
 rule publish:
@@ -49,4 +49,4 @@ rule publish:
         session.published,
     localrule: True
     run:
-        session.run("publish", output[0])
+        session.run(rule, publish.run, output[0])

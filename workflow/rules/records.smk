@@ -1,4 +1,4 @@
-RECORD_PART = f"{STORE}/{store.RECORDS}/" + "{part}.parquet"
+RECORD_PART = f"{STORE}/{parts.RECORDS}/" + "{part}.parquet"
 
 
 rule materialise:
@@ -6,9 +6,9 @@ rule materialise:
     output:
         RECORD_PART,
     resources:
-        **session.needs(RECORD_PART),
+        **session.needs(stage.cost, RECORD_PART),
     run:
-        session.run("materialise", output[0])
+        session.run(rule, stage.run, output[0])
 
 
 rule export_records:
@@ -19,6 +19,6 @@ rule export_records:
         session.in_run(layout.RECORDS, layout.csv_twin(layout.RECORDS), layout.STRATA),
         session.required("raw/truths"),
     resources:
-        **session.needs(layout.RECORDS),
+        **session.needs(run_folder.cost),
     run:
-        session.run("export_records", output[0])
+        session.write(rule, run_folder.export_records)

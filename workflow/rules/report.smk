@@ -6,9 +6,9 @@ rule tabulate:
         session.in_run(layout.METRICS, layout.csv_twin(layout.METRICS)),
         session.required("tables/"),
     resources:
-        **session.needs(layout.METRICS),
+        **session.needs(run_folder.cost),
     run:
-        session.run("tabulate", output[0])
+        session.write(rule, run_folder.tabulate)
 
 
 rule report:
@@ -18,9 +18,9 @@ rule report:
     output:
         session.in_run(layout.REPORT),
     resources:
-        **session.needs(layout.REPORT),
+        **session.needs(run_folder.cost),
     run:
-        session.run("report", output[0])
+        session.write(rule, run_folder.report)
 
 
 rule seal:
@@ -30,6 +30,6 @@ rule seal:
     output:
         session.in_run(layout.SUMMARY, layout.INDEX, layout.csv_twin(layout.ARTEFACTS)),
     resources:
-        **session.needs(layout.SUMMARY),
+        **session.needs(run_folder.cost),
     run:
-        session.run("seal", output[0])
+        session.write(rule, run_folder.seal)

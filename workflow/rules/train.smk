@@ -1,5 +1,5 @@
-MODEL = f"{STORE}/{store.MODELS}/" + "{key}"
-CALIBRATION_TABLE = f"{STORE}/{store.CALIBRATION}/" + "{key}.parquet"
+MODEL = f"{STORE}/{parts.MODELS}/" + "{key}"
+CALIBRATION_TABLE = f"{STORE}/{parts.CALIBRATION}/" + "{key}.parquet"
 
 
 rule train:
@@ -9,19 +9,19 @@ rule train:
         MODEL + ".json",
     resources:
         fit_slots=1,
-        **session.needs(MODEL),
+        **session.needs(train.cost),
     run:
-        session.run("train", output[0])
+        session.run(rule, train.run, output[0])
 
 
 rule calibrate:
     """Simulate one estimator's sampling distribution at one series length."""
     input:
-        session.table_inputs,
+        session.inputs(calibrate.inputs, CALIBRATION_TABLE),
     output:
         CALIBRATION_TABLE,
     resources:
         fit_slots=1,
-        **session.needs(CALIBRATION_TABLE),
+        **session.needs(calibrate.cost, CALIBRATION_TABLE),
     run:
-        session.run("calibrate", output[0])
+        session.run(rule, calibrate.run, output[0])

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from lrdbench.campaign.engine.session import BASE_DIR_KEY, MANIFEST_KEY, Session
 from lrdbench.campaign.engine.snakemake_link import run_snakemake
-from lrdbench.campaign.planning.design import Design
+from lrdbench.campaign.planning.campaign import Campaign
 from lrdbench.core import bundle
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.manifest.model import Manifest
@@ -26,7 +26,7 @@ def launch(
     if not os.access(".", os.W_OK):
         raise LrdbenchError(f"{Path.cwd()} is not writable, and Snakemake keeps its logs there")
     plain = profile == "default" and not extra
-    session = Session(Design(manifest), progress=plain and sys.stderr.isatty())
+    session = Session(Campaign(manifest), progress=plain and sys.stderr.isatty())
     bundled = bundle.PROFILES / profile
     arguments = [
         f"--snakefile={bundle.SNAKEFILE}",
@@ -39,11 +39,9 @@ def launch(
     ]
     if plain and not session.finished:
         _ = session.workers  # they load their libraries while Snakemake loads its own
-    Session.handed_over = session
     try:
-        status = run_snakemake(arguments, errors_only=plain)
+        status = run_snakemake(arguments, errors_only=plain, caller=session)
     finally:
-        Session.handed_over = None
         session.close()
     if status or not (extra or session.finished):
         raise LrdbenchError("the workflow did not finish; the same command resumes it")

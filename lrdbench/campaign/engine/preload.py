@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.parquet  # noqa: F401
 import scipy.fft  # noqa: F401
 
-from lrdbench.campaign.jobs import stages  # noqa: F401
+from lrdbench.campaign.jobs import run_folder  # noqa: F401
 from lrdbench.core.arrays import read_only
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.numerics.rows import partial_sums

@@ -5,8 +5,8 @@ import gc
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
@@ -15,25 +15,24 @@ from urllib.parse import unquote
 from lrdbench.campaign.engine import console
 from lrdbench.campaign.engine.snakemake_link import Engine
 from lrdbench.campaign.engine.workers import Workers
+from lrdbench.campaign.jobs import run_folder
+from lrdbench.campaign.jobs.stage import Cost
 from lrdbench.campaign.loading import load_manifest
-from lrdbench.campaign.planning.design import Design
+from lrdbench.campaign.planning.campaign import Campaign
 from lrdbench.campaign.planning.plan import Plan, load_plan, make_plan, save_plan
 from lrdbench.campaign.planning.resources import request
 from lrdbench.core.errors import InputError, LrdbenchError
 from lrdbench.runs import layout
 from lrdbench.runs.contract import required_files
-from lrdbench.store import parts as store
+from lrdbench.store import parts
 
 # How `lrdbench run` names its manifest. With --configfile, Snakemake would parse it as well.
 MANIFEST_KEY, BASE_DIR_KEY = "lrdbench_manifest", "lrdbench_base_dir"
 
 
 class Session:
-    # Set by `lrdbench run`, which has checked its manifest and then starts Snakemake in-process.
-    handed_over: "Session | None" = None
-
-    def __init__(self, design: Design, *, progress: bool = False) -> None:
-        self.design = design
+    def __init__(self, campaign: Campaign, *, progress: bool = False) -> None:
+        self.campaign = campaign
         self.engine: Engine
         self._wants_bar = progress
         self._bar: console.ProgressBar | None = None
@@ -45,11 +44,12 @@ class Session:
     def of(cls, workflow: Any) -> "Session":
         engine = Engine(workflow)
         try:
-            session = cls.handed_over or cls(_design_from(engine))
+            # `lrdbench run` has made the session already, and then started Snakemake in-process.
+            session = engine.caller or cls(_campaign_from(engine))
         except LrdbenchError as error:
             sys.exit(console.print_error(error))
         session.engine = engine
-        if workers := session.design.manifest.settings.execution.max_workers:
+        if workers := session.campaign.manifest.settings.execution.max_workers:
             engine.cap("fit_slots", workers)
         atexit.register(gc.freeze)  # a last collection of Snakemake's objects would only delay exit
         atexit.register(session.close)
@@ -60,10 +60,10 @@ class Session:
         """Made on first use, when Snakemake has settled whether jobs will really run."""
         try:
             if not self.engine.is_main:
-                return load_plan(self.design)
+                return load_plan(self.campaign)
             if self.engine.executes:
                 return self._plan_under_lock()
-            plan = make_plan(self.design, cluster=self.engine.submits_to_cluster)
+            plan = make_plan(self.campaign, cluster=self.engine.submits_to_cluster)
         except (LrdbenchError, OSError) as error:
             self._abort(error)
         if self.engine.is_dry_run:
@@ -71,61 +71,56 @@ class Session:
         return plan
 
     def _plan_under_lock(self) -> Plan:
-        design = self.design
-        self._resources.enter_context(store.opened(design.writable_stores, console.note_waiting))
-        design.folder.mkdir(parents=True, exist_ok=True)
-        plan = make_plan(design, cluster=self.engine.submits_to_cluster, discard=True)
+        campaign = self.campaign
+        self._resources.enter_context(parts.opened(campaign.writable_stores, console.note_waiting))
+        campaign.folder.mkdir(parents=True, exist_ok=True)
+        plan = make_plan(campaign, cluster=self.engine.submits_to_cluster, discard=True)
         save_plan(plan)
         return plan
 
     # Files, for the rules.
 
     def in_run(self, *names: str) -> list[str]:
-        return [str(self.design.folder / name) for name in names]
+        return [str(self.campaign.folder / name) for name in names]
 
     def required(self, prefix: str = "") -> list[str]:
         """The files that the output contract asks of this run."""
-        names = required_files(self.design.manifest.mode)
+        names = required_files(self.campaign.manifest.mode)
         return self.in_run(*(name for name in names if name.startswith(prefix)))
 
     @property
     def published(self) -> str:
-        return str(self.design.store / "published")
+        return str(self.campaign.store / "published")
 
     def targets(self, wildcards: Any) -> list[str]:
         if not self.engine.is_main:
             return []
         _ = self.plan
-        published = [self.published] if len(self.design.writable_stores) > 1 else []
+        published = [self.published] if len(self.campaign.writable_stores) > 1 else []
         return self.required() + self.in_run(layout.ESTIMATES) + published
 
     def records(self, wildcards: Any) -> list[Any]:
-        return self._stored(part.path for part in self.plan.parts[store.RECORDS])
+        return self._stored(self.plan.paths([self.campaign.records]))
 
     def results(self, wildcards: Any) -> list[Any]:
-        plan = self.plan
-        return self._stored(plan.files(self.design.sweeps) + plan.model_files(self.design.entrants))
+        return self._stored(self.plan.results)
 
-    def shard_inputs(self, kind: str) -> Callable[[Any], list[Any]]:
+    def inputs(
+        self, of_job: Callable[[Plan, Path], list[Path]], pattern: str
+    ) -> Callable[[Any], list[Any]]:
+        """The input function of a rule whose output, in the store, has this pattern."""
+
         def inputs(wildcards: Any) -> list[Any]:
-            shard = self.design.store / kind / wildcards.key / f"{wildcards.part}.parquet"
-            return self._unless_stored(shard, self.plan.inputs)
+            output = Path(pattern.format(**wildcards))
+            # A stored result needs nothing, so that losing its inputs does not redo it.
+            if output.exists() and not self.engine.forces_jobs:
+                return []
+            return self._stored(of_job(self.plan, output))
 
         return inputs
 
-    def table_inputs(self, wildcards: Any) -> list[Any]:
-        name = f"{store.CALIBRATION}/{wildcards.key}.parquet"
-        models = self.plan.model_files([self.plan.tables[name][0]])
-        return self._unless_stored(self.design.store / name, lambda output: models)
-
-    def _unless_stored(self, output: Path, inputs: Callable[[Path], list[Path]]) -> list[Any]:
-        """A stored result needs nothing, so that losing its inputs does not redo it."""
-        if output.exists() and not self.engine.forces_jobs:
-            return []
-        return self._stored(inputs(output))
-
     def _stored(self, paths: Iterable[Path]) -> list[Any]:
-        """A stored file's name says what it holds, so its date means nothing."""
+        """Store paths are content hashes, so tell Snakemake to ignore modification times."""
         from snakemake.io import ancient
 
         if not self.engine.is_main:
@@ -133,14 +128,17 @@ class Session:
         names = list(dict.fromkeys(map(str, paths)))
         return names if self.engine.forces_jobs else [ancient(name) for name in names]
 
-    def needs(self, pattern: str) -> dict[str, Callable[..., int]]:
+    def needs(
+        self, cost: Callable[[Plan, Path], Cost], pattern: str = ""
+    ) -> dict[str, Callable[..., int]]:
         """Resource functions for a rule with this output; local jobs ask for nothing."""
 
         def amount(name: str) -> Callable[..., Any]:
             def evaluate(wildcards: Any, attempt: int) -> int:
                 if not self.engine.submits_to_cluster:
                     return 0
-                return request(self.plan, Path(pattern.format(**wildcards)), attempt)[name]
+                job_cost = cost(self.plan, Path(pattern.format(**wildcards)))
+                return request(self.campaign, job_cost, attempt)[name]
 
             return evaluate
 
@@ -158,7 +156,7 @@ class Session:
 
     @property
     def finished(self) -> bool:
-        return (self.design.folder / layout.SUMMARY).exists()
+        return (self.campaign.folder / layout.SUMMARY).exists()
 
     def start(self) -> None:
         if self.engine.submits_to_cluster:
@@ -166,32 +164,39 @@ class Session:
         self.engine.lift_rate_limit()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._interrupt)
-        # While the fits run, so that the report need not wait for its libraries.
-        modules = ["lrdbench.campaign.jobs.results", "lrdbench.report.render"]
-        modules += ["matplotlib.figure"] * (self.design.manifest.settings.report.figure_set != [])
-        threading.Thread(target=self.workers.clerk.import_soon, args=modules, daemon=True).start()
+        figures = self.campaign.manifest.settings.report.figure_set != []
+        task = run_folder.import_libraries, figures
+        threading.Thread(target=self.workers.for_run_folder.start, args=task, daemon=True).start()
         if self._wants_bar:
-            self._bar = console.ProgressBar(self.design.n_fits)
+            self._bar = console.ProgressBar(self.campaign.n_fits)
             self._bar.update("starting", self.plan.counts()["n_fits_stored"])
 
-    def run(self, stage: str, output: str) -> None:
-        from lrdbench.campaign.jobs import stages
+    def run(self, rule: str, job: Callable[[Plan, Workers, Path], None], output: str) -> None:
+        """Do a job that writes to the store."""
+        with self._running(rule):
+            job(self.plan, self.workers, Path(output))
+        if self._bar and rule == "fit":
+            self._bar.update(rule, sum(span.size for span in self.plan.by_path[Path(output)].spans))
 
+    def write(self, rule: str, job: Callable[[Plan], None]) -> None:
+        """Do a job that writes to the run folder."""
+        with self._running(rule):
+            self.workers.for_run_folder.call(job, self.plan)
+
+    @contextmanager
+    def _running(self, rule: str) -> Iterator[None]:
         if self._bar:
-            self._bar.update(stage.replace("_", " "))
+            self._bar.update(rule.replace("_", " "))
         try:
-            getattr(stages, stage)(self.plan, self.workers, Path(output))
+            yield
         except (LrdbenchError, OSError) as error:
             self._abort(error)
-        folder, part = self.plan.by_path.get(Path(output), ("", None))
-        if self._bar and part and folder.startswith(store.FITS):
-            self._bar.update(stage, sum(span.size for span in part.spans))
 
     def announce(self) -> None:
-        folder = self.design.folder
+        folder = self.campaign.folder
         console.print_pairs(
             {
-                "run_id": self.design.run_id,
+                "run_id": self.campaign.run_id,
                 "result_store": folder.absolute(),
                 "html_report": folder / layout.REPORT,
             }
@@ -217,11 +222,11 @@ class Session:
         console.stop_now(console.print_error(error))
 
 
-def _design_from(engine: Engine) -> Design:
+def _campaign_from(engine: Engine) -> Campaign:
     config, files = engine.command_line_config, engine.config_files
     if MANIFEST_KEY in config:
         paths = (unquote(str(config[key])) for key in (MANIFEST_KEY, BASE_DIR_KEY))
-        return Design(load_manifest(next(paths), base_dir=next(paths)))
+        return Campaign(load_manifest(next(paths), base_dir=next(paths)))
     if len(files) != 1:
         raise InputError("name one manifest: snakemake --configfile MANIFEST")
     if config:
@@ -231,4 +236,4 @@ def _design_from(engine: Engine) -> Design:
     manifest = load_manifest(files[0])
     if engine.is_main:
         console.note("warning", manifest.warnings)
-    return Design(manifest)
+    return Campaign(manifest)

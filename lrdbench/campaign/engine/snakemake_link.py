@@ -6,9 +6,13 @@
 import io
 import logging
 from contextlib import nullcontext, redirect_stderr
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+# Snakemake passes only text to a Snakefile. This holds an object while `run_snakemake` lasts.
+_caller: ContextVar[Any] = ContextVar("caller", default=None)
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,11 @@ class Engine:
     """A view of the Snakefile's ``workflow`` object."""
 
     workflow: Any
+
+    @property
+    def caller(self) -> Any:
+        """What `run_snakemake` was given; None under the ``snakemake`` command."""
+        return _caller.get()
 
     @property
     def config_files(self) -> list[Path]:
@@ -60,7 +69,7 @@ class Engine:
         self.workflow.scheduler.job_rate_limiter = None
 
 
-def run_snakemake(arguments: list[str], *, errors_only: bool) -> int:
+def run_snakemake(arguments: list[str], *, errors_only: bool, caller: Any = None) -> int:
     """The command line, in this process: the Python API would ignore profiles."""
     from snakemake.cli import args_to_api, parse_args
     from snakemake.logging import logger
@@ -73,7 +82,9 @@ def run_snakemake(arguments: list[str], *, errors_only: bool) -> int:
         parser, parsed = parse_args(arguments)
     if errors_only:
         logger.addFilter(is_error)
+    token = _caller.set(caller)
     try:
         return 0 if args_to_api(parsed, parser) else 1
     finally:
+        _caller.reset(token)
         logger.removeFilter(is_error)

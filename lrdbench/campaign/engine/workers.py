@@ -11,7 +11,6 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from importlib.machinery import ModuleSpec
 from typing import Any, TypeVar
 
@@ -54,8 +53,9 @@ class Worker:
         except MemoryError:
             raise WorkerLost("worker_crashed: out of memory") from None
 
-    def import_soon(self, *modules: str) -> None:
-        self._pool.schedule(_import, modules)
+    def start(self, function: Callable[..., Any], *args: Any) -> None:
+        """Call without waiting for the result."""
+        self._pool.schedule(function, args)
 
     def stop(self) -> None:
         self._pool.stop()
@@ -77,8 +77,8 @@ class Workers:
         multiprocessing.set_forkserver_preload(["lrdbench.campaign.engine.preload"])
         multiprocessing.forkserver.ensure_running()
         # The stages that write the run folder come one after another, and share their imports.
-        self.clerk = Worker()
-        self._all = [self.clerk]
+        self.for_run_folder = Worker()
+        self._all = [self.for_run_folder]
 
     @contextmanager
     def borrow(self) -> Iterator[Worker]:
@@ -101,11 +101,6 @@ class Workers:
             worker.stop()
         for worker in self._all:
             worker.join()
-
-
-def _import(*modules: str) -> None:
-    for module in modules:
-        import_module(module)
 
 
 def _set_up_worker() -> None:

@@ -15,13 +15,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from lrdbench.campaign.jobs.gathering import (
-    diagnosis_table,
-    estimates_table,
-    gather,
-    with_intervals_json,
-)
-from lrdbench.campaign.jobs.tasks import read_training_summary
+from lrdbench.campaign.jobs.diagnose import export_diagnoses
+from lrdbench.campaign.jobs.gathering import estimates_table, gather, with_intervals_json
+from lrdbench.campaign.jobs.train import read_training_summary
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Mode
 from lrdbench.core.identity import file_stem
@@ -88,14 +84,12 @@ def collect(
     models: Mapping[str, Path],
     folder: Path,
 ) -> None:
-    """``shards`` lists the files of each fit, each rescaled fit and each diagnosis sweep."""
+    """``shards`` lists the files of each fit, each rescaled fit and each diagnosis stage."""
     order = Order.of(manifest.cells)
     fits, rescaled, diagnoses = ([gather(files, keys, order) for files in kind] for kind in shards)
     records = read_table(folder / layout.RECORDS)
     for gathered in diagnoses:
-        diagnosis = diagnosis_table(records, gathered)
-        write_csv(folder / layout.DIAGNOSIS_CSV, diagnosis.drop(columns="details_json"))
-        write_table(folder / layout.DIAGNOSIS, diagnosis)
+        export_diagnoses(records, gathered, folder)
     _export_models(manifest, models, folder)
     _export_plugins(manifest, folder)
     write_outline(folder, outline_of(manifest))

@@ -1,4 +1,4 @@
-"""From the shards of a sweep to one table with a row a record, in the run's order."""
+"""From the shards of a stage to one table with a row a record, in the run's order."""
 
 import json
 from collections.abc import Sequence
@@ -9,13 +9,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lrdbench.campaign.jobs.fit import FIT_NUMBERS, FIT_TEXTS
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import bound_columns
 from lrdbench.manifest.model import Manifest
 from lrdbench.records.cells import Observed
 from lrdbench.runs.record_tables import Order
 from lrdbench.store.parts import reading_part
-from lrdbench.store.shards import FIT_NUMBERS, FIT_TEXTS
 
 
 def gather(shards: Sequence[Path], cell_keys: Sequence[str], order: Order) -> pa.Table:
@@ -117,15 +117,3 @@ def with_intervals_json(estimates: pd.DataFrame, levels: Sequence[float]) -> pd.
     table = estimates.copy(deep=False)
     table.insert(table.columns.get_loc("warnings") + 1, "bootstrap_cis_json", listed or "[]")
     return table
-
-
-def diagnosis_table(records: pd.DataFrame, gathered: pa.Table) -> pd.DataFrame:
-    table = gathered.to_pandas()
-    table.insert(0, "record_id", records["record_id"])
-    table.insert(1, "series", records["record_id"])
-    # Of a column that could not be read, the reader's account is the only true one.
-    noted, was_read = records["warnings"], records["n"] > 0
-    return table.assign(
-        warnings=(noted + "|" + table["warnings"]).str.strip("|").where(was_read, noted),
-        reasons=table["reasons"].where(was_read, noted),
-    )

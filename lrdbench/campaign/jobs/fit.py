@@ -1,0 +1,215 @@
+"""The rules `fit` and `rescale`: one estimator applied to a range of records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from lrdbench.campaign.engine.workers import WorkerLost, Workers
+from lrdbench.campaign.jobs import calibrate, train
+from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator, plugin_hash
+from lrdbench.campaign.jobs.stage import (
+    SECONDS_TO_READ_A_SAMPLE,
+    RecordStage,
+    StoredRecords,
+    locate,
+    read_batches,
+    write_shard,
+)
+from lrdbench.campaign.planning.fingerprint import code_hash
+from lrdbench.core.estimands import Kind
+from lrdbench.core.identity import derive_seed, digest
+from lrdbench.core.results import bound_columns
+from lrdbench.core.version import FORMAT_VERSION
+from lrdbench.estimators.fitting import Estimates, fit_batch
+from lrdbench.evaluation.registry import METRICS
+from lrdbench.manifest.model import Enrolled, Manifest
+from lrdbench.store import parts
+from lrdbench.store.files import sha256
+from lrdbench.store.shards import key_columns, number_column, strict_json, text_column
+from lrdbench.store.spans import Span, pack
+
+if TYPE_CHECKING:
+    from lrdbench.campaign.planning.plan import Plan
+
+FIT_NUMBERS = (
+    "point",
+    "stderr",
+    "runtime_seconds",
+    "interval_seconds",
+    "point_corrected",
+    "bootstrap_point_std",
+)
+FIT_TEXTS = ("failure_reason", "warnings", "diagnostics_json")
+# Failures that say more of the machine than of the fit, and are not kept for good.
+_TRY_AGAIN = ("worker_crashed", "timeout", "exception:MemoryError")
+
+_SECONDS_A_FIT = 1e-5
+_LONGEST_WARM_UP = 2**14
+# A lost task is cut into this many, again and again, until the record to blame stands alone.
+_SPLIT = 8
+
+
+def with_keys(enrolled: Enrolled, manifest: Manifest) -> KeyedEstimator:
+    estimator = enrolled.build()
+    method, shared = estimator.method, estimator.shared
+    plugin, model_key = plugin_hash(enrolled), train.model_key(enrolled, manifest)
+    code = code_hash(fit_records) if plugin else code_hash(fit_records, method.function)
+    model = sha256(Path(shared.model_path)) if shared.model_path else model_key
+    traits = method.name, method.takes, method.estimand, shared.input_representation
+    point_key = digest(FORMAT_VERSION, code, plugin, model, traits, estimator.params)
+    intervals = shared.model_dump(exclude={"model_path", "n_bootstrap"}), estimator.n_bootstrap
+    return KeyedEstimator(
+        enrolled=enrolled,
+        point_key=point_key,
+        key=digest(point_key, enrolled.name, enrolled.estimand, intervals),
+        model_key=model_key,
+        plugin_hash=plugin,
+    )
+
+
+def fit_stages(estimators: Sequence[KeyedEstimator]) -> list[FitStage]:
+    return [FitStage(f"{parts.FITS}/{keyed.key}", keyed) for keyed in estimators]
+
+
+def rescale_stages(estimators: Sequence[KeyedEstimator], manifest: Manifest) -> list[FitStage]:
+    """The second fit that preprocessing_sensitivity needs, in other units and with no interval."""
+    if not any(METRICS[request.name].needs_rescaled_fit for request in manifest.metrics):
+        return []
+    factor = 1 + manifest.settings.preprocessing.sensitivity_eps
+    return [
+        FitStage(
+            f"{parts.RESCALED}/{digest(keyed.key, factor)}",
+            keyed.overridden(ci_method="block_bootstrap", n_bootstrap=0),
+            factor,
+        )
+        for keyed in estimators
+    ]
+
+
+@dataclass(eq=False)
+class FitStage(RecordStage):
+    folder: str
+    keyed: KeyedEstimator
+    # What the series are multiplied by.
+    rescale: float | None = None
+
+    def seconds(self, n: int) -> float:
+        n, estimator = max(n, 2), self.keyed.estimator
+        calls = 1 + (estimator.shared.ci_method == "block_bootstrap") * estimator.n_bootstrap
+        return _SECONDS_A_FIT + n * SECONDS_TO_READ_A_SAMPLE + calls * estimator.method.cost(n)
+
+    def inputs(self, plan: Plan, spans: list[Span]) -> list[Path]:
+        tables = self._tables(plan, locate(plan, spans)).values()
+        return [*super().inputs(plan, spans), *tables, *train.model_paths(plan, self.keyed)]
+
+    def _tables(self, plan: Plan, stored: list[StoredRecords]) -> dict[tuple[int, Kind], Path]:
+        """The calibration table for each length and kind that needs one."""
+        return {
+            shape: plan.located[name]
+            for shape in dict.fromkeys((records.n, records.kind) for records in stored)
+            if (name := calibrate.Calibration(self.keyed, *shape).file)
+        }
+
+    def write(self, plan: Plan, workers: Workers, spans: list[Span], output: Path) -> None:
+        write_shard(plan, spans, lambda task: self._rows(plan, workers, task), output)
+
+    def _rows(self, plan: Plan, workers: Workers, spans: list[Span]) -> Iterator[pa.Table]:
+        keyed, stored = train.with_model(plan, self.keyed), locate(plan, spans)
+        arguments = keyed, stored, self._tables(plan, stored), self.rescale
+        timeout = plan.campaign.manifest.settings.execution.fit_timeout
+        try:
+            with workers.borrow() as worker:
+                if timeout:
+                    worker.call(_warm_up, keyed, stored)
+                rows = worker.call(fit_records, *arguments, timeout=timeout)
+        except WorkerLost as loss:
+            size = sum(span.size for span in spans)
+            if size == 1:
+                yield _failed_rows(keyed, spans, str(loss))
+            else:
+                for fewer in pack(spans, lambda cell: 1, -(-size // _SPLIT)):
+                    yield from self._rows(plan, workers, fewer)
+        else:
+            yield rows
+
+
+def fit_records(
+    keyed: KeyedEstimator,
+    stored: Sequence[StoredRecords],
+    tables: Mapping[tuple[int, Kind], Path],
+    rescale: float | None,
+) -> pa.Table:
+    """What a worker does. An estimator's key hashes all the code that this reaches."""
+    _warm_up(keyed, stored)
+    estimator = keyed.estimator
+    rows = []
+    for alike, x in read_batches(stored):
+        first, spans = alike[0], [records.span for records in alike]
+        seeds = [
+            derive_seed(records.identity, replicate, estimator.method.name)
+            for records in alike
+            for replicate in records.span.replicates
+        ]
+        table_path = tables.get((first.n, first.kind))
+        table = calibrate.read_table(table_path) if table_path else None
+        if table_path and table is None:
+            reason = "worker_crashed: the calibration table could not be made"
+            rows.append(_failed_rows(keyed, spans, reason))
+            continue
+        estimates = fit_batch(
+            estimator,
+            x * rescale if rescale else x,
+            kind=first.kind,
+            seeds=seeds,
+            diagnostics=first.observed,
+            curves=first.observed,
+            table=table,
+        )
+        rows.append(_fit_rows(spans, seeds, estimates))
+    return pa.concat_tables(rows)
+
+
+def _warm_up(keyed: KeyedEstimator, stored: Sequence[StoredRecords]) -> None:
+    """Load kernels and fill caches, so that neither counts as runtime or towards a timeout."""
+    for records in stored:
+        _fit_noise(keyed, records.n, records.kind)
+
+
+@lru_cache(maxsize=1024)
+def _fit_noise(keyed: KeyedEstimator, n: int, kind: Kind) -> None:
+    estimator = keyed.estimator
+    if keyed.plugin_hash is None:  # a user's function sees records only
+        noise = np.random.default_rng(0).standard_normal((1, min(n, _LONGEST_WARM_UP)))
+        fit_batch(estimator.sketch(), noise, kind=kind, seeds=[0])
+
+
+def _failed_rows(keyed: KeyedEstimator, spans: list[Span], reason: str) -> pa.Table:
+    size = sum(span.size for span in spans)
+    estimates = Estimates(size, keyed.estimator.shared.ci_levels)
+    estimates.fail(np.arange(size), reason)
+    return _fit_rows(spans, [0] * size, estimates)
+
+
+def _fit_rows(spans: list[Span], seeds: Sequence[int], estimates: Estimates) -> pa.Table:
+    size = estimates.size
+    unsettled = [row for row, why in estimates.failures.items() if why.startswith(_TRY_AGAIN)]
+    columns = key_columns(spans, unsettled)
+    columns["seed"] = number_column(np.array(seeds, dtype=np.int64))
+    columns |= {name: number_column(getattr(estimates, name)) for name in FIT_NUMBERS}
+    for index, level in enumerate(estimates.levels):
+        for name, bounds in zip(bound_columns(level), (estimates.low, estimates.high), strict=True):
+            columns[name] = number_column(bounds[:, index])
+    texts = (
+        estimates.failures,
+        {row: "|".join(found) for row, found in estimates.warnings.items()},
+        {row: strict_json(found) for row, found in estimates.diagnostics.items()},
+    )
+    columns |= {name: text_column(text, size) for name, text in zip(FIT_TEXTS, texts, strict=True)}
+    return pa.Table.from_arrays(list(columns.values()), list(columns))

@@ -1,0 +1,45 @@
+"""An estimator of a campaign, with the store keys that `train`, `calibrate` and `fit` share."""
+
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, Self
+
+from lrdbench.core.errors import LrdbenchError
+from lrdbench.estimators.configured import Estimator
+from lrdbench.estimators.plugins import source_hash
+from lrdbench.manifest.model import Enrolled
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeyedEstimator:
+    """Plain data, so that it can be sent to a worker. Equal keys mean equal estimators."""
+
+    enrolled: Enrolled = field(compare=False)
+    # The hash of all that decides a point estimate, and of all that decides a whole row.
+    point_key: str
+    key: str
+    # The key of the model that the campaign trains for it, if it trains one.
+    model_key: str | None
+    # A plug-in's own code, as it was when the campaign was planned.
+    plugin_hash: str | None
+    overrides: tuple[tuple[str, Any], ...] = ()
+
+    def overridden(self, **params: Any) -> Self:
+        return replace(self, overrides=(*self.overrides, *params.items()))
+
+    @property
+    def estimator(self) -> Estimator:
+        return _build(self)
+
+
+def plugin_hash(enrolled: Enrolled) -> str | None:
+    reference = enrolled.function
+    return reference and f"{source_hash(reference)}:{reference.rpartition(':')[2]}"
+
+
+@lru_cache(maxsize=256)
+def _build(keyed: KeyedEstimator) -> Estimator:
+    enrolled = keyed.enrolled
+    if plugin_hash(enrolled) != keyed.plugin_hash:
+        raise LrdbenchError(f"{enrolled.name} was edited after this run began; start it again")
+    return enrolled.build(**dict(keyed.overrides))

@@ -1,0 +1,84 @@
+"""The rules that write the run folder.
+
+Each function runs in a worker, and imports there what it needs: pandas and the plotting code
+would slow Snakemake's own process down.
+"""
+
+from pathlib import Path
+
+from lrdbench.campaign.jobs import train
+from lrdbench.campaign.jobs.stage import Cost
+from lrdbench.campaign.planning.plan import Plan
+
+_SECONDS_A_METRIC_ROW = 1e-5
+_BYTES_A_METRIC_ROW = 200
+_SECONDS_TO_COPY_A_SAMPLE = 5e-8
+
+
+def cost(plan: Plan, output: Path) -> Cost:
+    manifest = plan.campaign.manifest
+    rows = plan.campaign.n_fits * len(manifest.metrics)
+    samples = sum(cell.size * cell.source.n for cell in manifest.cells)
+    seconds = rows * _SECONDS_A_METRIC_ROW + samples * _SECONDS_TO_COPY_A_SAMPLE
+    return Cost(seconds, rows * _BYTES_A_METRIC_ROW)
+
+
+def export_records(plan: Plan) -> None:
+    from lrdbench.campaign.jobs import exports
+
+    campaign = plan.campaign
+    homes = {file.path: file.spans for file in plan.files[campaign.records.folder]}
+    exports.export_records(campaign.manifest, list(campaign.cells), homes, campaign.folder)
+
+
+def collect(plan: Plan) -> None:
+    from lrdbench.campaign.jobs import exports
+
+    campaign = plan.campaign
+    kinds = campaign.fits, campaign.rescaled_fits, campaign.diagnoses
+    shards = [[plan.paths([stage]) for stage in stages] for stages in kinds]
+    models = {
+        keyed.enrolled.name: train.model_paths(plan, keyed)[0]
+        for keyed in campaign.estimators
+        if keyed.model_key
+    }
+    exports.collect(campaign.manifest, list(campaign.cells), shards, models, campaign.folder)
+
+
+def aggregate(plan: Plan) -> None:
+    from lrdbench.campaign.jobs import results
+
+    results.aggregate(plan.campaign.manifest, plan.campaign.folder)
+
+
+def bootstrap(plan: Plan) -> None:
+    from lrdbench.campaign.jobs import results
+
+    results.bootstrap(plan.campaign.manifest, plan.campaign.folder)
+
+
+def tabulate(plan: Plan) -> None:
+    from lrdbench.campaign.jobs import results
+
+    results.tabulate(plan.campaign.manifest, plan.campaign.folder)
+
+
+def report(plan: Plan) -> None:
+    from lrdbench.campaign.jobs import results
+
+    results.report(plan.campaign.manifest, plan.campaign.folder)
+
+
+def seal(plan: Plan) -> None:
+    from lrdbench.runs import seal as sealing
+
+    sealing.seal(plan.campaign.manifest, plan.campaign.folder)
+
+
+def import_libraries(figures: bool) -> None:
+    """Called while the fits run, so that these rules need not wait for their imports."""
+    import lrdbench.campaign.jobs.results
+    import lrdbench.report.render  # noqa: F401
+
+    if figures:
+        import matplotlib.figure  # noqa: F401

@@ -1,0 +1,111 @@
+"""A manifest's work, with the store key of each piece. Nothing here looks at the store."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lrdbench.campaign.jobs.calibrate import Calibration
+from lrdbench.campaign.jobs.diagnose import diagnose_stages
+from lrdbench.campaign.jobs.fit import fit_stages, rescale_stages, with_keys
+from lrdbench.campaign.jobs.materialise import MaterialiseStage, cell_key
+from lrdbench.campaign.jobs.stage import RecordStage
+from lrdbench.campaign.planning.fingerprint import package_hash
+from lrdbench.core.errors import InputError
+from lrdbench.core.identity import digest, slug
+from lrdbench.manifest.model import Manifest
+from lrdbench.store import parts
+
+
+class Campaign:
+    def __init__(self, manifest: Manifest) -> None:
+        self.manifest = manifest
+        # By store key, in the order of strata.
+        self.cells = {cell_key(cell): cell for cell in manifest.cells}
+        self.estimators = [with_keys(enrolled, manifest) for enrolled in manifest.estimators]
+        self.records = MaterialiseStage()
+        self.fits = fit_stages(self.estimators)
+        self.rescaled_fits = rescale_stages(self.estimators, manifest)
+        self.diagnoses = diagnose_stages(manifest)
+        for path in (self.folder, self.shared_store):
+            if set(str(path)) & set("{}\n\0"):
+                raise InputError(f"Snakemake cannot write to {str(path)!r}: avoid braces in it")
+
+    @property
+    def result_stages(self) -> list[RecordStage]:
+        """The stages that read records."""
+        return [*self.fits, *self.rescaled_fits, *self.diagnoses]
+
+    @property
+    def stages(self) -> list[RecordStage]:
+        return [self.records, *self.result_stages]
+
+    @cached_property
+    def calibrations(self) -> dict[str, Calibration]:
+        """By their names in a store."""
+        shapes = dict.fromkeys((cell.source.n, cell.source.kind) for cell in self.cells.values())
+        wanted = (Calibration(keyed, *shape) for keyed in self.estimators for shape in shapes)
+        return {name: calibration for calibration in wanted if (name := calibration.file)}
+
+    @cached_property
+    def lengths(self) -> set[int]:
+        return {cell.source.n for cell in self.cells.values()}
+
+    def record_seconds(self, stage: RecordStage) -> Callable[[str], float]:
+        """From a cell's key to the rough cost of one of its records."""
+        by_length = {n: stage.seconds(n) for n in self.lengths}
+        return lambda cell: by_length[self.cells[cell].source.n]
+
+    @cached_property
+    def n_records(self) -> int:
+        return sum(cell.size for cell in self.manifest.cells)
+
+    @property
+    def n_fits(self) -> int:
+        return self.n_records * len(self.estimators)
+
+    @cached_property
+    def run_id(self) -> str:
+        """The name, and a hash of everything that decides the output."""
+        files: list[Any] = [
+            (series.annotations.get("source_sha256"), series.unusable)
+            for cell in self.manifest.cells
+            if (series := getattr(cell.source, "series", None))
+        ]
+        settings = self.manifest.settings.model_dump_json(exclude_unset=True)
+        folders = [stage.folder for stage in self.result_stages]
+        decided = digest(settings, list(self.cells), files, folders, package_hash())
+        return f"{slug(self.manifest.name)}-{decided[:10]}"
+
+    @property
+    def export_root(self) -> Path:
+        return Path(self.manifest.settings.report.export_root).expanduser()
+
+    @property
+    def folder(self) -> Path:
+        return self.export_root / self.run_id
+
+    @property
+    def shared_store(self) -> Path:
+        named = self.manifest.settings.execution.estimate_cache_dir
+        if named is None:
+            return self.export_root / ".store"
+        return (self.manifest.base_dir / Path(named).expanduser()).resolve()
+
+    @cached_property
+    def store(self) -> Path:
+        """Where jobs write: the shared store, unless reading or writing it is switched off."""
+        execution = self.manifest.settings.execution
+        if execution.cache_read and execution.cache_write:
+            return self.shared_store
+        return self.export_root / ".store" / parts.PRIVATE / self.run_id
+
+    @property
+    def readable_stores(self) -> list[Path]:
+        shared = [self.shared_store] if self.manifest.settings.execution.cache_read else []
+        return list(dict.fromkeys([self.store, *shared]))
+
+    @property
+    def writable_stores(self) -> list[Path]:
+        shared = [self.shared_store] if self.manifest.settings.execution.cache_write else []
+        return list(dict.fromkeys([self.store, *shared]))
