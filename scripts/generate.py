@@ -9,8 +9,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from pybtex.database import parse_string
+from pybtex.style.formatting.plain import Style
+
 from lrdbench.campaign.loading import CATALOGUE, load_manifest
 from lrdbench.core.bundle import MANIFEST_SCHEMA, ROOT, suites
+from lrdbench.core.citations import entries
 from lrdbench.core.parameters import Settings
 from lrdbench.core.registry import Component
 from lrdbench.estimators.registry import ESTIMATORS
@@ -86,7 +90,15 @@ def catalogue(components: Iterable[Component], level: str = "##", **columns: Any
         ),
     )
     for each in listed:
-        yield f"{level} {each.name}\n\n{each.doc}\n\n{settings_table(each.schema)}".strip()
+        paragraphs = [f"{level} {each.name}", each.doc, settings_table(each.schema)]
+        if each.cites:
+            paragraphs += ["References:", "\n".join(f"- {cited(k)}" for k in each.cites.split())]
+        yield "\n\n".join(filter(None, paragraphs))
+
+
+def cited(key: str) -> str:
+    (entry,) = Style().format_bibliography(parse_string(entries()[key], "bibtex"))
+    return entry.text.render_as("text")
 
 
 def suite_rows() -> Iterator[list[Any]]:

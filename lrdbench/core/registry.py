@@ -33,6 +33,8 @@ class Component:
     aliases: Mapping[str, str] = field(default_factory=dict)
     # Keys that are accepted, with a warning that they have no effect.
     inert: tuple[str, ...] = ()
+    # Keys of core/references.bib, separated by spaces.
+    cites: str = ""
 
     @cached_property
     def schema(self) -> type[Settings]:

@@ -15,6 +15,7 @@ _WIDTH = 5.0
 
 @estimator(
     "DiagnosisDiscriminator",
+    cites="fox1986 beran1994",
     family="discrimination",
     estimand=Estimand.CLASS,
     tag="diagnosis",

@@ -19,6 +19,7 @@ _LEAST_DECAY = 1e-8
 
 @estimator(
     "ACFDecay",
+    cites="murray2014",
     family="timescale",
     estimand=Estimand.TAU,
     tag="acf_decay",

@@ -16,7 +16,7 @@ _TRAITS: dict[str, Any] = {
 }
 
 
-@estimator("AbsoluteMoment", tag="absolute_moment", **_TRAITS)
+@estimator("AbsoluteMoment", cites="taqqu1995", tag="absolute_moment", **_TRAITS)
 def absolute_moment(
     x: Batch,
     *,
@@ -42,7 +42,7 @@ def absolute_moment(
     return power_law_fit(s, deviation, "mean absolute deviation of block means", offset=1)
 
 
-@estimator("Variance", tag="variance", **_TRAITS)
+@estimator("Variance", cites="taqqu1995", tag="variance", **_TRAITS)
 def variance(
     x: Batch,
     *,

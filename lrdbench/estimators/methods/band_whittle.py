@@ -26,7 +26,7 @@ _TRAITS: dict[str, Any] = {
 }
 
 
-@estimator("WhittleMLE", tag="whittle", min_length=128, **_TRAITS)
+@estimator("WhittleMLE", cites="fox1986", tag="whittle", min_length=128, **_TRAITS)
 def whittle_mle(x: Batch, *, m: Count | None = None, m_power: Fraction | None = None) -> Fit:
     """Whittle estimate of ARFIMA(0,d,0) on a band of low frequencies.
 
@@ -44,7 +44,7 @@ def whittle_mle(x: Batch, *, m: Count | None = None, m_power: Fraction | None = 
     return stationary_whittle(periodogram(x, m), difference_gain(fourier_frequencies(n, m)))
 
 
-@estimator("ModifiedLocalWhittle", tag="mlw", min_length=256, **_TRAITS)
+@estimator("ModifiedLocalWhittle", cites="robinson1995", tag="mlw", min_length=256, **_TRAITS)
 def modified_local_whittle(
     x: Batch, *, m: Count | None = None, m_power: Fraction | None = None
 ) -> Fit:

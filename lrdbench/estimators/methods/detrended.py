@@ -20,6 +20,7 @@ _RESIDUAL_SCALES = ScaleRule(8, lambda n, first: max(first + 2, n // 4), ratio=1
 
 @estimator(
     "DFA",
+    cites="peng1994 kantelhardt2001",
     family="temporal",
     tag="dfa",
     min_length=64,
@@ -58,6 +59,7 @@ def dfa(
 
 @estimator(
     "DMA",
+    cites="alessio2002",
     family="temporal",
     tag="dma",
     min_length=64,
@@ -89,6 +91,7 @@ def dma(
 
 @estimator(
     "VarianceResidual",
+    cites="taqqu1995",
     family="temporal",
     tag="variance_residual",
     min_length=64,

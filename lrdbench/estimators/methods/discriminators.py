@@ -32,7 +32,13 @@ def _score(fit: Fit, u: Vector, **evidence: Vector) -> Fit:
     )
 
 
-@estimator("ThresholdHurstDiscriminator", tag="hurst_discriminator", min_length=64, **_TRAITS)
+@estimator(
+    "ThresholdHurstDiscriminator",
+    cites="peng1994 hurst1951 geweke1983",
+    tag="hurst_discriminator",
+    min_length=64,
+    **_TRAITS,
+)
 def threshold_hurst(
     x: Batch,
     *,
@@ -52,7 +58,13 @@ def threshold_hurst(
     return _score(fit, (hurst - h0) / width, hurst=hurst)
 
 
-@estimator("LowFreqSpectralDiscriminator", tag="lowfreq_spectral", min_length=256, **_TRAITS)
+@estimator(
+    "LowFreqSpectralDiscriminator",
+    cites="robinson1995",
+    tag="lowfreq_spectral",
+    min_length=256,
+    **_TRAITS,
+)
 def low_frequency_spectral(
     x: Batch, *, m_power: Fraction = 0.45, d0: float = 0.075, width: Positive = 0.05
 ) -> Fit:
@@ -68,7 +80,9 @@ def low_frequency_spectral(
     return _score(fit, (fit.point - d0) / width, d=fit.point)
 
 
-@estimator("ScaleCrossoverDiscriminator", tag="scale_crossover", min_length=64, **_TRAITS)
+@estimator(
+    "ScaleCrossoverDiscriminator", cites="peng1994", tag="scale_crossover", min_length=64, **_TRAITS
+)
 def scale_crossover(x: Batch, *, h0: float = 0.55, width: Positive = 0.06) -> Fit:
     """A soft threshold on the DFA slope at large scales.
 
@@ -94,6 +108,7 @@ def scale_crossover(x: Batch, *, h0: float = 0.55, width: Positive = 0.06) -> Fi
 
 @estimator(
     "ICModelSelectDiscriminator",
+    cites="beran1994",
     tag="ic_model_select",
     min_length=128,
     cost=lambda n: 6e-9 * n * np.log2(n),

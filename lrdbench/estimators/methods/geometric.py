@@ -24,6 +24,7 @@ _Lags = Annotated[
 
 @estimator(
     "Higuchi",
+    cites="higuchi1988",
     family="geometric",
     takes=Kind.PATH,
     tag="higuchi",
@@ -66,6 +67,7 @@ def _check_lags(params: Params) -> None:
 
 @estimator(
     "GHE",
+    cites="dimatteo2003",
     family="geometric",
     takes=Kind.PATH,
     tag="ghe",

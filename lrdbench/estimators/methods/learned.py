@@ -39,7 +39,10 @@ _ON_SEQUENCES = _LEARNED | {
 
 
 @estimator(
-    "MLRandomForest", learner=regressor_learner("MLRandomForest", fit_forest), **_ON_FEATURES
+    "MLRandomForest",
+    cites="breiman2001",
+    learner=regressor_learner("MLRandomForest", fit_forest),
+    **_ON_FEATURES,
 )
 def random_forest(
     x: Batch,
@@ -71,7 +74,12 @@ def random_forest(
     return model.predict(x)
 
 
-@estimator("MLSVR", learner=regressor_learner("MLSVR", fit_support_vectors), **_ON_FEATURES)
+@estimator(
+    "MLSVR",
+    cites="smola2004",
+    learner=regressor_learner("MLSVR", fit_support_vectors),
+    **_ON_FEATURES,
+)
 def support_vectors(
     x: Batch,
     model: Regressor,
@@ -93,7 +101,9 @@ def support_vectors(
     return model.predict(x)
 
 
-@estimator("MLCNN", learner=network_learner("MLCNN", convolutional), **_ON_SEQUENCES)
+@estimator(
+    "MLCNN", cites="lecun1998", learner=network_learner("MLCNN", convolutional), **_ON_SEQUENCES
+)
 def convolutional_network(
     x: Batch,
     model: Network,
@@ -124,7 +134,9 @@ def convolutional_network(
     return model.predict(x)
 
 
-@estimator("MLLSTM", learner=network_learner("MLLSTM", recurrent), **_ON_SEQUENCES)
+@estimator(
+    "MLLSTM", cites="hochreiter1997", learner=network_learner("MLLSTM", recurrent), **_ON_SEQUENCES
+)
 def recurrent_network(
     x: Batch,
     model: Network,

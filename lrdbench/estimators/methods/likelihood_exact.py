@@ -24,6 +24,7 @@ _LONGEST = 2**15
 
 @estimator(
     "ExactMLE",
+    cites="mcleod2007",
     family="likelihood",
     tag="exact_mle",
     min_length=32,

@@ -30,7 +30,7 @@ _TRAITS: dict[str, Any] = {
 _POINTS_PER_COEFFICIENT = 32
 
 
-@estimator("WhittleFGN", tag="whittle_fgn", **_TRAITS)
+@estimator("WhittleFGN", cites="fox1986", tag="whittle_fgn", **_TRAITS)
 def whittle_fgn(x: Batch) -> Fit:
     """Whittle's estimator for fractional Gaussian noise, over all frequencies.
 
@@ -47,7 +47,7 @@ def whittle_fgn(x: Batch) -> Fit:
     return _one_parameter(full_band_power(x), "fgn", x.shape[1], shift=0.0)
 
 
-@estimator("WhittleARFIMA", tag="whittle_arfima", estimand=Estimand.D, **_TRAITS)
+@estimator("WhittleARFIMA", cites="fox1986", tag="whittle_arfima", estimand=Estimand.D, **_TRAITS)
 def whittle_arfima(
     x: Batch,
     *,

@@ -38,7 +38,13 @@ _TRAITS: dict[str, Any] = {
 _bandwidth = partial(bandwidth, default=0.65, least=_LEAST_M, most=lambda n: (n - 1) // 2 - 1)
 
 
-@estimator("LocalWhittle", tag="local_whittle", cost=lambda n: 8e-10 * n * np.log2(n), **_TRAITS)
+@estimator(
+    "LocalWhittle",
+    cites="robinson1995 hurvich2000",
+    tag="local_whittle",
+    cost=lambda n: 8e-10 * n * np.log2(n),
+    **_TRAITS,
+)
 def robinson(
     x: Batch,
     *,
@@ -72,7 +78,13 @@ def robinson(
     )
 
 
-@estimator("ExactLocalWhittle", tag="elw", cost=lambda n: 2.5e-8 * n * np.log2(n), **_TRAITS)
+@estimator(
+    "ExactLocalWhittle",
+    cites="shimotsu2005",
+    tag="elw",
+    cost=lambda n: 2.5e-8 * n * np.log2(n),
+    **_TRAITS,
+)
 def exact_local_whittle(
     x: Batch,
     *,
@@ -109,7 +121,13 @@ def exact_local_whittle(
     return _report(_LATTICE.descend(contrast, [np.full(len(x), d) for d in _SCAN]), m)
 
 
-@estimator("TwoStepELW", tag="two_step_elw", cost=lambda n: 1.5e-8 * n * np.log2(n), **_TRAITS)
+@estimator(
+    "TwoStepELW",
+    cites="shimotsu2010",
+    tag="two_step_elw",
+    cost=lambda n: 1.5e-8 * n * np.log2(n),
+    **_TRAITS,
+)
 def two_step_elw(x: Batch, *, m: Count | None = None, m_power: Fraction | None = None) -> Fit:
     """The exact local Whittle estimator with an unknown mean, for d from -1/2 to 2.
 

@@ -25,6 +25,7 @@ _USELESS_STDERR = 0.5
 
 @estimator(
     "HouPerron",
+    cites="hou2014",
     family="spectral",
     estimand=Estimand.D,
     tag="hou_perron",

@@ -28,7 +28,7 @@ _TAPER_CORRELATIONS = (2 / 3, 1 / 6)
 _UNUSED_POINTS_SHOWN = 1000
 
 
-@estimator("GPH", tag="gph", **_TRAITS)
+@estimator("GPH", cites="geweke1983", tag="gph", **_TRAITS)
 def gph(
     x: Batch, *, m: Count | None = None, m_power: Fraction | None = None, taper: Taper = "none"
 ) -> Fit:
@@ -62,7 +62,7 @@ def gph(
     )
 
 
-@estimator("Periodogram", tag="periodogram", **_TRAITS)
+@estimator("Periodogram", cites="geweke1983", tag="periodogram", **_TRAITS)
 def periodogram_regression(
     x: Batch, *, m: Count | None = None, m_power: Fraction | None = None, taper: Taper = "none"
 ) -> Fit:
@@ -74,7 +74,7 @@ def periodogram_regression(
     return gph(x, m=m, m_power=m_power, taper=taper)
 
 
-@estimator("PeriodogramBeta", tag="periodogram", **_TRAITS)
+@estimator("PeriodogramBeta", cites="geweke1983", tag="periodogram", **_TRAITS)
 def periodogram_beta(
     x: Batch, *, m: Count | None = None, m_power: Fraction | None = None, taper: Taper = "none"
 ) -> Fit:

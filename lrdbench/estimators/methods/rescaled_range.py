@@ -15,6 +15,7 @@ _SCALES = ScaleRule(8, lambda n, first: n // 2, ratio=1.5, floor=8, shortest=2)
 
 @estimator(
     "RS",
+    cites="hurst1951 anis1976",
     family="temporal",
     tag="rs",
     min_length=64,

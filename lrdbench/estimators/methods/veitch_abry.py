@@ -26,6 +26,7 @@ def _check(params: Params) -> None:
 
 @estimator(
     "WaveletVeitchAbry",
+    cites="veitch1999",
     family="wavelet",
     tag="wavelet_veitch_abry",
     min_length=32,

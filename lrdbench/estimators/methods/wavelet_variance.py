@@ -59,7 +59,7 @@ def _trimmed(x: Batch, wavelet: str, drop_high: int, drop_low: int) -> tuple[_Le
     return levels, levels.between(drop_high + 1, levels.j.size - drop_low)
 
 
-@estimator("WaveletOLS", tag="wavelet_ols", **_TRAITS)
+@estimator("WaveletOLS", cites="jensen1999 percival2000", tag="wavelet_ols", **_TRAITS)
 def wavelet_ols(
     x: Batch, *, wavelet: WaveletName = "db4", j_drop_high: _Drop = 1, j_drop_low: _Drop = 1
 ) -> Fit:
@@ -81,7 +81,7 @@ def wavelet_ols(
     return levels.regress(used, weighted=False)
 
 
-@estimator("WaveletAbryVeitch", tag="wavelet_av", **_TRAITS)
+@estimator("WaveletAbryVeitch", cites="abry1998", tag="wavelet_av", **_TRAITS)
 def wavelet_abry_veitch(
     x: Batch, *, wavelet: WaveletName = "db4", j_drop_high: _Drop = 2, j_drop_low: _Drop = 2
 ) -> Fit:
@@ -93,7 +93,7 @@ def wavelet_abry_veitch(
     return wavelet_ols(x, wavelet=wavelet, j_drop_high=j_drop_high, j_drop_low=j_drop_low)
 
 
-@estimator("WaveletBardet", tag="wavelet_bardet", **_TRAITS)
+@estimator("WaveletBardet", cites="abry1998", tag="wavelet_bardet", **_TRAITS)
 def wavelet_bardet(
     x: Batch, *, wavelet: WaveletName = "db4", j_drop_high: _Drop = 1, j_drop_low: _Drop = 2
 ) -> Fit:
@@ -108,7 +108,7 @@ def wavelet_bardet(
     return levels.regress(used, weighted=True)
 
 
-@estimator("WaveletWhittle", tag="wavelet_whittle", **_TRAITS)
+@estimator("WaveletWhittle", cites="wornell1992", tag="wavelet_whittle", **_TRAITS)
 def wavelet_whittle(
     x: Batch, *, wavelet: WaveletName = "db4", j_drop_high: _Drop = 1, j_drop_low: _Drop = 1
 ) -> Fit:
@@ -140,7 +140,11 @@ def _check_bands(params: Params) -> None:
 
 
 @estimator(
-    "WaveletJensen", tag="wavelet_jensen", check=_check_bands, **_TRAITS | {"min_length": 256}
+    "WaveletJensen",
+    cites="jensen1999",
+    tag="wavelet_jensen",
+    check=_check_bands,
+    **_TRAITS | {"min_length": 256},
 )
 def wavelet_jensen(
     x: Batch,

@@ -92,7 +92,7 @@ def _describe(params: Params) -> Process:
     return Process(truths, source_name=name, truth_family=name, keys=keys)
 
 
-@generator("ARFIMA", describe=_describe, check=_check, canonical=_canonical)
+@generator("ARFIMA", cites="hosking1981", describe=_describe, check=_check, canonical=_canonical)
 def arfima(
     rngs: Streams,
     *,
@@ -155,7 +155,7 @@ def _describe_nonstationary(params: Params) -> Process:
     return Process(memory_truths(Estimand.D, params["d"]), keys={"simulation_method": "zero_start"})
 
 
-@generator("NonstationaryARFIMA", describe=_describe_nonstationary)
+@generator("NonstationaryARFIMA", cites="shimotsu2005", describe=_describe_nonstationary)
 def nonstationary_arfima(
     rngs: Streams,
     *,

@@ -13,7 +13,7 @@ def _describe(params: Params) -> Process:
     return Process(memory_truths(Estimand.D, 0.0) | {Estimand.CLASS: 0.0})
 
 
-@generator("MarkovSwitching", describe=_describe)
+@generator("MarkovSwitching", cites="diebold2001", describe=_describe)
 def markov_switching(
     rngs: Streams,
     *,

@@ -24,7 +24,7 @@ def _describe_fgn(params: Params) -> Process:
     return Process(truths, keys=CIRCULANT)
 
 
-@generator("fGn", describe=_describe_fgn)
+@generator("fGn", cites="mandelbrot1968 davies1987", describe=_describe_fgn)
 def fgn(rngs: Streams, *, n: Length, H: Fraction, sigma: Positive = 1.0) -> Batch:
     """Fractional Gaussian noise with standard deviation `sigma`.
 
@@ -38,7 +38,7 @@ def _describe_by_hurst(params: Params) -> Process:
     return Process(memory_truths(Estimand.H, params["H"]), keys=CIRCULANT)
 
 
-@generator("fBm", describe=_describe_by_hurst, kind=Kind.PATH)
+@generator("fBm", cites="mandelbrot1968 davies1987", describe=_describe_by_hurst, kind=Kind.PATH)
 def fbm(rngs: Streams, *, n: Length, H: Fraction, sigma: Positive = 1.0) -> Batch:
     """Fractional Brownian motion: 0, then the partial sums of n - 1 values of `fGn`.
 
@@ -50,7 +50,9 @@ def fbm(rngs: Streams, *, n: Length, H: Fraction, sigma: Positive = 1.0) -> Batc
     return path
 
 
-@generator("MRW", describe=_describe_by_hurst, aliases={"intermittency": "lambda2"})
+@generator(
+    "MRW", cites="bacry2001", describe=_describe_by_hurst, aliases={"intermittency": "lambda2"}
+)
 def mrw(
     rngs: Streams,
     *,
@@ -96,7 +98,7 @@ def _check_fou(params: Params) -> None:
         )
 
 
-@generator("fOU", describe=_describe_fou, check=_check_fou)
+@generator("fOU", cites="cheridito2003", describe=_describe_fou, check=_check_fou)
 def fou(
     rngs: Streams,
     *,

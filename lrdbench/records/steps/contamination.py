@@ -50,7 +50,7 @@ def _check_shifts(params: Params, n: int) -> None:
         raise ValueError(f"{n} points cannot hold {params['expected_shifts']:g} shifts")
 
 
-@contamination("random_level_shifts", family="level", check_length=_check_shifts)
+@contamination("random_level_shifts", cites="hou2014", family="level", check_length=_check_shifts)
 def random_level_shifts(
     draw: Draw,
     rngs: Streams,
