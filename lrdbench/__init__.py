@@ -12,7 +12,7 @@ from lrdbench.core.version import __version__
 _HOMES = {
     "BenchmarkRunner": "campaign.runner",
     "Diagnosis": "diagnosis.verdict",
-    "EstimateResult": "estimators.api",
+    "EstimateResult": "estimators.result",
     "InputError": "core.errors",
     "LrdbenchError": "core.errors",
     "ManifestError": "core.errors",

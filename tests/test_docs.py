@@ -22,7 +22,7 @@ PROMISED = {
     ],
     "docs/tutorials/add-your-own.md": [
         r"pass  recovers H on fGn",
-        r"EstimateResult\(point=0\.[67]",
+        r"EstimateResult\(H=0\.[67]",
     ],
     "docs/tutorials/compare-estimators.md": [r"n_fit_jobs=3600"],
 }

@@ -2,47 +2,28 @@
 
 from __future__ import annotations
 
-import numbers
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lrdbench.core.arrays import Batch, as_batch, as_series
-from lrdbench.core.errors import InputError, unknown
+from lrdbench.core.arguments import one_of, shown, whole_number
+from lrdbench.core.arrays import Batch, as_series
+from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.parameters import Params
+from lrdbench.estimators.checks.explanation import warnings_with_notes
 from lrdbench.estimators.configured import configure
 from lrdbench.estimators.fitting import Estimates, fit_batch
 from lrdbench.estimators.plugins import find_method, wrap
+from lrdbench.estimators.result import EstimateResult
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-@dataclass(frozen=True)
-class EstimateResult:
-    """One fit. What is absent is None; ``ci_low`` and ``ci_high`` are the 95% interval."""
-
-    point: float | None
-    ci_low: float | None
-    ci_high: float | None
-    stderr: float | None
-    valid: bool
-    failure_reason: str | None
-    warnings: tuple[str, ...]
-    diagnostics: dict[str, Any]
-    point_corrected: float | None
-    # Level -> (low, high), for each of ``ci_levels`` that has an interval.
-    intervals: dict[float, tuple[float, float]]
-
-    def __repr__(self) -> str:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        del values["diagnostics"], values["intervals"]
-        shown = (f"{key}={value!r}" for key, value in values.items() if value not in (None, ()))
-        return f"EstimateResult({', '.join(shown)})"
+# A field of `EstimateResult` -> its value for each series.
+Columns = dict[str, Any]
 
 
 def estimate(
@@ -54,15 +35,38 @@ def estimate(
     estimand: str | None = None,
     **params: Any,
 ) -> EstimateResult:
-    """Fit one series with a named estimator, or with your own ``f(x, **params) -> float``.
+    """Estimate the memory of one series, and say what may be wrong with the estimate.
 
-    ``params`` are the manifest's. ``kind`` says whether x is ``"noise"`` or a ``"path"``;
-    ``estimand`` is ``"H"`` by default, or ``"d"`` or ``"beta"``. A bad parameter raises
-    `InputError`; a series that cannot be fitted gives a result with ``valid`` false.
+    Parameters
+    ----------
+    x
+        The series: a list, an array or a pandas Series.
+    estimator
+        An estimator's name, or your own ``f(x, **params) -> float``.
+    seed
+        The seed of the resampling. None draws a new one.
+    kind
+        ``"noise"`` for a stationary series such as returns, or ``"path"`` for a running sum
+        such as log prices.
+    estimand
+        The scale of the result: ``"H"`` (the default), ``"d"`` or ``"beta"``.
+    **params
+        The estimator's parameters and those of its interval, as in a manifest.
+
+    Returns
+    -------
+    EstimateResult
+        A series that cannot be fitted gives ``valid=False`` and a reason. A bad argument raises
+        `InputError`.
+
+    Examples
+    --------
+    >>> x = simulate("fGn", n=4096, H=0.7, seed=1)
+    >>> round(estimate(x, "WhittleFGN", ci_method="asymptotic").point, 1)
+    0.7
     """
-    out = _fit(as_series(x)[None], estimator, seed, kind, estimand, params, curves=True)
-    row = {name: values[0] for name, values in _columns(out).items()}
-    return EstimateResult(**{name: _plain(value) for name, value in row.items()})
+    (columns,) = _fit([as_series(x)[None]], estimator, seed, kind, estimand, params, curves=True)
+    return EstimateResult(**{name: _plain(values[0]) for name, values in columns.items()})
 
 
 def estimate_batch(
@@ -74,49 +78,76 @@ def estimate_batch(
     estimand: str | None = None,
     **params: Any,
 ) -> pd.DataFrame:
-    """Fit each row of x, as `estimate` would with the same arguments.
+    """Fit many series, each as `estimate` would with the same arguments.
 
-    The columns are the fields of `EstimateResult`; an absent number is NaN.
+    Parameters
+    ----------
+    x
+        A table with one series a **row**, or a list or a mapping of series of any lengths.
+        For a DataFrame whose columns are the series, pass ``frame.T``.
+    estimator, seed, kind, estimand, **params
+        As for `estimate`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each series, under its name if it has one. The columns are the fields of
+        `EstimateResult`; an absent number is NaN.
+
+    Examples
+    --------
+    >>> many = simulate("fGn", n=1024, H=0.7, seed=1, size=100)
+    >>> round(float(estimate_batch(many, "WhittleFGN", n_bootstrap=0)["point"].mean()), 1)
+    0.7
     """
     import pandas as pd
 
-    out = _fit(as_batch(x), estimator, seed, kind, estimand, params, curves=False)
-    columns = _columns(out)
-    index = x.index if isinstance(x, pd.DataFrame) else None
-    columns["failure_reason"] = pd.Series(columns["failure_reason"], index=index, dtype=object)
-    return pd.DataFrame(columns, index=index)
+    from lrdbench.estimators.batches import by_length
+
+    batches = by_length(x)
+    fitted = _fit(batches.series, estimator, seed, kind, estimand, params, curves=False)
+    for columns in fitted:
+        columns["failure_reason"] = pd.Series(columns["failure_reason"], dtype=object)
+    table, *others = map(pd.DataFrame, fitted)
+    if others:
+        order = np.argsort(batches.positions)
+        table = pd.concat([table, *others]).take(order).reset_index(drop=True)
+    return table if batches.index is None else table.set_axis(batches.index)
 
 
 def _fit(
-    x: Batch,
+    batches: list[Batch],
     estimator: str | Callable[..., float],
     seed: int | None,
     kind: str,
     estimand: str | None,
     params: Params,
     curves: bool,
-) -> Estimates:
-    if kind not in tuple(Kind):
-        raise InputError(unknown("kind", kind, Kind))
-    if seed is None:
-        seed = int(np.random.default_rng().integers(2**63))
-    if not isinstance(seed, numbers.Integral) or seed < 0:
-        raise InputError(f"seed must be a whole number from 0 up, not {seed!r}")
+) -> list[Columns]:
+    declared = Kind(one_of("kind", kind, Kind))
+    seed = whole_number("seed", np.random.default_rng().integers(2**63) if seed is None else seed)
     target = None if estimand is None else Estimand.parse(estimand)
     if callable(estimator):
         name = getattr(estimator, "__name__", "function")
         method: Any = wrap(estimator, name, target or Estimand.H)
-    else:
+    elif isinstance(estimator, str):
         method = find_method(estimator)
+    else:
+        raise InputError(f"estimator must be a name or a function, not {shown(estimator)}")
     for key in set(params) & set(method.inert):
         warnings.warn(f"{method.name}: {key} has no effect", stacklevel=3)
     configured = configure(method, params, target)
     _ = configured.shared.model_path and configured.model  # a bad model file is a bad argument
-    seeds = [int(seed)] * len(x)
-    return fit_batch(configured, x, kind=Kind(kind), seeds=seeds, diagnostics=True, curves=curves)
+    fitted = []
+    for x in batches:
+        seeds = [seed] * len(x)
+        out = fit_batch(configured, x, kind=declared, seeds=seeds, diagnostics=True, curves=curves)
+        explained = warnings_with_notes(configured, x, declared, out)
+        fitted.append(_columns(out, configured.estimand, explained))
+    return fitted
 
 
-def _columns(out: Estimates) -> dict[str, Any]:
+def _columns(out: Estimates, estimand: Estimand, notes: dict[int, dict[str, str]]) -> Columns:
     rows = range(out.size)
     low = high = np.full(out.size, np.nan)
     if 0.95 in out.levels:
@@ -134,10 +165,12 @@ def _columns(out: Estimates) -> dict[str, Any]:
         "stderr": out.stderr,
         "valid": ~np.isnan(out.point),
         "failure_reason": [out.failures.get(row) for row in rows],
-        "warnings": [tuple(out.warnings.get(row, ())) for row in rows],
+        "warnings": [tuple(notes[row]) if row in notes else () for row in rows],
         "diagnostics": diagnostics,
         "point_corrected": out.point_corrected,
         "intervals": intervals,
+        "estimand": [estimand.symbol] * out.size,
+        "notes": [tuple(notes[row].values()) if row in notes else () for row in rows],
     }
 
 

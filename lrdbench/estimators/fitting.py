@@ -9,6 +9,7 @@ import numpy as np
 
 from lrdbench.core.arrays import Batch, Mask, Vector
 from lrdbench.core.estimands import Estimand, Kind, convert, convert_spread
+from lrdbench.estimators.checks.fits import check_fits
 from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.intervals.asymptotic import asymptotic
 from lrdbench.estimators.intervals.block_bootstrap import block_bootstrap
@@ -83,6 +84,8 @@ def fit_batch(
     if rows.size and estimator.has_intervals:
         _add_intervals(estimator, x, rows, kind, seeds, table, out)
     _convert(estimator, out)
+    if diagnostics:
+        check_fits(estimator, x, kind, out)
     return out
 
 

@@ -63,9 +63,11 @@ def flat_stretch(values: Vector, place: Place) -> list[str]:
     starts = np.flatnonzero(np.concatenate([[True], ~same, [True]]))
     lengths = np.diff(starts)
     longest = int(lengths.max())
-    # Counts and coarse readings repeat by chance, at the rate that the rest of the series shows.
-    rate = (repeats - longest + 2) / (values.size - longest + 2)
+    start = int(starts[lengths.argmax()])
+    # Counts and coarse readings repeat by chance, at the rate that the rest of the series shows,
+    # or more often if the value is the commonest, as zero is among rare events.
+    share = (np.count_nonzero(values == values[start]) - longest) / (values.size - longest + 2)
+    rate = max(share, (repeats - longest + 2) / (values.size - longest + 2))
     if longest < _LEAST_FLAT or math.log(values.size) + (longest - 1) * math.log(rate) > -7:
         return []
-    start = int(starts[lengths.argmax()])
     return [f"{longest:,} samples in a row, from {place(start)}, all equal {values[start]:g}"]

@@ -1,0 +1,1 @@
+"""Warnings about a series or its fit, and the sentences that explain them."""

@@ -1,0 +1,109 @@
+"""For each warning code of a fit, a sentence that says what happened and what to do."""
+
+NOTES = {
+    # The series
+    "looks_like_path": (
+        "The series wanders like a random walk or a trend but was fitted as noise, so the estimate "
+        'is not the memory of its steps; declare it a path (kind="path"), or remove the trend.'
+    ),
+    "looks_like_noise": (
+        "The series looks stationary but was fitted as a path, which pushes H towards 0; "
+        'declare it noise (kind="noise").'
+    ),
+    "flat_stretch": (
+        "A stuck sensor or a filled gap looks like long memory; cut the stretch out, or fit the "
+        "parts on either side of it."
+    ),
+    "likely_missing_code": (
+        "If it means missing, drop or fill those samples first: even a few can decide the estimate."
+    ),
+    # The scales
+    "scale_range_cut": (
+        "The range of scales or frequencies that was asked for does not suit this estimator at "
+        "this length, so another was fitted; ask for that range, or use a longer series."
+    ),
+    "scaling_bends": (
+        "No single power law describes the series over the scales that were fitted, so the "
+        "estimate depends on their range; look for short-range dependence, a cycle or a trend "
+        "(diagnose does), and fit on one side of the bend."
+    ),
+    "scales_without_fluctuation_dropped": (
+        "The series does not vary at some scales, which were left out; check it for constant or "
+        "exactly periodic stretches."
+    ),
+    "levels_without_variance_dropped": (
+        "The series does not vary at some wavelet levels, which were left out; check it for "
+        "constant or exactly periodic stretches."
+    ),
+    "frequencies_without_power_dropped": (
+        "The series has no power at some frequencies, which were left out; check whether it "
+        "repeats exactly or was filtered."
+    ),
+    # The estimate
+    "estimate_outside_nominal_hurst_range": (
+        "The estimate corresponds to an H outside 0 to 1, which no stationary noise has; check "
+        "the series' kind, look for a trend, and allow for chance if it is short."
+    ),
+    "optimization_boundary_hit": (
+        "The estimate stopped at a limit of the range that this estimator searches, so the true "
+        "value may lie beyond; check the series' kind, or use LocalWhittle, whose range is wide."
+    ),
+    "optimization_not_converged": (
+        "The search for the estimate did not settle; compare it with another estimator's."
+    ),
+    "memory_not_identified": (
+        "Level shifts and long memory explain this series about equally well, so the estimate "
+        "says little; use more frequencies or a longer series."
+    ),
+    "prediction_clipped_to_training_range": (
+        "The model predicted a value outside those that it was trained on, and the nearest of them "
+        "is reported; train it on a wider range of H."
+    ),
+    "length_outside_training_range": (
+        "The model saw no series of this length in training; train it on this length."
+    ),
+    # The interval
+    "interval_excludes_point": (
+        "The estimate lies outside its own interval, a sign that the estimator is biased on this "
+        'series; report point_corrected with the interval of ci_method="calibrated".'
+    ),
+    "bootstrap_undercovers": (
+        "This estimator's block-bootstrap interval misses the true H more often than its level "
+        'says; use ci_method="calibrated".'
+    ),
+    "interval_of_zero_width_dropped": (
+        "The interval had no width, which happens when estimates pile up at a limit of the "
+        "estimator, so none is given; use an estimator with a wider range."
+    ),
+    "bootstrap_block_not_shorter_than_series": (
+        "A bootstrap block as long as the series gives no interval; lower bootstrap_block_len."
+    ),
+    "bootstrap_draws_discarded": (
+        "Some resamples could not be fitted, so the interval rests on the others and may be too "
+        "narrow; check the series for long constant stretches."
+    ),
+    "calibration_no_h_explains_estimate": (
+        "No H between 0 and 1 makes this estimate likely under the calibration model, so the "
+        "interval or the corrected estimate is absent; check the series' kind, and run diagnose."
+    ),
+    "calibration_separate_ranges_of_h_explain_estimate": (
+        "Separate ranges of H explain this estimate, and the interval spans them all; use an "
+        "estimator that rises steadily with H."
+    ),
+    "point_corrected_at_end_of_range": (
+        "The estimate is beyond the median estimate of every H, so point_corrected is the nearest "
+        "end of the range; rely on the interval."
+    ),
+    "calibration_draws_discarded": (
+        "Over 1% of the simulated series could not be fitted at some H, so the interval may not "
+        "hold its level there; use a longer series or another estimator."
+    ),
+    "calibration_too_few_draws_for_level": (
+        "There are too few simulated series for an interval at this level; raise calibration_draws."
+    ),
+}
+
+
+def note(code: str) -> str:
+    """The sentence for a code; one that has none, as from a later release, is put into words."""
+    return NOTES.get(code) or f"{code.replace('_', ' ').capitalize()}."

@@ -1,0 +1,174 @@
+"""`estimate` says what is wrong with a series or its fit, and is quiet about clean data."""
+
+import ast
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+
+import lrdbench
+from lrdbench import estimate, estimate_batch, simulate
+from lrdbench.core.estimands import Kind
+from lrdbench.estimators import fitting
+from lrdbench.estimators.checks.fits import BOOTSTRAP_COVERAGE
+from lrdbench.estimators.checks.notes import NOTES
+from lrdbench.estimators.checks.shape import Octaves
+from lrdbench.estimators.configured import configure
+from lrdbench.estimators.registry import ESTIMATORS
+
+PACKAGE = Path(lrdbench.__file__).parent
+DOCS = Path(__file__).parents[2] / "docs"
+ON_THE_DATA = {"looks_like_path", "looks_like_noise", "flat_stretch", "likely_missing_code"}
+ON_THE_DATA |= {"scale_range_cut", "scaling_bends"}
+
+
+@pytest.fixture(scope="module")
+def x():
+    return simulate("fGn", n=4096, H=0.7, seed=11)
+
+
+def share(series, name, codes, **options):
+    found = estimate_batch(series, name, n_bootstrap=0, **options)["warnings"]
+    return np.mean([not codes.isdisjoint(each) for each in found])
+
+
+def note_for(result, code):
+    return result.notes[result.warnings.index(code)]
+
+
+@pytest.mark.parametrize("n", [100, 777, 2048])
+@pytest.mark.parametrize("H", [0.1, 0.5, 0.9])
+def test_clean_noise_seldom_warns(n, H):
+    series = simulate("fGn", n=n, H=H, seed=n, size=500)
+    for name in ("DFA", "RS", "Higuchi", "GPH", "WaveletVeitchAbry"):
+        assert share(series, name, ON_THE_DATA) < 0.05, name
+
+
+@pytest.mark.parametrize("n", [130, 1000])
+def test_the_roughest_clean_paths_seldom_warn(n):
+    assert (
+        share(simulate("fBm", n=n, H=0.1, seed=n, size=500), "GHE", ON_THE_DATA, kind="path") < 0.05
+    )
+
+
+@pytest.mark.parametrize("name", ["GHE", "DFA", "WhittleFGN", np.std])
+def test_a_path_and_noise_are_told_apart_whatever_the_estimator(name):
+    noise = simulate("fGn", n=512, H=0.5, seed=2, size=40)
+    assert share(noise.cumsum(axis=1), name, {"looks_like_path"}) > 0.9
+    assert share(noise, name, {"looks_like_noise"}, kind="path") > 0.9
+    assert share(noise, name, {"looks_like_noise"}, input_representation="path") > 0.9
+    assert share(noise.cumsum(axis=1), name, ON_THE_DATA, kind="path") <= 0.05
+
+
+def test_short_range_dependence_is_a_bend_only_where_it_is_fitted():
+    series = lfilter([1], [1, -0.9], simulate("fGn", n=4096, H=0.5, seed=3, size=50))
+    for name in ("DFA", "Higuchi", "WaveletOLS", "WhittleFGN"):
+        assert share(series, name, {"scaling_bends"}) > 0.9, name
+    assert share(series, "GPH", ON_THE_DATA) <= 0.06
+    assert share(series, "DFA", ON_THE_DATA, min_scale=256) <= 0.06
+    assert share(series[:5], "WhittleARFIMA", ON_THE_DATA, p=1) == 0
+
+
+def test_haar_variances_follow_the_power_law_of_fgn():
+    H, levels = 0.8, np.arange(1, 7)
+    found = Octaves.of(simulate("fGn", n=1024, H=H, seed=4, size=2000)).log_variance.mean(axis=0)
+    # The difference of two neighbouring sums of L values has variance (4 - 4^H) L^(2H).
+    expected = np.log((4 - 4**H) * 2.0 ** ((levels - 1) * 2 * H) / 2.0**levels)
+    np.testing.assert_allclose(found[:6], expected, atol=0.03)
+
+
+@pytest.mark.parametrize("code", [-9999, 999.9, -32768, 9.96921e36])
+def test_a_missing_value_code_is_named(x, code):
+    spoilt = x.copy()
+    spoilt[123::400] = code
+    note = note_for(estimate(spoilt, "DFA", n_bootstrap=0), "likely_missing_code")
+    assert f"{code:g}" in note and "10 of the samples" in note and "index 123" in note
+
+
+@pytest.mark.parametrize("start", range(1000, 1008))
+def test_the_shortest_flat_stretch_is_found_wherever_it_starts(x, start):
+    stuck = x.copy()
+    stuck[start : start + 16] = 0.25
+    note = note_for(estimate(stuck, "GPH", n_bootstrap=0), "flat_stretch")
+    assert f"16 samples in a row, from index {start}" in note
+
+
+def test_counts_are_not_flat_stretches():
+    counts = np.random.default_rng(5).poisson(0.2, (100, 1000))
+    assert share(counts, "DFA", {"flat_stretch", "likely_missing_code"}) == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "n", "params", "said"),
+    [
+        ("DFA", 70, {"min_scale": 16, "max_scale": 64}, "max_scale was cut from 64 to 31"),
+        ("RS", 500, {"min_scale": 4}, "min_scale was raised from 4 to 8"),
+        ("Higuchi", 99, {"k_max": 50}, "k_max was cut from 50 to 25"),
+        ("GPH", 100, {"m": 80}, "m was cut from 80 to 49"),
+        ("LocalWhittle", 100, {"m_power": 0.95}, "m was cut from 79 to 48"),
+        ("WaveletVeitchAbry", 1024, {"j_max": 12}, "j_max was cut from 12 to 7"),
+    ],
+)
+def test_a_cut_range_is_told(x, name, n, params, said):
+    assert said in note_for(estimate(x[:n], name, n_bootstrap=0, **params), "scale_range_cut")
+
+
+@pytest.mark.parametrize("kind", ["noise", "path"])
+def test_a_range_that_fits_is_not_called_cut(x, kind):
+    asked = {"min_scale": 10, "max_scale": 300, "m_power": 0.6, "k_max": 20, "j_max": 6}
+    for method in ESTIMATORS:
+        if params := {key: value for key, value in asked.items() if method.accepts(key)}:
+            found = estimate(x[:1024], method.name, kind=kind, n_bootstrap=0, **params)
+            assert "scale_range_cut" not in found.warnings, method.name
+
+
+def test_an_interval_that_excludes_its_point_is_told():
+    table = estimate_batch(simulate("fGn", n=512, H=0.1, seed=6, size=20), "DMA", n_bootstrap=50)
+    outside = ~table["point"].between(table["ci_low"], table["ci_high"])
+    assert outside.any() and not outside.all()
+    assert ["interval_excludes_point" in each for each in table["warnings"]] == outside.tolist()
+
+
+def test_only_a_bootstrap_measured_to_undercover_is_told(x):
+    assert "calibrated" in note_for(estimate(x, "GHE"), "bootstrap_undercovers")
+    assert estimate(x, "GHE", n_bootstrap=0).warnings == estimate(x, "DFA").warnings == ()
+    assert estimate(x, "WhittleFGN", ci_method="asymptotic").warnings == ()
+
+
+def test_the_undercovering_bootstraps_are_those_of_the_manual():
+    page = (DOCS / "accuracy.md").read_text()
+    rows = re.findall(r"^\| (\w+) \| [\d.]+ to [\d.]+ \| ([\d.]+) to [\d.]+ \|", page, re.M)
+    assert {name: float(least) for name, least in rows if float(least) < 90} == BOOTSTRAP_COVERAGE
+
+
+def test_a_printed_result_names_its_quantity_and_shows_its_notes(x):
+    found = estimate(x.cumsum(), "LocalWhittle", estimand="d")
+    assert found.estimand == "d" and len(found.notes) == len(found.warnings) > 1
+    for printed in (str(found), repr(found)):
+        assert f"(d={found.point:.3f}, " in printed and "point=" not in printed
+        assert all(text in printed for text in (*found.warnings, *found.notes))
+    row = estimate_batch([x.cumsum()], "LocalWhittle", estimand="d").iloc[0]
+    assert (row["estimand"], row["warnings"], row["notes"]) == ("d", found.warnings, found.notes)
+
+
+def test_every_code_in_the_source_has_a_note():
+    codes = set()
+    for path in (PACKAGE / "estimators").rglob("*.py"):
+        tree = ast.parse(path.read_text())
+        for node in ast.walk(tree):
+            named = getattr(node, "arg", None) == "warnings" and isinstance(node, ast.keyword)
+            assigned = isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "warnings"
+            passed = isinstance(node, ast.Call) and ast.unparse(node.func) == "out.warn"
+            value = node.args[-1] if passed else node.value if named or assigned else ast.Pass()
+            for mapping in (each for each in ast.walk(value) if isinstance(each, ast.Dict)):
+                codes |= {key.value for key in mapping.keys if isinstance(key, ast.Constant)}
+    assert len(codes) > 12 and codes - set(NOTES) == set()
+
+
+def test_fits_of_simulated_campaigns_are_not_checked(x, monkeypatch):
+    monkeypatch.setattr(fitting, "check_fits", None)
+    estimator = configure(ESTIMATORS["GHE"], {"n_bootstrap": 0})
+    out = fitting.fit_batch(estimator, x.cumsum()[None], kind=Kind.NOISE, seeds=[0])
+    assert not out.warnings and not out.failures
