@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from lrdbench.core.errors import InputError
-from lrdbench.readers.header import body_slice
+from lrdbench.readers.formats.header import body_slice
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.spelling import Looks, looks, missing_spellings
 from lrdbench.readers.table import commonest

@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from lrdbench.core.errors import InputError
 from lrdbench.core.limits import MAX_DATA_FILE_BYTES
+from lrdbench.readers.formats.sheets import read_workbook
+from lrdbench.readers.formats.text import read_text
 from lrdbench.readers.options import SeriesFile
-from lrdbench.readers.sheets import read_workbook
 from lrdbench.readers.table import (
     Table,
     check_size,
@@ -18,7 +19,6 @@ from lrdbench.readers.table import (
     name_columns,
     refuse_totals,
 )
-from lrdbench.readers.text import read_text
 
 _UNSUPPORTED = {
     *(".xls", ".xlsb", ".ods", ".numbers", ".json", ".xml", ".html", ".pdf", ".docx"),

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from lrdbench.core.errors import InputError
-from lrdbench.readers.delimiters import NO_DELIMITER, find_delimiter, split
-from lrdbench.readers.header import HEAD_ROWS, Body, Header, Row, body_slice, find_header
+from lrdbench.readers.formats.delimiters import NO_DELIMITER, find_delimiter, split
+from lrdbench.readers.formats.header import HEAD_ROWS, Body, Header, Row, body_slice, find_header
+from lrdbench.readers.formats.sheets import transposed
 from lrdbench.readers.options import SeriesFile
-from lrdbench.readers.sheets import transposed
 from lrdbench.readers.table import Lines, Table, check_size, text_table, to_numpy
 
 # A comment, a Markdown fence, or the line that tells Excel the delimiter. `#N/A` is none of them.

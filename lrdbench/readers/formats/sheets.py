@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from lrdbench.core.errors import InputError, unknown
 from lrdbench.core.limits import MAX_DATA_FILE_BYTES
-from lrdbench.readers.header import HEAD_ROWS, Body, Header, Row, body_slice, find_header
+from lrdbench.readers.formats.header import HEAD_ROWS, Body, Header, Row, body_slice, find_header
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.table import Table, check_size, text_table
 
