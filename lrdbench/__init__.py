@@ -12,6 +12,7 @@ from lrdbench.core.version import __version__
 _HOMES = {
     "BenchmarkRunner": "campaign.runner",
     "Diagnosis": "diagnosis.verdict",
+    "Estimate": "estimators.returned",
     "EstimateResult": "estimators.result",
     "InputError": "core.errors",
     "LrdbenchError": "core.errors",
@@ -25,6 +26,7 @@ _HOMES = {
     "load_run": "runs.folder",
     "qu_test": "estimators.hypotheses.qu",
     "simulate": "records.api",
+    "transform": "records.api",
 }
 __all__ = ["__version__", *_HOMES]
 

@@ -22,7 +22,7 @@ from lrdbench.estimators.settings import SharedSettings
 from lrdbench.manifest.schema import manifest_schema
 from lrdbench.manifest.settings import ManifestSettings
 from lrdbench.manifest.structure import models_in
-from lrdbench.records.registry import CONTAMINATIONS, GENERATORS, PREPROCESSING
+from lrdbench.records.registry import CONTAMINATIONS, GENERATORS, PREPROCESSING, TRANSFORMS
 
 NOTICE = "<!-- Written by `make generate`; edit the code, not this page. -->"
 BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
@@ -132,9 +132,11 @@ def pages() -> dict[str, list[str]]:
             ),
         ],
         "records": [
-            "# Generators and operators",
+            "# Generators and steps",
             "## Generators",
             *catalogue(GENERATORS, "###", Kind=lambda generator: generator.kind.value),
+            "## Transforms",
+            *catalogue(TRANSFORMS, "###"),
             "## Contamination",
             *catalogue(CONTAMINATIONS, "###", Family=lambda operator: operator.family),
             "## Preprocessing",

@@ -11,14 +11,33 @@ from typing import Any
 from lrdbench.campaign.loading import load_manifest
 from lrdbench.core.errors import InputError, ManifestError
 from lrdbench.core.identity import digest, slug
+from lrdbench.manifest.document import parse_document
 from lrdbench.manifest.model import Manifest
-from lrdbench.records.cells import Observed
+from lrdbench.records.sources import Observed
 from lrdbench.store.files import write_bytes
 
 _WITH_STANDARD_ERROR = ("WhittleFGN", "WhittleARFIMA", "LocalWhittle", "GPH", "WaveletVeitchAbry")
 _CANDIDATES = (*_WITH_STANDARD_ERROR, "TwoStepELW", "HouPerron", "DFA", "DMA", "RS", "Higuchi")
 # Samples simulated for each cell of a benchmark, and the bounds on its replicates.
 _BENCHMARK_SAMPLES, _REPLICATES = 400_000, (10, 200)
+
+
+def parse_step(text: str) -> str | dict[str, Any]:
+    """``band_envelope:low=8,high=13`` as an entry of ``transform``."""
+    name, _, pairs = text.partition(":")
+    if not pairs:
+        return name
+    if "=" not in pairs:
+        raise InputError(
+            f"--transform {text}: write a step's parameters as {name}:key=value,key=value"
+        )
+    try:
+        params = parse_document("{" + pairs.replace("=", ": ") + "}", "--transform").data
+    except ManifestError:
+        raise InputError(
+            f"--transform {text}: its parameters should read key=value,key=value"
+        ) from None
+    return {"name": name, "params": params}
 
 
 def analysis_manifest(

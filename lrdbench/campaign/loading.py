@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import yaml
 
 from lrdbench.core.bundle import suites
 from lrdbench.core.errors import InputError, ManifestError, Problem, unknown
+from lrdbench.core.limits import MAX_MANIFEST_DEPTH
 from lrdbench.evaluation.registry import METRICS
 from lrdbench.manifest.document import parse_document, read_document
 from lrdbench.manifest.model import Manifest
@@ -25,18 +27,39 @@ def load_manifest(source: ManifestSource, *, base_dir: str | Path | None = None)
     """Read and check a manifest; `ManifestError` lists every problem.
 
     Relative paths in it start from ``base_dir``, else from its own folder, else from the working
-    directory. A manifest that names a ``function`` runs that code.
+    directory. A manifest that names a ``function`` runs that code. In a mapping, that key may
+    hold the function itself.
     """
     if isinstance(source, Manifest):
         return source
     path = None
     if isinstance(source, Mapping):
-        document = parse_document(to_yaml(source), "<mapping>")
+        named = _with_references(source, Path(base_dir or ".").absolute())
+        document = parse_document(to_yaml(named), "<mapping>")
     else:
         path = find_manifest(Path(source))
         document = read_document(path)
     base = Path(base_dir or (path.parent if path else ".")).absolute()
     return resolve(document, path and path.absolute(), base, CATALOGUE)
+
+
+def _with_references(node: Any, base_dir: Path, depth: int = 0) -> Any:
+    """The mapping with each function that it holds replaced by a name that workers can load."""
+    if depth > MAX_MANIFEST_DEPTH:
+        return node
+    if isinstance(node, list | tuple):
+        return [_with_references(item, base_dir, depth + 1) for item in node]
+    if not isinstance(node, Mapping):
+        return node
+    named = {key: _with_references(value, base_dir, depth + 1) for key, value in node.items()}
+    function = named.get("function")
+    if isinstance(function, str) and function.startswith("__main__:"):
+        function = getattr(sys.modules["__main__"], function.partition(":")[2], None)
+    if callable(function):
+        from lrdbench.core.plugins.notebooks import reference_to
+
+        named["function"] = reference_to(function, base_dir)
+    return named
 
 
 def find_manifest(given: Path) -> Path:

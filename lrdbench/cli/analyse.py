@@ -17,6 +17,7 @@ from lrdbench.runs import layout
 app = typer.Typer()
 
 _SET_HERE = ("path", "value_column", "value_columns", "record_id", "metadata")
+_TRANSFORM_HELP = "A step, such as abs or band_envelope:low=8,high=13. Repeat it to chain steps."
 _SHOWN = ["series", "n", "verdict", "H", "ci_low", "ci_high", "warnings"]
 
 
@@ -25,10 +26,11 @@ def _with_reader_options(command: Callable[..., None]) -> Callable[..., None]:
     *parameters, _ = inspect.signature(command).parameters.values()
     for name, field in SeriesFile.model_fields.items():
         if name not in _SET_HERE:
-            kind: Any = list[str] if name == "na_values" else str
+            kind: Any = list[str] if name in ("na_values", "transform") else str
             kind = bool if "bool" in repr(field.annotation) else kind
             choices = ", ".join(map(repr, _choices(field.annotation)))
             text = f"{field.description} One of {choices}." if choices else field.description
+            text = _TRANSFORM_HELP if name == "transform" else text
             option = typer.Option(help=text, rich_help_panel="Reading files")
             typed = Annotated[kind | None, option]
             parameters.append(
@@ -69,6 +71,8 @@ def analyse(
     from lrdbench.campaign.engine.launch import launch
 
     options = {key: value for key, value in reader.items() if value is not None}
+    if "transform" in options:
+        options["transform"] = [analysis.parse_step(text) for text in options["transform"]]
     mapping = analysis.analysis_manifest(list(dict.fromkeys(files)), column or [], options, out)
     manifest = analysis.checked(mapping, out)
     pointers = {}

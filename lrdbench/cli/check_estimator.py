@@ -19,11 +19,13 @@ def check_estimator(
     param: Annotated[list[str] | None, typer.Option(help="key=value; repeat for several.")] = None,
     takes: Annotated[Kind, typer.Option(help="What the function expects.")] = Kind.NOISE,
     estimand: Annotated[str, typer.Option(help="What it returns: H, d, beta, tau or class.")] = "H",
+    batched: Annotated[bool, typer.Option("--batched", help="It takes a series a row.")] = False,
 ) -> None:
     """Check that an estimator is repeatable, blind to units, and recovers H; exit 1 if not."""
+    from lrdbench.core.plugins.loading import UserFunction
     from lrdbench.estimators.configured import configure
     from lrdbench.estimators.contract import check_contract
-    from lrdbench.estimators.plugins import anchor, find_method, load_function, wrap
+    from lrdbench.estimators.plugins import find_method, wrap
     from lrdbench.manifest.document import parse_document
 
     params: dict[str, object] = {}
@@ -32,8 +34,10 @@ def check_estimator(
             raise InputError(f"--param takes key=value, not {pair!r}")
         params |= parse_document(pair.replace("=", ": ", 1), "--param").data
     if ":" in function:
-        plain = load_function(anchor(function, Path.cwd()))
-        method = wrap(plain, function.rpartition(":")[2], Estimand.parse(estimand), takes)
+        caller = UserFunction.find(function, Path.cwd()).load()
+        method = wrap(
+            caller, function.rpartition(":")[2], Estimand.parse(estimand), takes, batched=batched
+        )
         checks = check_contract(configure(method, params))
     else:
         checks = check_contract(configure(find_method(function), params))

@@ -38,6 +38,11 @@ class ManifestError(InputError):
         return "\n".join(map(str, self.problems))
 
 
+def exception_reason(error: BaseException) -> str:
+    """An exception as the reason of a failed fit."""
+    return f"exception:{type(error).__name__}:{error}"[:500]
+
+
 def unknown(what: str, name: object, allowed: Iterable[str]) -> str:
     """Say that a name is unknown, with the nearest spelling and what is allowed."""
     by_folded = {choice.casefold(): choice for choice in allowed}

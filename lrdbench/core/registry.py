@@ -6,7 +6,7 @@ import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
@@ -19,6 +19,9 @@ from lrdbench.core.parameters import (
     explain,
     model_from_signature,
 )
+
+if TYPE_CHECKING:
+    from lrdbench.core.plugins.calling import Caller
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -35,6 +38,8 @@ class Component:
     inert: tuple[str, ...] = ()
     # Keys of core/references.bib, separated by spaces.
     cites: str = ""
+    # Set if ``function`` wraps a user's own, whose signature then gives the parameters.
+    caller: "Caller | None" = None
 
     @cached_property
     def schema(self) -> type[Settings]:
@@ -46,13 +51,22 @@ class Component:
 
     @property
     def keys(self) -> tuple[str, ...]:
+        if self.caller:
+            return self.caller.keys
         return (*self.schema.model_fields, *self.aliases, *self.inert)
 
     def accepts(self, key: str) -> bool:
-        return key in self.keys
+        return self.caller.accepts(key) if self.caller else key in self.keys
 
-    def resolve(self, given: Params, also_allowed: Iterable[str] = ()) -> dict[str, Any]:
-        """Check the parameters and fill in defaults. The caller deals with ``also_allowed``."""
+    def resolve(
+        self, given: Params, also_allowed: Iterable[str] = (), sampling_rate: float | None = None
+    ) -> dict[str, Any]:
+        """Check the parameters and fill in defaults. The caller deals with ``also_allowed``.
+
+        Durations become numbers of samples at ``sampling_rate``.
+        """
+        if self.caller:
+            return self.caller.resolve(self.name, given, also_allowed)
         faults: list[tuple[Location, str]] = []
         fields, allowed = self.schema.model_fields, (*self.keys, *also_allowed)
         values: dict[str, Any] = {}
@@ -65,7 +79,8 @@ class Component:
             elif name in fields:
                 values[name] = value
         try:
-            resolved = dict(self.schema.model_validate(values))
+            context = {"sampling_rate": sampling_rate}
+            resolved = dict(self.schema.model_validate(values, context=context))
             if self.check:
                 self.check(resolved)
         except ValidationError as error:

@@ -10,6 +10,7 @@ import numpy as np
 
 from lrdbench.core.arguments import one_of, shown, whole_number
 from lrdbench.core.arrays import Batch, as_series
+from lrdbench.core.durations import has_unit, rate_of
 from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.parameters import Params
@@ -17,6 +18,7 @@ from lrdbench.estimators.checks.explanation import warnings_with_notes
 from lrdbench.estimators.configured import configure
 from lrdbench.estimators.fitting import Estimates, fit_batch
 from lrdbench.estimators.plugins import find_method, wrap
+from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.estimators.result import EstimateResult
 
 if TYPE_CHECKING:
@@ -42,7 +44,7 @@ def estimate(
     x
         The series: a list, an array or a pandas Series.
     estimator
-        An estimator's name, or your own ``f(x, **params) -> float``.
+        An estimator's name, or your own ``f(x, **params)``: it returns a number or an `Estimate`.
     seed
         The seed of the resampling. None draws a new one.
     kind
@@ -51,7 +53,8 @@ def estimate(
     estimand
         The scale of the result: ``"H"`` (the default), ``"d"`` or ``"beta"``.
     **params
-        The estimator's parameters and those of its interval, as in a manifest.
+        The estimator's parameters and those of its interval, as in a manifest. A scale may be a
+        duration, such as ``"2s"``, if x has a time index or you give ``sampling_rate`` in Hz.
 
     Returns
     -------
@@ -65,6 +68,12 @@ def estimate(
     >>> round(estimate(x, "WhittleFGN", ci_method="asymptotic").point, 1)
     0.7
     """
+    if (
+        isinstance(estimator, str)
+        and estimator in ESTIMATORS
+        and any(map(has_unit, params.values()))
+    ):
+        params["sampling_rate"] = rate_of(x, params.get("sampling_rate"))
     (columns,) = _fit([as_series(x)[None]], estimator, seed, kind, estimand, params, curves=True)
     return EstimateResult(**{name: _plain(values[0]) for name, values in columns.items()})
 
@@ -136,7 +145,9 @@ def _fit(
         raise InputError(f"estimator must be a name or a function, not {shown(estimator)}")
     for key in set(params) & set(method.inert):
         warnings.warn(f"{method.name}: {key} has no effect", stacklevel=3)
-    configured = configure(method, params, target)
+    given = dict(params)
+    rate = None if method.caller else rate_of(None, given.pop("sampling_rate", None))
+    configured = configure(method, given, target, rate)
     _ = configured.shared.model_path and configured.model  # a bad model file is a bad argument
     fitted = []
     for x in batches:
@@ -153,8 +164,9 @@ def _columns(out: Estimates, estimand: Estimand, notes: dict[int, dict[str, str]
     if 0.95 in out.levels:
         low, high = (bound[:, out.levels.index(0.95)] for bound in (out.low, out.high))
     diagnostics = [out.diagnostics.get(row, {}) for row in rows]
-    for row in np.flatnonzero(np.isfinite(out.bootstrap_point_std)):
-        diagnostics[row]["bootstrap_point_std"] = float(out.bootstrap_point_std[row])
+    for name, values in out.columns.items():
+        for row in np.flatnonzero(np.isfinite(values)) if name != "point_corrected" else ():
+            diagnostics[row][name] = float(values[row])
     intervals: list[dict[float, tuple[float, float]]] = [{} for _ in rows]
     for row, level in np.argwhere(np.isfinite(out.low)):
         intervals[row][out.levels[level]] = float(out.low[row, level]), float(out.high[row, level])
@@ -167,7 +179,7 @@ def _columns(out: Estimates, estimand: Estimand, notes: dict[int, dict[str, str]
         "failure_reason": [out.failures.get(row) for row in rows],
         "warnings": [tuple(notes[row]) if row in notes else () for row in rows],
         "diagnostics": diagnostics,
-        "point_corrected": out.point_corrected,
+        "point_corrected": out.columns["point_corrected"],
         "intervals": intervals,
         "estimand": [estimand.symbol] * out.size,
         "notes": [tuple(notes[row].values()) if row in notes else () for row in rows],

@@ -8,10 +8,9 @@ from functools import partial
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Vector
-from lrdbench.core.estimands import Estimand, Kind
+from lrdbench.core.estimands import Kind, Role
 from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.fitting import Estimates, fit_batch
-from lrdbench.estimators.plugins import Plugin
 from lrdbench.estimators.registry import AT_BOUND
 from lrdbench.numerics.gaussian import fgn_autocovariance, stationary_gaussian
 
@@ -63,7 +62,7 @@ def check_contract(estimator: Estimator) -> list[Check]:
     if estimator.estimand.is_memory:
         checks["recovers H on fGn"] = partial(_recovers, kind=Kind.NOISE)
         checks["recovers H on fBm"] = partial(_recovers, kind=Kind.PATH)
-    if estimator.estimand is not Estimand.CLASS:  # a score may saturate
+    if estimator.estimand.role is Role.VALUE:  # a score or a p-value may saturate
         checks["never clips silently"] = _clipping
     results = []
     for name, check in checks.items():
@@ -117,7 +116,7 @@ def _repeatable(estimator: Estimator) -> str:
     x = _sample(estimator)
     _agree(_points(estimator, x), _points(estimator, x), 0, "fitting the same series again")
     resampling = replace(estimator, shared=estimator.shared.model_copy(update={"n_bootstrap": 5}))
-    first, second = (_fit(resampling, x[:1]).bootstrap_point_std for _ in range(2))
+    first, second = (_fit(resampling, x[:1]).columns["bootstrap_point_std"] for _ in range(2))
     if not np.array_equal(first, second, equal_nan=True):
         raise _Breach("resampling again with the same seed gave other estimates")
     return "the same series and seed give the same result"
@@ -127,9 +126,9 @@ def _input_untouched(estimator: Estimator) -> str:
     x = _sample(estimator)[:1]
     given = x.copy()
     _points(estimator, given)
-    if isinstance(estimator.method, Plugin):  # in a fit, the function only ever sees a copy
-        with np.errstate(all="ignore"):
-            estimator.method.plain(given[0], **estimator.params)
+    if caller := estimator.method.caller:  # in a fit, the function only ever sees a copy
+        with np.errstate(all="ignore"), caller.session():
+            caller(given if estimator.method.batched else given[0], 0, estimator.params)
     if not np.array_equal(x, given):
         raise _Breach("it writes to the series that it is given")
     return "the series is as it was"
@@ -165,7 +164,7 @@ def _short(estimator: Estimator) -> str:
     if reason is None:
         raise _Breach(f"it gives an estimate from {_TOO_FEW} points; {advice}")
     if needed is None:
-        if not isinstance(estimator.method, Plugin):
+        if not estimator.method.caller:
             raise _Breach(f"the refusal does not say what length is needed: {reason}")
         return f"{_TOO_FEW} points are refused; to tell users how many it takes, {advice}"
     if _refusal(estimator, max(needed - 1, 1))[1] != needed:

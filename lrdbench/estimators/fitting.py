@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Mask, Vector
+from lrdbench.core.errors import exception_reason
 from lrdbench.core.estimands import Estimand, Kind, convert, convert_spread
 from lrdbench.estimators.checks.fits import check_fits
 from lrdbench.estimators.configured import Estimator
-from lrdbench.estimators.intervals.asymptotic import asymptotic
-from lrdbench.estimators.intervals.block_bootstrap import block_bootstrap
-from lrdbench.estimators.intervals.bounds import Bounds
+from lrdbench.estimators.intervals.registry import INTERVALS, Fitted
 from lrdbench.estimators.registry import Fit, TooShort, Unfittable
 from lrdbench.numerics.rows import chunks
 
@@ -33,23 +32,26 @@ class Estimates:
     levels: tuple[float, ...]
     point: Vector = field(init=False)
     stderr: Vector = field(init=False)
-    point_corrected: Vector = field(init=False)
-    bootstrap_point_std: Vector = field(init=False)
     runtime_seconds: Vector = field(init=False)
     interval_seconds: Vector = field(init=False)
     low: Batch = field(init=False)
     high: Batch = field(init=False)
+    # Those of `Estimator.columns`, NaN where a row has no value.
+    columns: dict[str, Vector] = field(default_factory=dict)
     # These three are by row, and hold only the rows that have any.
     failures: dict[int, str] = field(default_factory=dict)
     warnings: dict[int, list[str]] = field(default_factory=dict)
     diagnostics: dict[int, dict[str, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.point, self.stderr, self.point_corrected, self.bootstrap_point_std = np.full(
-            (4, self.size), np.nan
-        )
+        self.point, self.stderr = np.full((2, self.size), np.nan)
         self.runtime_seconds, self.interval_seconds = np.zeros((2, self.size))
         self.low, self.high = np.full((2, self.size, len(self.levels)), np.nan)
+
+    @classmethod
+    def blank(cls, estimator: Estimator, size: int) -> "Estimates":
+        columns = {name: np.full(size, np.nan) for name in estimator.columns}
+        return cls(size, estimator.shared.ci_levels, columns)
 
     def fail(self, rows: Rows, reason: str) -> None:
         self.failures.update(dict.fromkeys(rows.tolist(), reason))
@@ -72,25 +74,26 @@ def fit_batch(
 ) -> Estimates:
     """Never raises for a bad series. ``table`` is a calibration table made beforehand."""
     kind = estimator.kind_of(kind)
-    out = Estimates(len(x), estimator.shared.ci_levels)
-    for piece in chunks(*x.shape):
+    out = Estimates.blank(estimator, len(x))
+    at_once = estimator.method.starts_a_process
+    for piece in chunks(len(x), 1 if at_once else x.shape[1]):
         rows = _screen(estimator, x, np.arange(piece.start, piece.stop), kind, out)
         if rows.size:
             whole = rows.size == piece.stop - piece.start
-            fit = _fit_points(estimator, x[piece] if whole else x[rows], rows, kind, out)
+            fit = _fit_points(estimator, x[piece] if whole else x[rows], rows, kind, seeds, out)
             if fit and diagnostics:
                 _describe(fit, rows, out, curves)
     rows = np.flatnonzero(~np.isnan(out.point))
+    if estimator.method.caller and estimator.shared.ci_method == "block_bootstrap":
+        out.warn(rows, {"own_interval_not_used": np.isfinite(out.low[rows]).sum(axis=1) > 0})
     if rows.size and estimator.has_intervals:
         _add_intervals(estimator, x, rows, kind, seeds, table, out)
+    else:
+        out.low[:] = out.high[:] = np.nan
     _convert(estimator, out)
     if diagnostics:
         check_fits(estimator, x, kind, out)
     return out
-
-
-def exception_reason(error: BaseException) -> str:
-    return f"exception:{type(error).__name__}:{error}"[:500]
 
 
 def _insufficient(estimator: Estimator, why: str) -> str:
@@ -129,11 +132,11 @@ def _screen(estimator: Estimator, x: Batch, rows: Rows, kind: Kind, out: Estimat
 
 
 def _fit_points(
-    estimator: Estimator, x: Batch, rows: Rows, kind: Kind, out: Estimates
+    estimator: Estimator, x: Batch, rows: Rows, kind: Kind, seeds: Sequence[int], out: Estimates
 ) -> Fit | None:
     started = time.process_time()
     try:
-        fit = estimator.apply(x, kind)
+        fit = estimator.apply(x, kind, [seeds[r] for r in rows] if estimator.method.seeded else ())
     except TooShort as short:
         out.fail(rows, _too_short(estimator, short.needed, x.shape[1]))
         return None
@@ -145,13 +148,20 @@ def _fit_points(
             out.fail(rows, exception_reason(error))
         else:  # only the rows that cause it should fail
             for index in range(rows.size):
-                _fit_points(estimator, x[index : index + 1], rows[index : index + 1], kind, out)
+                alone = slice(index, index + 1)
+                _fit_points(estimator, x[alone], rows[alone], kind, seeds, out)
         return None
     out.runtime_seconds[rows] = (time.process_time() - started) / rows.size
     valid = np.isfinite(fit.point)
     out.point[rows] = np.where(valid, fit.point, np.nan)
     if fit.stderr is not None:
         out.stderr[rows] = np.where(valid, fit.stderr, np.nan)
+    if fit.interval is not None:
+        for bounds, own in zip((out.low, out.high), fit.interval(out.levels), strict=True):
+            bounds[rows] = np.where(valid[:, None], own, np.nan)
+    for name, values in fit.columns.items():
+        out.columns[name][rows] = np.where(valid, values, np.nan)
+    out.diagnostics.update({int(rows[index]): dict(d) for index, d in fit.details.items()})
     for index in np.flatnonzero(~valid).tolist():
         reason = fit.failure.get(index) if isinstance(fit.failure, Mapping) else fit.failure
         fallback = _insufficient(estimator, "too few usable points remain to give a finite value")
@@ -168,7 +178,7 @@ def _describe(fit: Fit, rows: Rows, out: Estimates, curves: bool) -> None:
         scaling = fit.scaling() if curves and fit.scaling else None
     by_row = [(k, v.tolist()) for k, v in fit.diagnostics.items() if isinstance(v, np.ndarray)]
     for index, row in enumerate(rows.tolist()):
-        found = out.diagnostics[row] = dict(fit.diagnostics)
+        found = out.diagnostics[row] = {**fit.diagnostics, **fit.details.get(index, {})}
         for name, values in by_row:
             found[name] = values[index]
         if scaling:
@@ -193,31 +203,29 @@ def _add_intervals(
     out: Estimates,
 ) -> None:
     started = time.process_time()
-    bounds: Bounds
-    if estimator.shared.ci_method == "asymptotic":
-        bounds = asymptotic(out.point[rows], out.stderr[rows], out.levels)
-    elif estimator.shared.ci_method == "calibrated":
-        from lrdbench.estimators.intervals.calibrated import calibrated
-
-        bounds = calibrated(estimator, out.point[rows], x.shape[1], kind, table)
-    else:
-        series = x if rows.size == len(x) else x[rows]
-        bounds = block_bootstrap(estimator, series, kind, [seeds[row] for row in rows])
+    fitted = Fitted(
+        estimator=estimator,
+        x=x if rows.size == len(x) else x[rows],
+        kind=kind,
+        seeds=[seeds[row] for row in rows],
+        point=out.point[rows],
+        stderr=out.stderr[rows],
+        low=out.low[rows],
+        high=out.high[rows],
+        table=table,
+    )
+    bounds = INTERVALS[estimator.shared.ci_method].function(fitted)
     out.interval_seconds[rows] = (time.process_time() - started) / rows.size
     degenerate = bounds.high - bounds.low < _LEAST_WIDTH
     out.low[rows] = np.where(degenerate, np.nan, bounds.low)
     out.high[rows] = np.where(degenerate, np.nan, bounds.high)
     dropped = np.count_nonzero(degenerate, axis=1) > 0
     out.warn(rows, {**bounds.warnings, "interval_of_zero_width_dropped": dropped})
-    if bounds.bootstrap_std is not None:
-        out.bootstrap_point_std[rows] = bounds.bootstrap_std
-    if bounds.point_corrected is not None:
-        out.point_corrected[rows] = bounds.point_corrected
+    for name, values in bounds.columns.items():
+        out.columns[name][rows] = values
 
 
 def _convert(estimator: Estimator, out: Estimates) -> None:
-    scales = estimator.method.estimand, estimator.estimand
-    for values in (out.point, out.point_corrected, out.low, out.high):
-        values[...] = convert(values, *scales)
-    for values in (out.stderr, out.bootstrap_point_std):
-        values[...] = convert_spread(values, *scales)
+    for values in (out.point, out.low, out.high):
+        values[...] = convert(values, *estimator.scales)
+    out.stderr[...] = convert_spread(out.stderr, *estimator.scales)

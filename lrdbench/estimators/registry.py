@@ -4,7 +4,7 @@ A kernel maps a read-only, contiguous ``(series, n)`` array of finite rows to a 
 intervals, conversion between noise and path, and failure capture are written once, around it.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Mask, Vector
-from lrdbench.core.estimands import Estimand, Kind
+from lrdbench.core.estimands import Estimand, Kind, Null
 from lrdbench.core.limits import MAX_SERIES_LENGTH
+from lrdbench.core.parameters import Params
 from lrdbench.core.registry import Component, Registry
 
 AT_BOUND = "optimization_boundary_hit"
@@ -48,6 +49,12 @@ class Fit:
     scaling: Callable[[], Scaling] | None = None
     # Why a row is NaN: one reason for all, or reasons by row.
     failure: str | Mapping[int, str] | None = None
+    # Levels -> the estimator's own (low, high): a row a series and a column a level.
+    interval: Callable[[Sequence[float]], tuple[Batch, Batch]] | None = None
+    # A value a row for each of `Method.columns`. They reach the results as they are.
+    columns: Mapping[str, Vector] = field(default_factory=dict)
+    # Row -> diagnostics that are kept even in simulations, where ``diagnostics`` are not.
+    details: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
 
 
 class Unfittable(Exception):
@@ -100,6 +107,24 @@ class Method(Component):
     # The shortest input for any parameters; the kernel raises `TooShort` where they need more.
     min_length: int = 2
     has_stderr: bool = False
+    # Whether it fills `Fit.interval`, and its default ``ci_method``.
+    has_interval: bool = False
+    ci_method: str = "block_bootstrap"
+    # The names in `Fit.columns`.
+    columns: tuple[str, ...] = ()
+    # For a test, whose estimand is a p-value.
+    null_hypothesis: Null | None = None
+    # Replaces ``estimand`` where that depends on the parameters, as h(q) does.
+    estimand_of: Callable[[Params], Estimand] | None = None
+    # Kernels with the same parameters for other quantities, chosen by ``target_estimand``.
+    also: Mapping[Estimand, Callable[..., Fit]] = field(default_factory=dict)
+    # The kernel takes ``(x, seeds)``, a seed a row; below ``seed_limit``, if that is set.
+    seeded: bool = False
+    seed_limit: int | None = None
+    # False for a user's function that takes one series at a time.
+    batched: bool = True
+    # A call is costly whatever its size, so it is given many series at once.
+    starts_a_process: bool = False
     # The default number of block resamples.
     n_bootstrap: int = 200
     # Rough seconds for one series of a given length; sizes cluster jobs.

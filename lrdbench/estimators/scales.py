@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from lrdbench.core.arrays import Batch, Lengths
+from lrdbench.core.durations import TakesUnit
 from lrdbench.core.limits import MAX_SERIES_LENGTH
 from lrdbench.core.parameters import Params
 from lrdbench.estimators.registry import Fit, Scaling, require_length
@@ -25,7 +26,7 @@ def increasing(values: tuple[int, ...]) -> tuple[int, ...]:
     return values
 
 
-Scale = Annotated[int, Field(ge=1, le=MAX_SERIES_LENGTH // 2)]
+Scale = Annotated[int, Field(ge=1, le=MAX_SERIES_LENGTH // 2), TakesUnit]
 ScaleRatio = Annotated[float, Field(ge=1.01, le=1000)]
 ScaleList = Annotated[
     tuple[Scale, ...],

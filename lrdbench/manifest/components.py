@@ -44,8 +44,8 @@ def known_params(
 
 def grid_points(
     document: Document, where: Location, owner: Component, grid: Params, also: Iterable[str] = ()
-) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """Each sound point of a grid, as written and as resolved; the last key varies fastest."""
+) -> Iterator[dict[str, Any]]:
+    """Each point of a grid, as written; the last key varies fastest."""
     known = known_params(document, where, owner, grid, also)
     axes = {key: value if isinstance(value, list) else [value] for key, value in known.items()}
     for key in (key for key, axis in axes.items() if not axis):
@@ -55,6 +55,4 @@ def grid_points(
         document.error(where, f"this grid has {size:,} points; the limit is {MAX_CELLS:,}")
         return
     for values in itertools.product(*axes.values()):
-        written = dict(zip(axes, values, strict=True))
-        with reporting(document, where):
-            yield written, owner.resolve(written, also)
+        yield dict(zip(axes, values, strict=True))

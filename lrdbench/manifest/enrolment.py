@@ -1,109 +1,176 @@
-"""From ``estimators`` to the estimators of a campaign, variants expanded."""
+"""From ``estimators`` to the estimators of a campaign, with variants and grids expanded."""
 
+import itertools
+import json
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from lrdbench.core.errors import InputError
-from lrdbench.core.estimands import Estimand
+from lrdbench.core.estimands import Estimand, Role
+from lrdbench.core.limits import MAX_ESTIMATORS
 from lrdbench.core.parameters import Location, ParameterError
-from lrdbench.estimators.plugins import anchor, find_method, installed, load_function, wrap
-from lrdbench.estimators.registry import ESTIMATORS, Method
+from lrdbench.core.plugins.loading import UserFunction
+from lrdbench.estimators.commands import UserCommand
+from lrdbench.estimators.configured import configure
+from lrdbench.estimators.plugins import find_method, installed
+from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.estimators.settings import SharedSettings
 from lrdbench.manifest.components import known_params, reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.model import Enrolled
-from lrdbench.manifest.settings import EstimatorEntry
+from lrdbench.manifest.settings import EstimatorEntry, VariantEntry
 from lrdbench.manifest.structure import entries
 
+Rates = Sequence[float | None]
+# Each parameter -> where the manifest gives it; under None, where the estimator stands.
+Places = dict[str | None, Location]
 
-def enrol(document: Document, base_dir: Path, *, training: bool) -> list[Enrolled]:
+_FOR_OWN_CODE = ("takes", "batched", "depends", "null_hypothesis")
+
+
+def enrol(document: Document, base_dir: Path, rates: Rates, *, training: bool) -> list[Enrolled]:
+    """``rates`` are the sampling rates of the records, at each of which units must convert."""
     found: dict[str, Enrolled] = {}
     for where, entry in entries(document, ("estimators",), EstimatorEntry):
-        with reporting(document, (*where, "function" if entry.function else "name")):
-            method, function = _find(entry, base_dir)
-            if entry.takes and function is None:
-                document.error((*where, "takes"), "is for your own functions only")
-            estimand = method.estimand.common_scale
-            with reporting(document, (*where, "target_estimand")):
-                estimand = Estimand.parse(entry.target_estimand or estimand)
-            plain = Enrolled(
-                name=entry.name,
-                base_name=entry.name,
-                variant=None,
-                family=entry.family or method.family,
-                estimand=estimand,
-                params=_known(document, where, method, entry.params),
-                function=function,
-                ci_levels=(),
-                entry=entry,
-            )
-            for place, enrolled in _variants(document, where, plain):
+        named_by = next(key for key in ("function", "command", "name") if getattr(entry, key))
+        with reporting(document, (*where, named_by)):
+            plain = _plain(document, where, entry, _find_code(entry, base_dir))
+            for places, enrolled in _expanded(document, where, plain):
                 if enrolled.name in found:
-                    message = (
-                        f"{enrolled.name!r} is enrolled twice; use variants to tell them apart"
-                    )
-                    document.error(place, message)
-                found[enrolled.name] = _checked(
-                    document, where, place, enrolled, base_dir, training
-                )
+                    message = "is enrolled twice; use variants to tell them apart"
+                    document.error(places[None], f"{enrolled.name!r} {message}")
+                enrolled = _with_model(document, places[None], enrolled, base_dir, training)
+                found[enrolled.name] = _checked(document, places, enrolled, rates)
     return list(found.values())
 
 
-def _find(entry: EstimatorEntry, base_dir: Path) -> tuple[Method, str | None]:
-    if entry.function is None:
-        return find_method(entry.name), None if entry.name in ESTIMATORS else installed()[
-            entry.name
-        ]
+def _find_code(entry: EstimatorEntry, base_dir: Path) -> UserFunction | UserCommand | None:
+    if entry.function and entry.command:
+        raise InputError("give function or command, not both")
     if entry.name in ESTIMATORS:
-        raise InputError(f"{entry.name} is a built-in estimator; give yours another name")
-    function = anchor(entry.function, base_dir)
-    return wrap(load_function(function), entry.name), function
+        if entry.function or entry.command:
+            raise InputError(f"{entry.name} is a built-in estimator; give yours another name")
+        return None
+    if entry.command:
+        return UserCommand.find(entry.command, base_dir, entry.depends)
+    if entry.function is None:
+        find_method(entry.name)
+    return UserFunction.find(entry.function or installed()[entry.name], base_dir, entry.depends)
 
 
-def _known(document: Document, where: Location, method: Method, params: dict) -> dict:
-    return known_params(document, (*where, "params"), method, params, SharedSettings.model_fields)
-
-
-def _variants(
-    document: Document, where: Location, plain: Enrolled
-) -> list[tuple[Location, Enrolled]]:
-    expanded = []
-    for index, variant in enumerate(plain.entry.variants or ()):
-        place = (*where, "variants", index)
-        params = {**plain.params, **_known(document, place, plain.method, variant.params)}
-        name = f"{plain.name}::{variant.name}"
-        expanded.append((place, replace(plain, name=name, variant=variant.name, params=params)))
-    return expanded or [(where, plain)]
-
-
-def _checked(
+def _plain(
     document: Document,
-    entry_place: Location,
-    place: Location,
-    enrolled: Enrolled,
-    base_dir: Path,
-    training: bool,
+    where: Location,
+    entry: EstimatorEntry,
+    code: UserFunction | UserCommand | None,
 ) -> Enrolled:
+    """The entry's estimator, before its parameters."""
+    if code is None:
+        method = ESTIMATORS[entry.name]
+        family, estimand, null = method.family, method.estimand, method.null_hypothesis
+        for key in _FOR_OWN_CODE:
+            if getattr(entry, key) and (key, entry.null_hypothesis) != ("null_hypothesis", null):
+                document.error((*where, key), "is for your own functions only")
+    else:
+        null = entry.null_hypothesis
+        family, estimand = "plugin", Estimand.P_VALUE if null else Estimand.H
+    estimand = estimand.common_scale
+    with reporting(document, (*where, "target_estimand")):
+        estimand = Estimand.parse(entry.target_estimand or estimand)
+    if code and (estimand.role is Role.P_VALUE) != (null is not None):
+        message = "a test needs both target_estimand: p_value and its null_hypothesis"
+        document.error((*where, "target_estimand"), message)
+    return Enrolled(
+        name=entry.name,
+        base_name=entry.name,
+        variant=None,
+        family=entry.family or family,
+        estimand=estimand,
+        params={},
+        code=code,
+        ci_levels=(),
+        null_hypothesis=null,
+        entry=entry,
+    )
+
+
+def _expanded(
+    document: Document, where: Location, plain: Enrolled
+) -> Iterator[tuple[Places, Enrolled]]:
+    """Each variant at each point of the grid."""
+    entry, method = plain.entry, plain.method
+
+    def known(at: Location, given: dict[str, Any]) -> tuple[dict[str, Any], Places]:
+        kept = known_params(document, at, method, given, SharedSettings.model_fields)
+        return kept, {key: (*at, key) for key in kept}
+
+    shared, shared_places = known((*where, "params"), entry.params)
+    grid, grid_places = known((*where, "grid"), entry.grid)
+    points = _grid_points(document, (*where, "grid"), grid)
+    variants: list[tuple[Location, VariantEntry | None]]
+    variants = [((*where, "variants", i), each) for i, each in enumerate(entry.variants or ())]
+    for place, variant in variants or [(where, None)]:
+        own, own_places = known((*place, "params"), variant.params if variant else {})
+        for key in grid.keys() & (shared | own).keys():
+            document.error(grid_places[key], "is in params too; keep one of them")
+        places: Places = {None: place, **shared_places, **own_places, **grid_places}
+        for point in points:
+            words = [variant.name] if variant else []
+            label = ",".join(words + [f"{key}={_spelt(value)}" for key, value in point.items()])
+            name = f"{plain.name}::{label}" if label else plain.name
+            params = shared | own | point
+            yield (
+                places,
+                replace(plain, name=name, variant=label or None, params=params, grid=point),
+            )
+
+
+def _grid_points(document: Document, where: Location, grid: dict[str, Any]) -> list[dict[str, Any]]:
+    axes = {key: value if isinstance(value, list) else [value] for key, value in grid.items()}
+    for key in (key for key, axis in axes.items() if not axis):
+        document.error((*where, key), "an empty list leaves nothing to run")
+    if (size := math.prod(map(len, axes.values()))) > MAX_ESTIMATORS:
+        document.error(where, f"this grid has {size:,} points; the limit is {MAX_ESTIMATORS:,}")
+        return []
+    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+
+
+def _spelt(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def _with_model(
+    document: Document, place: Location, enrolled: Enrolled, base_dir: Path, training: bool
+) -> Enrolled:
+    if enrolled.code or not enrolled.method.learner:
+        return enrolled
     params = dict(enrolled.params)
-    if enrolled.method.learner and training:
+    if training:
         params.pop("model_path", None)
-    elif enrolled.method.learner and isinstance(params.get("model_path"), str):
+    elif isinstance(params.get("model_path"), str):
         params["model_path"] = str(base_dir / Path(params["model_path"]).expanduser())
-    elif enrolled.method.learner:
+    else:
         document.error(place, f"{enrolled.name} needs ml_training, enabled, or a model_path")
-    enrolled = replace(enrolled, params=params)
+    return replace(enrolled, params=params)
+
+
+def _checked(document: Document, places: Places, enrolled: Enrolled, rates: Rates) -> Enrolled:
+    wanted = enrolled.estimand if enrolled.entry.target_estimand else None
+    # Without records there is another problem to report, and any rate will do.
+    rates = (rates or [1e3]) if enrolled.has_units else [None]
     try:
-        estimator = enrolled.build()
+        estimator, *_ = (configure(enrolled.method, enrolled.params, wanted, r) for r in rates)
     except ParameterError as error:
         for key, message in error.faults:
-            inherited = key and enrolled.entry.params.get(str(key[0]), ...) is params.get(
-                str(key[0])
-            )
-            at = (*(entry_place if inherited else place), *(("params", key[0]) if key else ()))
+            absent = (*places[None], *(("params", key[0]) if key else ()))
+            at = places.get(str(key[0]), absent) if key else absent
             document.error(at, f"{error.owner}: {message}")
         return enrolled
     if estimator.shared.model_path:
-        with reporting(document, (*place, "params", "model_path")):
+        with reporting(document, places["model_path"]):
             _ = estimator.model
     levels = estimator.shared.ci_levels if estimator.has_intervals else ()
-    return replace(enrolled, ci_levels=levels)
+    return replace(enrolled, estimand=estimator.estimand, ci_levels=levels, sampling_rate=rates[0])

@@ -1,13 +1,16 @@
 """A manifest that has been checked, with its names looked up and its grids expanded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lrdbench.core.estimands import Estimand, Kind, Mode
+from lrdbench.core.durations import has_unit
+from lrdbench.core.estimands import Estimand, Kind, Mode, Null
 from lrdbench.core.parameters import Params
+from lrdbench.core.plugins.loading import UserFunction
+from lrdbench.estimators.commands import UserCommand
 from lrdbench.estimators.configured import Estimator, configure
-from lrdbench.estimators.plugins import load_function, wrap
+from lrdbench.estimators.plugins import wrap
 from lrdbench.estimators.registry import ESTIMATORS, Method
 from lrdbench.manifest.settings import EstimatorEntry, ManifestSettings
 from lrdbench.records.cells import Cell
@@ -25,21 +28,35 @@ class Enrolled:
     estimand: Estimand
     # As written, the variant's over the entry's, with ``model_path`` made absolute.
     params: Params
-    # Where a plug-in is imported from; None for a built-in.
-    function: str | None
+    # Those of ``params`` that come from the entry's ``grid``.
+    grid: Params = field(default_factory=dict)
+    # The user's function or command; None for a built-in.
+    code: UserFunction | UserCommand | None = None
     # The levels at which it gives intervals; empty if it gives none.
     ci_levels: tuple[float, ...]
+    null_hypothesis: Null | None = None
+    # That of the first record, if a parameter has a unit. Other records may have their own.
+    sampling_rate: float | None = None
     entry: EstimatorEntry
 
     @property
-    def method(self) -> Method:
-        if self.function is None:
-            return ESTIMATORS[self.base_name]
-        takes = self.entry.takes or Kind.NOISE
-        return wrap(load_function(self.function), self.base_name, self.estimand, takes)
+    def has_units(self) -> bool:
+        """Whether what it does depends on a record's sampling rate."""
+        return self.code is None and any(map(has_unit, self.params.values()))
 
-    def build(self, **overrides: Any) -> Estimator:
-        return configure(self.method, {**self.params, **overrides}, self.estimand)
+    @property
+    def method(self) -> Method:
+        if self.code is None:
+            return ESTIMATORS[self.base_name]
+        traits = self.base_name, self.estimand, self.entry.takes or Kind.NOISE
+        if isinstance(self.code, UserCommand):
+            return self.code.method(*traits, self.null_hypothesis)
+        batched, null = self.entry.batched, self.null_hypothesis
+        return wrap(self.code.load(), *traits, batched=batched, null_hypothesis=null)
+
+    def build(self, at_rate: float | None = None, **overrides: Any) -> Estimator:
+        rate = at_rate or self.sampling_rate
+        return configure(self.method, {**self.params, **overrides}, self.estimand, rate)
 
 
 @dataclass(frozen=True)

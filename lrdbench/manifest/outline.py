@@ -11,8 +11,9 @@ from lrdbench.core.estimands import Estimand, Mode
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.manifest.model import Enrolled, Manifest, MetricRequest
 from lrdbench.manifest.settings import ManifestSettings
-from lrdbench.records.cells import Cell, Observed, Simulated, Step
-from lrdbench.records.registry import GENERATORS
+from lrdbench.records.cells import Cell
+from lrdbench.records.chain import Step
+from lrdbench.records.sources import Observed, Simulated
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,20 +129,26 @@ def cell_outline(cell: Cell, bounded: bool) -> CellOutline:
         correction=_step(cell.correction) if cell.correction else None,
         size=cell.size,
         spec=SpecOutline(
-            n=cell.source.n, least_variance=_least_variance(cell) if bounded else math.nan
+            n=cell.spec.n, least_variance=cell.spec.least_variance if bounded else math.nan
         ),
     )
 
 
 def _source(source: Simulated | Observed) -> SourceOutline:
+    steps = tuple(map(_step, source.chain))
     if isinstance(source, Observed):
-        return SourceOutline(identity=source.identity, name=source.series.record_id)
-    fields = GENERATORS[source.family].schema.model_fields
+        return SourceOutline(identity=source.identity, name=source.record_id, transforms=steps)
+    generator = source.generator
+    fields = {} if generator.caller else generator.schema.model_fields
+    defaults = (
+        generator.caller.defaults if generator.caller else {k: f.default for k, f in fields.items()}
+    )
     return SourceOutline(
         identity=source.identity,
         name=source.family,
         params=dict(source.params),
-        chosen=tuple(key for key, value in source.params.items() if value != fields[key].default),
+        chosen=tuple(key for key, value in source.params.items() if value != defaults.get(key)),
+        transforms=steps,
     )
 
 
@@ -160,20 +167,8 @@ def _estimator(enrolled: Enrolled) -> EstimatorOutline:
         target_estimand=enrolled.estimand.value,
         params=dict(enrolled.params),
         ci_levels=enrolled.ci_levels,
-        function=enrolled.entry.function or enrolled.function,
+        grid=dict(enrolled.grid),
+        null_hypothesis=enrolled.null_hypothesis,
+        function=enrolled.entry.function or (enrolled.code and enrolled.code.reference) or None,
         learned=enrolled.base_name in ESTIMATORS and bool(enrolled.method.learner),
     )
-
-
-def _least_variance(cell: Cell) -> float:
-    from lrdbench.numerics.information import cramer_rao_variance
-
-    if cell.steps or not isinstance(cell.source, Simulated):
-        return math.nan
-    family, params = cell.source.family, cell.source.params
-    if family in ("fGn", "fBm"):
-        return cramer_rao_variance("fgn", params["H"], params["n"] - (family == "fBm"))
-    plain = not (params.get("phi") or params.get("theta"))
-    if family == "ARFIMA" and abs(params["d"]) < 0.5 and plain:
-        return cramer_rao_variance("arfima", params["d"] + 0.5, params["n"])
-    return math.nan

@@ -14,7 +14,7 @@ from lrdbench.manifest.enrolment import enrol
 from lrdbench.manifest.metrics import check_leaderboards, check_uncertainty, requested_metrics
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.settings import Execution, Report, Seeds
-from lrdbench.manifest.sources import benchmark_cells, training_cells
+from lrdbench.manifest.sources import benchmark_cells, training_cells, with_truths_of
 from lrdbench.manifest.structure import block, check_structure, lookup
 
 # Descriptive keys whose names suggest an effect, warned of when they differ from their defaults.
@@ -44,9 +44,11 @@ def resolve(document: Document, path: Path | None, base_dir: Path, known: Catalo
     seed = (block(document, ("seeds",), Seeds) or Seeds()).global_seed
 
     cells = benchmark_cells(document, mode, seed, base_dir)
-    training = training_cells(document, seed)
+    rates = list(dict.fromkeys(cell.spec.sampling_rate for cell in cells if cell.spec.n))
+    training = training_cells(document, seed, base_dir)
     trains = str(lookup(document, ("ml_training", "enabled"))).lower() in ("true", "yes", "on", "1")
-    estimators = enrol(document, base_dir, training=trains)
+    estimators = enrol(document, base_dir, rates, training=trains)
+    cells = with_truths_of(cells, [each.estimand for each in estimators])
     metrics = requested_metrics(document, mode, known.metrics, estimators)
     check_leaderboards(document, mode, known.metrics, metrics)
     check_uncertainty(document, known.metrics, metrics)

@@ -10,7 +10,7 @@ from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.estimators.settings import SharedSettings
 from lrdbench.manifest.resolve import Catalogue
 from lrdbench.manifest.settings import ManifestSettings
-from lrdbench.records.registry import CONTAMINATIONS, GENERATORS, PREPROCESSING
+from lrdbench.records.registry import ALL_OPERATORS, GENERATORS
 
 Schema = dict[str, Any]
 
@@ -33,21 +33,34 @@ def manifest_schema(known: Catalogue) -> Schema:
         required = [key for key, field in owner.schema.model_fields.items() if field.is_required()]
         return {"properties": {"params": _closed(axes) | {"required": required}}}
 
+    def step_rule(step: Component) -> Schema:
+        return {"properties": {"params": _closed(_properties(step))}}
+
     def metric_rule(metric: Component) -> Schema:
         return _closed(_properties(metric) | {"name": {}, "levels": {}})
 
     _add_choices(defs["GeneratorEntry"], "family", GENERATORS, grid_rule)
-    operators = [*CONTAMINATIONS, *PREPROCESSING]
+    operators = [operator for registry in ALL_OPERATORS for operator in registry]
+    _add_choices(defs["StepEntry"], "name", operators, step_rule)
     _add_choices(defs["OperatorEntry"], "name", operators, lambda o: grid_rule(o, severity={}))
     _add_choices(defs["MetricEntry"], "name", known.metrics, metric_rule)
     _add_choices(defs["EstimatorEntry"], "name", ESTIMATORS, estimator_rule)
     entry = defs["EstimatorEntry"]["properties"]
-    entry["name"] = {"anyOf": [entry["name"], {"type": "string"}]}  # plug-ins have any name
-    estimands = [name for each in Estimand for name in (each.value, each.symbol)]
-    entry["target_estimand"]["enum"] = estimands
+    installed = defs["EstimatorEntry"]["else"]["properties"]  # estimators have any name
+    installed["name"] = {"anyOf": [installed["name"], {"type": "string"}]}
+    estimands = [name for each in Estimand.named() for name in (each.value, each.symbol)]
+    entry["target_estimand"]["examples"] = list(dict.fromkeys(estimands))
     for key, model in (("estimators", "EstimatorEntry"), ("metrics", "MetricEntry")):
         listed = schema["properties"][key]
-        listed["items"] = {"anyOf": [{"$ref": f"#/$defs/{model}/properties/name"}, listed["items"]]}
+        listed["items"] = {
+            "anyOf": [{"$ref": f"#/$defs/{model}/else/properties/name"}, listed["items"]]
+        }
+    step = {
+        "anyOf": [{"$ref": "#/$defs/StepEntry/else/properties/name"}, {"$ref": "#/$defs/StepEntry"}]
+    }
+    for model in (each for each in defs.values() if "transform" in each.get("properties", ())):
+        described = {"description": model["properties"]["transform"]["description"]}
+        model["properties"]["transform"] = described | _axis(step)
     figures = {"type": "array", "items": {"enum": known.figures.names()}}
     defs["Report"]["properties"]["figure_set"]["anyOf"][0] = figures
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
@@ -58,7 +71,9 @@ def _add_choices(
     entry: Schema, key: str, choices: Iterable[Component], rule: Callable[[Component], Schema]
 ) -> None:
     listed = list(choices)
-    entry["properties"][key]["enum"] = [choice.name for choice in listed]
+    # With a function of the user's, any name will do.
+    entry["if"] = {"required": ["function"], "type": "object"}
+    entry["else"] = {"properties": {key: {"enum": [choice.name for choice in listed]}}}
     entry["allOf"] = [
         {"if": {"properties": {key: {"const": choice.name}}}, "then": rule(choice)}
         for choice in listed

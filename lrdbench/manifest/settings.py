@@ -4,18 +4,30 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
 
-from lrdbench.core.estimands import Kind, Mode
+from lrdbench.core.estimands import Kind, Mode, Null
 from lrdbench.core.limits import MAX_FITS, MAX_RESAMPLES
 from lrdbench.core.parameters import Count, Fraction, Positive, Probability, Settings, Text
 from lrdbench.readers.options import SeriesFile, SeriesLabels
+from lrdbench.records.step_entries import DEPENDS, Chain, StepEntry
 
 _DESCRIPTIVE = "Kept in the manifest's copy; changes nothing."
 
 
 class GeneratorEntry(Settings):
-    family: Text = Field(description="The generator.")
+    family: Text = Field(description="The generator, or a name for function.")
     params: dict[str, Any] = Field(description="Its parameters; a list is an axis of the grid.")
     replicates: int = Field(1, ge=1, le=MAX_FITS, description="Series at each grid point.")
+    function: Text | None = Field(
+        None, description="Your own f(n, rng, **params): my_file.py:name. This runs code."
+    )
+    depends: list[Text] = Field([], description=DEPENDS)
+    kind: Kind | None = Field(None, description="What function makes; noise by default.")
+    sampling_rate: Positive | None = Field(None, description="Samples a second, for units.")
+    transform: Chain = Field([], description="Steps that are applied in turn, as for a file.")
+    truth: dict[str, float | Text | None] | None = Field(
+        None, description="Such as {H: 0.5}: a number or a parameter's name, after any transform."
+    )
+    scenario: Text | None = Field(None, description="A label, which becomes a column.")
 
 
 class GeneratorGrid(Settings):
@@ -39,8 +51,7 @@ class InlineTable(Settings):
     series: list[InlineSeries] = Field(min_length=1)
 
 
-class OperatorEntry(Settings):
-    name: Text = Field(description="The operator.")
+class OperatorEntry(StepEntry):
     params: dict[str, Any] = Field(
         {}, description="Its parameters, as a grid; severity replaces the generated label."
     )
@@ -66,12 +77,21 @@ class EstimatorEntry(Settings):
     function: Text | None = Field(
         None, description="Your own: my_file.py:name or package.module:name. This runs code."
     )
-    takes: Kind | None = Field(None, description="What function expects; noise by default.")
+    command: Annotated[list[Text], Field(min_length=1)] | None = Field(
+        None, description="Your own, as a program and its arguments. This runs code."
+    )
+    depends: list[Text] = Field([], description=DEPENDS)
+    takes: Kind | None = Field(None, description="What your own expects; noise by default.")
+    batched: bool = Field(False, description="The function takes a (series, n) array.")
+    null_hypothesis: Null | None = Field(None, description="Of your own test.")
     target_estimand: Text | None = Field(
         None, description="The scale of results; H by default for estimators of memory."
     )
     family: Text | None = Field(None, description="Groups family_level_disagreement.")
     params: dict[str, Any] = Field({}, description="Not a grid: a list here is one value.")
+    grid: dict[str, Any] = Field(
+        {}, description="Parameter -> values. Each combination is enrolled as <name>::key=value."
+    )
     variants: Annotated[list[VariantEntry], Field(min_length=1)] | None = Field(
         None, description="Enrolled in place of the plain estimator."
     )

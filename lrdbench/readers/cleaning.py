@@ -1,18 +1,25 @@
-"""From a column of numbers to a series: time order, missing values, and the transform."""
+"""From a column of numbers to a series: time order, missing values, and steps."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from lrdbench.core.arrays import Vector
-from lrdbench.core.errors import InputError
+from lrdbench.core.durations import rate_of_times
+from lrdbench.core.errors import InputError, unknown
 from lrdbench.readers.numbers import parse_numbers
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.quality import Place, suspicions, unlabelled_total
-from lrdbench.readers.spelling import missing_codes
+from lrdbench.readers.spelling import missing_codes, plain_name
 from lrdbench.readers.table import Column, Table
 from lrdbench.readers.timeline import Timeline
+from lrdbench.records.chain import Step, chain_text
+from lrdbench.records.draws import Axis, Draw
+from lrdbench.records.sources import streams
+from lrdbench.records.spec import RecordSpec
 
 QC_KEYS = (
     *("original_sample_count", "retained_sample_count", "missing_sample_count", "missing_fraction"),
@@ -26,12 +33,18 @@ class MissingValue(InputError):
 
 @dataclass(frozen=True)
 class Cleaned:
-    values: Vector
+    draw: Draw
     qc: dict[str, Any]
     warnings: list[str]
 
 
-def clean(table: Table, column: Column, timeline: Timeline | None, spec: SeriesFile) -> Cleaned:
+def clean(
+    table: Table,
+    column: Column,
+    timeline: Timeline | None,
+    spec: SeriesFile,
+    steps: Sequence[Step] = (),
+) -> Cleaned:
     """Raises `InputError` if the column cannot be used."""
     values, lines = parse_numbers(table, column, spec), table.lines
     for code in missing_codes(spec):
@@ -53,17 +66,30 @@ def clean(table: Table, column: Column, timeline: Timeline | None, spec: SeriesF
         order = slice(None, None, -1 if timeline and timeline.newest_first else 1)
         values = np.where(np.isnan(times), np.nan, values)
         values, lines, times = values[order], lines[order], times[order]
-    missing = np.isnan(values)
-    if missing.all():
+    known = ~np.isnan(values)
+    if not known.any():
         raise InputError(f"column {column.name!r} has no values")
-    present: Any = ~missing if missing.any() else slice(None)
+    present: Any = slice(None) if known.all() else known
     warnings += suspicions(values[present], place(lines[present]))
-    kept = present
+
+    rate, dated = sampling_rate_of(timeline, spec), bool(timeline and timeline.are_dates)
+    columns = _other_columns(table, steps, lines)
+    axis = Axis(range(values.size), rate, times, dated, lines, table.unit, columns)
+    early = _steps_before_closing(steps)
+    draw = Draw(values[None], sampling_rate=rate, stated_axis=axis)
+    draw = _with_steps(draw, steps[:early], column.name)
+    missing = np.isnan(draw.values[0])
+    if missing.all():
+        raise InputError(f"column {column.name!r} has no values after {chain_text(steps[:early])}")
     if missing.any():
-        values, kept, warning = _without_missing(values, column.name, place(lines), spec)
+        filled, kept, warning = _without_missing(draw.values[0], column.name, draw.axis.place, spec)
+        draw = replace(draw, values=filled[None]).take(kept)
         warnings.append(warning)
-    qc = _quality_figures(values[kept], None if times is None else times[kept], missing)
-    return Cleaned(_transform(values[kept], column.name, place(lines[kept]), spec), qc, warnings)
+    axis = draw.axis
+    qc = _quality_figures(
+        draw.values[0], None if axis.times is None else axis.times[axis.positions], missing
+    )
+    return Cleaned(_with_steps(draw, steps[early:], column.name, early), qc, warnings)
 
 
 def _without_missing(
@@ -104,19 +130,41 @@ def _quality_figures(values: Vector, times: Vector | None, missing: np.ndarray) 
     return dict(zip(QC_KEYS, (*counts, *span, *finite), strict=True))
 
 
-def _transform(values: Vector, name: str, place: Place, spec: SeriesFile) -> Vector:
-    if spec.transform is None:
-        return np.ascontiguousarray(values)
-    if spec.transform == "diff":
-        return np.diff(values)
-    if (values <= 0).any():
-        at = int((values <= 0).argmax())
-        raise InputError(
-            f"{place(at)}: {values[at]:g} in column {name!r} has no logarithm, which transform "
-            f"{spec.transform} needs; use diff, or list it in na_values if it means missing"
-        )
-    logarithms = np.log(values)
-    if spec.transform == "log":
-        return logarithms
-    returns = np.diff(logarithms)
-    return np.abs(returns) if spec.transform == "abs_log_return" else returns
+def _with_steps(draw: Draw, steps: Sequence[Step], name: str, first: int = 0) -> Draw:
+    for at, step in enumerate(steps, first):
+        try:
+            if not step.code:
+                step.after(RecordSpec(n=draw.values.shape[1], sampling_rate=draw.sampling_rate))
+            draw = step.apply(draw, streams(name, range(1), f"step {at}"))
+        except InputError as error:
+            raise InputError(f"column {name!r}: {error}") from None
+        if draw.failures:
+            cause = draw.failures[0].removeprefix("record_failed: ")
+            raise InputError(f"column {name!r}: {cause}")
+    return draw
+
+
+def _steps_before_closing(steps: Sequence[Step]) -> int:
+    """Gaps are closed first, unless a step wants them open and those before it allow that."""
+    allowed = list(takewhile(lambda step: step.operator.allows_gaps, steps))
+    return max((at + 1 for at, step in enumerate(allowed) if step.operator.wants_gaps), default=0)
+
+
+def _other_columns(table: Table, steps: Sequence[Step], lines: np.ndarray) -> dict[str, np.ndarray]:
+    """As text, a cell for each of ``lines``."""
+    found = {}
+    for name in (step.params[key] for step in steps for key in step.operator.column_keys):
+        matches = [c for c in table.columns if plain_name(c.name) == plain_name(name)]
+        if not matches:
+            raise InputError(unknown("column", name, [column.name for column in table.columns]))
+        cells = np.array([str(cell) for cell in matches[0].cells.to_pylist()] + [""])
+        rows = np.searchsorted(table.lines, lines)
+        found[name] = cells[np.where(np.isin(lines, table.lines), rows, -1)]
+    return found
+
+
+def sampling_rate_of(timeline: Timeline | None, spec: SeriesFile) -> float | None:
+    """As stated, or from the dates."""
+    if spec.sampling_rate or timeline is None or not timeline.are_dates:
+        return spec.sampling_rate
+    return rate_of_times(timeline.times)

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from lrdbench.core.estimands import Kind
 from lrdbench.core.parameters import Positive, Settings, Text
+from lrdbench.records.step_entries import Chain
 
 _DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 
@@ -13,7 +14,10 @@ _DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "s
 class SeriesLabels(Settings):
     record_id: Text | None = Field(None, description="The name of the series.")
     kind: Kind = Field(Kind.NOISE, description="Whether the values are noise or a path.")
-    sampling_rate: Positive | None = Field(None, description="Recorded only.")
+    sampling_rate: Positive | None = Field(
+        None, description="Samples a second, for scales such as 2s. Dates imply one."
+    )
+    transform: Chain = Field([], description="Steps that are applied in turn.")
     metadata: dict[str, Any] = Field(
         {}, description="Labels; subject, session, channel, condition and segment_id are strata."
     )
@@ -28,9 +32,6 @@ class SeriesFile(SeriesLabels):
     time_column: Text | None = Field(None, description="Numbers or dates.")
     missing_policy: Literal["drop", "error", "interpolate", "longest_run"] = Field(
         "drop", description="What to do with missing values."
-    )
-    transform: Literal["diff", "log", "log_return", "abs_log_return"] | None = Field(
-        None, description="Applied after reading."
     )
     ignore_time: bool = Field(False, description="Take the rows in the file's order.")
     date_order: Literal["dmy", "mdy"] | None = Field(
@@ -84,6 +85,4 @@ class SeriesFile(SeriesLabels):
             raise ValueError("value_columns is empty; list some columns, or write all")
         if self.time_column and self.ignore_time:
             raise ValueError("give time_column or ignore_time, not both")
-        if self.kind is Kind.PATH and self.transform not in (None, "log"):
-            raise ValueError(f"transform {self.transform} gives increments; leave out kind: path")
         return self

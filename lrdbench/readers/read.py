@@ -2,8 +2,10 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,23 +22,62 @@ from lrdbench.readers.quality import suspicions
 from lrdbench.readers.roles import choose_columns
 from lrdbench.readers.table import Column, Table
 from lrdbench.readers.timeline import Timeline, UnknownTimeForm, read_timeline
+from lrdbench.records.chain import Step, kind_after, split_at_reading
+from lrdbench.records.draws import Draw
 from lrdbench.records.series import Series
+from lrdbench.records.step_entries import make_chain
 
 
 def read_series(spec: SeriesFile, base_dir: Path) -> list[Series]:
     """A series for each file and column. Raises `InputError`, with the file, line and cause."""
+    steps, _ = split_at_reading(make_chain(spec.transform, base_dir))
+    return [series for series, _ in read_files(spec, base_dir, steps)]
+
+
+def read_files(
+    spec: SeriesFile, base_dir: Path, steps: Sequence[Step]
+) -> Iterator[tuple[Series, "FileReading"]]:
+    """One file at a time, so that the caller need not hold them all."""
     with _blaming(spec.path):
         files = find_files(spec, base_dir)
-    found: list[Series] = []
+    names: set[str] = set()
+    faults = []
     for record_id, file in files.items():
-        with _blaming(file.relative_to(base_dir) if file.is_relative_to(base_dir) else file):
-            found += _read_file(file, record_id, spec)
-    if all(series.unusable for series in found):
-        raise InputError(str(found[0].unusable))
-    record_id, count = Counter(series.record_id for series in found).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"{spec.path}: two series would be named {record_id!r}; rename a column")
-    return found
+        shown = file.relative_to(base_dir) if file.is_relative_to(base_dir) else file
+        reading = FileReading(file, str(shown), record_id, spec, tuple(steps))
+        for series in reading.series():
+            if series.record_id in names:
+                raise InputError(
+                    f"{spec.path}: two series would be named {series.record_id!r}; rename a column"
+                )
+            names.add(series.record_id)
+            faults += [series.unusable] if series.unusable else []
+            yield series, reading
+    if len(faults) == len(names):
+        raise InputError(faults[0])
+
+
+@dataclass(frozen=True)
+class FileReading:
+    """How one file is read. A job calls it for the series, by id, that validation let go."""
+
+    file: Path
+    shown: str
+    record_id: str
+    spec: SeriesFile = field(hash=False)
+    steps: tuple[Step, ...] = field(compare=False)
+
+    def series(self) -> list[Series]:
+        with _blaming(self.shown):
+            return list(_read_file(self.file, self.record_id, self.spec, self.steps))
+
+    def __call__(self) -> Mapping[str, Series]:
+        return _last_read(self)
+
+
+@lru_cache(maxsize=1)
+def _last_read(reading: FileReading) -> Mapping[str, Series]:
+    return {series.record_id: series for series in reading.series()}
 
 
 def inline_series(labels: SeriesLabels, values: Sequence[float], default_id: str) -> Series:
@@ -47,6 +88,7 @@ def inline_series(labels: SeriesLabels, values: Sequence[float], default_id: str
         record_id=labels.record_id or default_id,
         values=series,
         kind=labels.kind,
+        sampling_rate=labels.sampling_rate,
         source_name="inline_table",
         annotations=_with_labels({}, labels, labels.metadata),
         warnings=tuple(suspicions(series[finite], lambda index: f"value {finite[index] + 1}")),
@@ -63,7 +105,9 @@ def _blaming(file: str | Path) -> Iterator[None]:
         raise InputError(f"{file}: cannot be read: {error.strerror}") from None
 
 
-def _read_file(file: Path, record_id: str, spec: SeriesFile) -> Iterator[Series]:
+def _read_file(
+    file: Path, record_id: str, spec: SeriesFile, steps: Sequence[Step]
+) -> Iterator[Series]:
     data = read_bytes(file)
     source = {"source_path": str(file.resolve()), "source_sha256": hashlib.sha256(data).hexdigest()}
     table = read_table(data, file.suffix, spec)
@@ -74,19 +118,22 @@ def _read_file(file: Path, record_id: str, spec: SeriesFile) -> Iterator[Series]
     for column, name in zip(columns, _distinct_names(columns), strict=True):
         unusable = None
         try:
-            cleaned = clean(table, column, timeline, spec)
+            cleaned = clean(table, column, timeline, spec, steps)
         except InputError as error:
             if isinstance(error, MissingValue) or not may_fail_alone:
                 raise
             unusable = f"{file.name}: {error}"
             counts = {"original_sample_count": table.lines.size, "retained_sample_count": 0}
-            cleaned = Cleaned(np.empty(0), dict.fromkeys(QC_KEYS) | counts, [])
+            cleaned = Cleaned(Draw(np.empty((1, 0))), dict.fromkeys(QC_KEYS) | counts, [])
         channel = {"channel": name} if len(columns) > 1 else {}
         described = source | _how_read(column, timeline, cleaned.qc, spec)
         yield Series(
             record_id=f"{record_id}_{name}" if channel else record_id,
-            values=cleaned.values,
-            kind=spec.kind,
+            values=np.ascontiguousarray(cleaned.draw.values[0]),
+            kind=kind_after(spec.kind, steps),
+            sampling_rate=cleaned.draw.sampling_rate,
+            axis=cleaned.draw.stated_axis,
+            steps=tuple(steps),
             source_name=file.name,
             annotations=_with_labels(described, spec, channel | spec.metadata),
             qc=cleaned.qc,
@@ -128,7 +175,6 @@ def _how_read(
         "retained_sample_count": qc["retained_sample_count"],
         "missing_sample_count": qc["missing_sample_count"],
         "qc": qc,
-        "transform": spec.transform,
         "time_column": timeline and timeline.column.name,
         "time_unit": "seconds since 1970-01-01 UTC" if timeline and timeline.are_dates else None,
     }

@@ -1,14 +1,19 @@
-"""`simulate`."""
+"""`simulate` and `transform`."""
 
 from typing import Any
 
 import numpy as np
 
 from lrdbench.core.arguments import text, whole_number
+from lrdbench.core.arrays import as_series
+from lrdbench.core.durations import rate_of, seconds_of
 from lrdbench.core.errors import InputError
 from lrdbench.core.limits import MAX_FITS
 from lrdbench.numerics.rows import chunks
-from lrdbench.records.registry import GENERATORS
+from lrdbench.records.draws import Axis, Draw
+from lrdbench.records.registry import GENERATORS, find_operator
+from lrdbench.records.spec import RecordSpec
+from lrdbench.records.step_entries import StepEntry, make_step
 
 
 def simulate(
@@ -49,3 +54,54 @@ def simulate(
     for piece in chunks(*out.shape):
         out[piece] = source.draw(root.spawn(piece.stop - piece.start), resolved).values
     return out[0] if size is None else out
+
+
+def transform(
+    x: Any, name: str, *, sampling_rate: float | None = None, seed: int = 0, **params: Any
+) -> Any:
+    """Apply one step to a series, as a manifest's ``transform`` would.
+
+    Parameters
+    ----------
+    x
+        The series: a list, an array or a pandas Series. A time index gives it dates and a rate.
+    name
+        A transform such as ``"log_return"`` or ``"band_envelope"``, a contamination or a
+        correction.
+    sampling_rate
+        Samples a second, for bands in Hz and for durations such as ``"2s"``.
+    seed
+        For a step that draws random numbers.
+    **params
+        The step's parameters.
+
+    Returns
+    -------
+    numpy.ndarray or pandas.Series
+        A Series if x is one, under the labels of the samples that remain. ``"window"`` gives an
+        array with a window a row.
+
+    Examples
+    --------
+    >>> transform([1.0, 4.0, 9.0], "diff").tolist()
+    [3.0, 5.0]
+    """
+    values, rate = as_series(x, level_matters=True), rate_of(x, sampling_rate)
+    operator = find_operator(text("name", name))
+    if operator.column_keys or operator.needs_latent:
+        raise InputError(f"{name} needs more than the series itself; use it in a manifest")
+    if not values.size or not (operator.allows_gaps or np.isfinite(values).all()):
+        raise InputError(f"{name} needs a series without missing values; drop or fill them first")
+    step = make_step(StepEntry(name=name), None, params)
+    step.after(RecordSpec(n=values.size, sampling_rate=rate))
+    axis = Axis(range(values.size), rate, *seconds_of(x))
+    draw = Draw(values[None], sampling_rate=rate, stated_axis=axis)
+    rngs = [np.random.default_rng(whole_number("seed", seed))]
+    if operator.splits:
+        return np.array([values[window] for window in step.kept(values.size, rate)])
+    made = step.apply(draw, rngs)
+    if made.failures:
+        raise InputError(made.failures[0].removeprefix("record_failed: "))
+    if hasattr(x, "to_frame") and hasattr(x, "iloc") and made.stated_axis:
+        return type(x)(made.values[0], x.index[made.axis.positions], name=x.name)
+    return made.values[0]

@@ -1,95 +1,24 @@
 """A cell: the replicates of one source under one contamination and one correction."""
 
+from __future__ import annotations
+
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lrdbench.core.arrays import Batch
-from lrdbench.core.estimands import Kind
-from lrdbench.core.identity import derive_seed, digest
 from lrdbench.core.parameters import Params
-from lrdbench.records.registry import CONTAMINATIONS, GENERATORS, PREPROCESSING, Draw, Operator
-from lrdbench.records.series import Series
+from lrdbench.core.plugins.loading import UserFunction
+from lrdbench.records.chain import Step, spec_after
+from lrdbench.records.draws import Draw
+from lrdbench.records.sources import Observed, Simulated, streams
+from lrdbench.records.spec import RecordSpec
 
-
-def _given(params: Params) -> dict[str, Any]:
-    return {key: value for key, value in params.items() if value is not None}
-
-
-@dataclass(frozen=True, eq=False)
-class Simulated:
-    """One point of a generator's grid."""
-
-    family: str
-    params: Params
-    replicates: int
-    global_seed: int
-    # Training series have a stream of their own, so that none is ever a test series.
-    stream: str = "test"
-
-    @cached_property
-    def identity(self) -> str:
-        return digest(self.stream, self.family, _given(self.params), self.global_seed)
-
-    @property
-    def n(self) -> int:
-        return self.params["n"]
-
-    @property
-    def kind(self) -> Kind:
-        return GENERATORS[self.family].kind
-
-    def draw(self, rngs: list[np.random.Generator]) -> Draw:
-        return GENERATORS[self.family].draw(rngs, self.params)
-
-
-@dataclass(frozen=True, eq=False)
-class Observed:
-    """One series of the user's."""
-
-    series: Series
-    source_kind: str
-    index: int
-    global_seed: int
-    replicates: int = 1
-
-    @cached_property
-    def identity(self) -> str:
-        series = self.series
-        values = hashlib.sha256(np.ascontiguousarray(series.values).data).hexdigest()
-        return digest(series.record_id, values, series.kind, self.global_seed)
-
-    @property
-    def n(self) -> int:
-        return self.series.values.size
-
-    @property
-    def kind(self) -> Kind:
-        return self.series.kind
-
-    def draw(self, rngs: list[np.random.Generator]) -> Draw:
-        return Draw(self.series.values[None])
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """One point of an operator's grid."""
-
-    corrects: bool
-    name: str
-    params: Params
-    severity: str
-
-    @property
-    def operator(self) -> Operator:
-        return (PREPROCESSING if self.corrects else CONTAMINATIONS)[self.name]
-
-    @cached_property
-    def identity(self) -> str:
-        return digest(self.corrects, self.name, _given(self.params))
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,37 +29,65 @@ class Cell:
 
     @property
     def steps(self) -> list[Step]:
+        """Those that make it a copy of its source."""
         return [step for step in (self.contamination, self.correction) if step]
 
     @cached_property
     def identity(self) -> str:
         return ":".join([self.source.identity, *(step.identity for step in self.steps)])
 
+    @cached_property
+    def spec(self) -> RecordSpec:
+        return spec_after(self.source.spec, self.steps)
+
     @property
     def size(self) -> int:
         return self.source.replicates
 
+    @property
+    def code(self) -> list[tuple[UserFunction, Params]]:
+        """The user's functions that make its records, each with its parameters."""
+        return self.source.code + [(step.code, step.params) for step in self.steps if step.code]
+
     def record_ids(self, replicates: range) -> list[str]:
         if isinstance(self.source, Observed):
             steps = (f"{step.name}({step.severity})" for step in self.steps)
-            return ["::".join([self.source.series.record_id, *steps])]
+            return ["::".join([self.source.record_id, *steps])]
         return [
             hashlib.sha256(f"{self.identity}/{replicate}".encode()).hexdigest()[:20]
             for replicate in replicates
         ]
 
-    def seeds(self, replicates: range, purpose: str = "values") -> list[int]:
-        return [derive_seed(self.identity, replicate, purpose) for replicate in replicates]
+    def draw(self, replicates: range) -> Draw:
+        if not self.code:
+            return self._draw(replicates)
+        # One at a time, so that what a user's function does to one record touches no other.
+        draws = [self._draw(range(r, r + 1)) for r in replicates]
+        failures = {row: each.failures[0] for row, each in enumerate(draws) if each.failures}
+        values = np.concatenate([each.values for each in draws])
+        return replace(draws[0], values=values, failures=failures)
+
+    def _draw(self, replicates: range) -> Draw:
+        """A copy draws its parent again, from the parent's own seed."""
+        draw, identity = self.source.draw(replicates), self.source.identity
+        for step in self.steps:
+            identity += f":{step.identity}"
+            draw = step.apply(draw, streams(identity, replicates))
+        if draw.values.shape[1] == self.spec.n:
+            return draw
+        reason = (
+            f"record_failed: your step gave {draw.values.shape[1]} points here and {self.spec.n} "
+            "on a trial series; the length may depend on that of the input only"
+        )
+        failures = dict.fromkeys(range(len(replicates)), reason) | dict(draw.failures)
+        return Draw(np.full((len(replicates), self.spec.n), np.nan), failures=failures)
 
     def values(self, replicates: range) -> Batch:
-        """The series. A copy draws its parent again, from the parent's own seed."""
-        draw = self.source.draw(Cell(self.source)._streams(replicates))
-        stages = (Cell(self.source, self.contamination), self)
-        for stage, step in zip(stages, (self.contamination, self.correction), strict=True):
-            if step and self.source.n:
-                values = step.operator.function(draw, stage._streams(replicates), **step.params)
-                draw = Draw(values, draw.latent)
-        return draw.values
+        return self.draw(replicates).values
 
-    def _streams(self, replicates: range) -> list[np.random.Generator]:
-        return [np.random.default_rng(seed) for seed in self.seeds(replicates)]
+    def timed(self, replicate: int = 0) -> pd.Series:
+        """One record, indexed by date, elapsed time or position. Gaps are absent labels."""
+        import pandas as pd
+
+        draw = self.draw(range(replicate, replicate + 1))
+        return pd.Series(draw.values[0], index=draw.axis.index())

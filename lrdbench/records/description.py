@@ -5,10 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from lrdbench.core.estimands import Estimand
-from lrdbench.records.cells import Cell, Observed, Step
-from lrdbench.records.registry import GENERATORS
+from lrdbench.records.cells import Cell
+from lrdbench.records.chain import Step, chain_text
+from lrdbench.records.sources import Observed
 
 _OBSERVED_KEYS = ("source_path", "subject", "session", "channel", "condition", "segment_id")
+# A user's parameter may have any name, but not that of a column which it would stand beside.
+_RESULT_COLUMNS = frozenset(
+    "value mcse nominal stratum aggregation record_id estimator_name metric_name scope point "  # noqa: SIM905
+    "truth stderr valid ci_low ci_high seed kind unit replicate warnings series_length scenario "
+    "transform process_family target_estimand target_value".split()
+)
 
 
 @dataclass(frozen=True)
@@ -51,26 +58,34 @@ def describe_cells(cells: Sequence[Cell]) -> list[Description]:
 
 def _describe_source(cell: Cell) -> Description:
     source = cell.source
+    steps = {"transform": chain_text(source.chain)} if source.chain else {}
     if isinstance(source, Observed):
         noted = source.series.annotations
         origin = {"source_kind": source.source_kind, "series_index": source.index}
         keys = origin | {key: noted[key] for key in _OBSERVED_KEYS if key in noted}
-        return Description(
-            "observational", source.series.source_name, None, {}, keys, noted | origin
-        )
-    process = GENERATORS[source.family].describe(source.params)
+        keys |= source.window
+        annotations = {**noted, **origin, **steps, **source.window}
+        return Description("observational", source.series.source_name, None, {}, keys, annotations)
+    process = source.process
     keys = {"process_family": source.family, **process.keys}
-    keys |= {key: value for key, value in source.params.items() if value not in (None, ())}
-    estimand, value = next(iter(process.truths.items()))
+    keys |= {_column(k): value for k, value in source.params.items() if value not in (None, ())}
+    stated = {"scenario": source.scenario, "sampling_rate": source.sampling_rate}
+    keys |= {key: value for key, value in stated.items() if value} | steps | dict(source.window)
+    truths = dict(cell.spec.truths)
+    estimand, value = next(iter(truths.items()), (Estimand.H, None))
     name = process.source_name or source.family
     return Description(
         "synthetic",
         name,
         process.truth_family or name,
-        dict(process.truths),
+        truths,
         keys | {"target_estimand": estimand.value, "target_value": value},
         keys | dict(process.annotations),
     )
+
+
+def _column(parameter: str) -> str:
+    return f"param_{parameter}" if parameter in _RESULT_COLUMNS else parameter
 
 
 def _stress_keys(step: Step | None) -> dict[str, Any]:
@@ -93,4 +108,8 @@ def _correction_keys(step: Step | None) -> dict[str, Any]:
 
 def _parameter_keys(step: Step | None, stage: str, taken: Collection[str]) -> dict[str, Any]:
     params = step.params.items() if step else ()
-    return {f"{stage}_{k}" if k in taken else k: value for k, value in params if value is not None}
+    return {
+        f"{stage}_{k}" if k in taken else _column(k): value
+        for k, value in params
+        if value is not None
+    }

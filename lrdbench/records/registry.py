@@ -5,25 +5,20 @@ depend on which others it is made with.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from lrdbench.core.arrays import Batch
-from lrdbench.core.estimands import Estimand, Kind, convert
+from lrdbench.core.errors import InputError, unknown
+from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.parameters import Params
 from lrdbench.core.registry import Component, Registry
+from lrdbench.numerics.gaussian import MemoryModel
+from lrdbench.records.draws import Draw
+from lrdbench.records.spec import RecordSpec
 
 Streams = Sequence[np.random.Generator]
-
-
-@dataclass(frozen=True)
-class Draw:
-    """Series, with the hidden parts that oracle corrections may use."""
-
-    values: Batch
-    latent: Mapping[str, Batch] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -38,16 +33,10 @@ class Process:
     # Stratum keys beside the parameters, and annotations that are not stratum keys.
     keys: Mapping[str, Any] = field(default_factory=dict)
     annotations: Mapping[str, Any] = field(default_factory=dict)
-
-
-def memory_truths(primary: Estimand, value: float) -> dict[Estimand, float | None]:
-    """One memory truth on all three scales."""
-    scales = dict.fromkeys([primary, Estimand.H, Estimand.D, Estimand.BETA])
-    return {
-        # Rounded, so that H = 0.6 is d = 0.1 when it meets a threshold.
-        scale: value if scale is primary else round(convert(value, primary, scale), 14)
-        for scale in scales
-    }
+    # Set if it is exactly this Gaussian model, whose Cramér-Rao bound is known.
+    exact_model: MemoryModel | None = None
+    # Other truths, such as c2 and h(q). They are listed only in studies that estimate them.
+    truth_of: Callable[[Estimand], float | None] = lambda estimand: None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -61,33 +50,66 @@ class Generator(Component):
     # Gives one spelling to checked parameters that have several, so that they share record ids.
     canonical: Callable[[Params], dict[str, Any]] = dict
 
-    def resolve(self, given: Params, also_allowed: Iterable[str] = ()) -> dict[str, Any]:
-        return self.canonical(super().resolve(given, also_allowed))
+    def resolve(
+        self, given: Params, also_allowed: Iterable[str] = (), sampling_rate: float | None = None
+    ) -> dict[str, Any]:
+        return self.canonical(super().resolve(given, also_allowed, sampling_rate))
 
     def draw(self, rngs: Streams, params: Params) -> Draw:
         made = self.function(rngs, **params)
         return made if isinstance(made, Draw) else Draw(made)
 
 
+def _disturbs(spec: RecordSpec, params: Params) -> RecordSpec:
+    return replace(spec, exact_model=None)
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Operator(Component):
-    """``function(draw, rngs, *, ...)`` returns the new values, and leaves ``draw`` as it was."""
+    """``function(draw, rngs, *, ...)`` returns new values or a `Draw`; ``draw`` is read-only."""
 
-    family: str
+    family: str = "transform"
+    # (parameters, n, sampling rate) -> the samples of the input at which those of the result
+    # stand; a slice for each result if it ``splits``. Length, rate and times follow from it.
+    keeps: Callable[[Params, int, float | None], list[slice]] = lambda *_: [slice(None)]
+    # What else it does to a record's spec. By default the truth stays and the exact model goes.
+    changes: Callable[[RecordSpec, Params], RecordSpec] = _disturbs
+    # It makes several records of one; ``function`` returns the series that they are cut from.
+    splits: bool = False
+    # It is left to jobs, and not done while a file is checked.
+    costly: bool = False
+    # It can work around missing values, and is better done before they are dropped or filled.
+    allows_gaps: bool = False
+    wants_gaps: bool = False
+    # Parameters that name another column of the file.
+    column_keys: tuple[str, ...] = ()
+    # It needs dates, unless one of these parameters is given.
+    dates_unless: tuple[str, ...] = ()
     # Raises ValueError when the parameters do not suit series of a given length.
     check_length: Callable[[Params, int], None] | None = None
     # Hidden parts that the record's generator must provide.
     needs_latent: tuple[str, ...] = ()
     # Parameters that the severity label shows even when the manifest leaves them out.
     always_shown: tuple[str, ...] = ()
-    # Preprocessing only: ``empirical`` or ``oracle``, and what it corrects.
-    correction_kind: str = ""
+    # In the preprocessing block: ``empirical`` or ``oracle``, and what it corrects.
+    correction_kind: str = "empirical"
     correction_target: str = ""
 
 
 GENERATORS = Registry("generator", Generator, "lrdbench.records.generators")
 CONTAMINATIONS = Registry("contamination operator", Operator, "lrdbench.records.steps")
 PREPROCESSING = Registry("preprocessing operator", Operator, "lrdbench.records.steps")
+TRANSFORMS = Registry("transform", Operator, "lrdbench.records.steps")
+ALL_OPERATORS = (TRANSFORMS, CONTAMINATIONS, PREPROCESSING)
 generator = GENERATORS.register
 contamination = CONTAMINATIONS.register
 preprocessing = PREPROCESSING.register
+transform = TRANSFORMS.register
+
+
+def find_operator(name: str) -> Operator:
+    for registry in ALL_OPERATORS:
+        if name in registry:
+            return registry[name]
+    names = [each for registry in ALL_OPERATORS for each in registry.names()]
+    raise InputError(unknown("step", name, names))

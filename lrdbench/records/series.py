@@ -5,6 +5,8 @@ from typing import Any
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Kind
+from lrdbench.records.chain import Step
+from lrdbench.records.draws import Axis
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,6 +15,12 @@ class Series:
     values: Vector
     kind: Kind = Kind.NOISE
     source_name: str
+    # Samples a second, if the user or the file says.
+    sampling_rate: float | None = None
+    # Where the values stand in time and in the file; None for even steps from 0.
+    axis: Axis | None = None
+    # Those that have been applied to it.
+    steps: tuple[Step, ...] = ()
     # The observational keys of ``annotations_json``, the user's metadata among them.
     annotations: dict[str, Any] = field(default_factory=dict)
     # The ``qc_`` columns of ``raw/records.csv``, without the prefix.

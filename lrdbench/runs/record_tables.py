@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.identity import file_stem
-from lrdbench.records.cells import Cell, Observed
+from lrdbench.records.cells import Cell
 from lrdbench.records.description import Description, describe_cells
+from lrdbench.records.sources import Observed
 from lrdbench.store.shards import strict_json
 
 _TRUTH_COLUMNS = {
@@ -63,14 +64,14 @@ def record_tables(cells: Sequence[Cell], values_file: str | None) -> dict[str, p
     paths = values_file or [f"raw/values/{file_stem(name)}.npy" for name in ids]
     records.insert(records.columns.get_loc("n") + 1, "values_path", paths)
     kind, warnings = records.pop("kind"), records.pop("warnings")
-    position = np.arange(order.size)
+    replicate = (np.arange(order.size) - order.first[stratum]) // order.copies
     records = records.assign(
         annotations_json=annotations,
         kind=kind,
-        replicate=(position - order.first[stratum]) // order.copies,
+        replicate=replicate,
         warnings=warnings,
         stratum=stratum,
-        unit=position // order.copies,
+        unit=_units(cells, order)[stratum] + replicate,
         clean_record_id=clean_ids,
         raw_record_id=raw_ids,
     )
@@ -80,6 +81,16 @@ def record_tables(cells: Sequence[Cell], values_file: str | None) -> dict[str, p
         "truths": _truths(described, records),
         "records": records,
     }
+
+
+def _units(cells: Sequence[Cell], order: Order) -> np.ndarray:
+    """The first unit of each cell. The copies and the windows of a series share its unit."""
+    first: dict[str, int] = {}
+    count = 0
+    for cell in cells[:: order.copies]:
+        if first.setdefault(cell.source.origin, count) == count:
+            count += cell.size
+    return np.array([first[cell.source.origin] for cell in cells])
 
 
 def _own_columns(cell: Cell, description: Description) -> list[tuple[Any, ...]]:
@@ -114,14 +125,14 @@ def _shared_columns(cell: Cell, description: Description) -> dict[str, Any]:
     return {
         "source_type": description.source_type,
         "source_name": description.source_name,
-        "n": cell.source.n,
+        "n": cell.spec.n,
         "truth_family": description.truth_family,
         "target_estimand": description.keys.get("target_estimand"),
         "target_value": description.keys.get("target_value", np.nan),
         "source_sha256": noted.get("source_sha256"),
-        "sampling_rate": noted.get("sampling_rate") or np.nan,
+        "sampling_rate": cell.spec.sampling_rate or np.nan,
         **{f"qc_{name}": value for name, value in (series.qc if series else {}).items()},
-        "kind": cell.source.kind.value,
+        "kind": cell.spec.kind.value,
         "warnings": "|".join(notes),
     }
 

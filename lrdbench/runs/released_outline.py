@@ -35,7 +35,7 @@ def rebuild_expansion(folder: Path, document: Document, settings: ManifestSettin
     else:
         simulated = benchmark_cells(document, mode, seed, folder)
         cells = tuple(cell_outline(cell, bounded=True) for cell in simulated)
-    training = tuple(cell_outline(cell, False) for cell in training_cells(document, seed))
+    training = tuple(cell_outline(cell, False) for cell in training_cells(document, seed, folder))
     metrics = tuple(requested_metrics(document, mode, METRICS, ()))
     document.raise_problems()
     estimators = tuple(_estimators(folder, settings))

@@ -1,6 +1,9 @@
-"""Series in the store: a row a record, holding its little-endian float64 values as bytes."""
+"""Series in the store: a row a record, holding its little-endian float64 values as bytes.
 
-from collections.abc import Mapping
+A record that could not be made is all NaN, and its ``failure`` says why.
+"""
+
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +13,7 @@ from lrdbench.core.arrays import Batch
 from lrdbench.numerics.rows import chunks
 from lrdbench.records.cells import Cell
 from lrdbench.store.parts import footer_of, reading_part, writing_part
+from lrdbench.store.shards import text_column
 from lrdbench.store.spans import Span
 
 
@@ -18,31 +22,51 @@ def write_records(cells: Mapping[str, Cell], spans: list[Span], output: Path) ->
     with writing_part(output, compression="none", use_dictionary=False) as part:
         for span in spans:
             cell = cells[span.cell]
-            for piece in chunks(span.size, cell.source.n):
+            for piece in chunks(span.size, cell.spec.n):
                 replicates = span.replicates[piece]
-                values = np.ascontiguousarray(cell.values(replicates), dtype="<f8")
+                draw = cell.draw(replicates)
+                values = np.ascontiguousarray(draw.values, dtype="<f8")
                 offsets = np.arange(len(values) + 1, dtype=np.int32) * np.int32(values[0].nbytes)
                 buffers = [None, pa.py_buffer(offsets), pa.py_buffer(values.ravel())]
                 column = pa.Array.from_buffers(pa.binary(), len(values), buffers)
-                part.write(pa.Table.from_arrays([column], ["values"]))
+                failures = text_column(draw.failures, len(values))
+                part.write(pa.Table.from_arrays([column, failures], ["values", "failure"]))
                 part.footer.spans.append(Span(span.cell, replicates.start, replicates.stop))
 
 
 def read_records(path: Path, spans: list[Span]) -> list[Batch]:
     """The series of each span."""
+    batches = []
+    for groups in _read(path, spans, "values"):
+        pieces = [_rows(column)[rows] for column, rows in groups]
+        batches.append(pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
+    return batches
+
+
+def read_failures(path: Path, spans: list[Span]) -> dict[int, str]:
+    """Why records could not be made, by their row among those of all the spans."""
+    pieces = (piece for groups in _read(path, spans, "failure") for piece in groups)
+    reasons = (reason for column, rows in pieces for reason in column[rows].to_pylist())
+    return {row: reason for row, reason in enumerate(reasons) if reason}
+
+
+def _read(
+    path: Path, spans: list[Span], name: str
+) -> Iterator[list[tuple[pa.ChunkedArray, slice]]]:
+    """For each span, a column of the row groups that hold it, each with the span's rows."""
     with reading_part(path) as part:
         groups: dict[str, list[tuple[int, Span]]] = {}
         for index, held in enumerate(footer_of(part.metadata).spans):
             groups.setdefault(held.cell, []).append((index, held))
-        batches = []
         for span in spans:
-            pieces = []
-            for index, held in groups[span.cell]:
-                if common := held.overlap(span):
-                    rows = _rows(part.read_row_group(index, use_threads=False).column(0))
-                    pieces.append(rows[common.start - held.start : common.stop - held.start])
-            batches.append(pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
-    return batches
+            yield [
+                (
+                    part.read_row_group(index, [name], use_threads=False).column(0),
+                    slice(common.start - held.start, common.stop - held.start),
+                )
+                for index, held in groups[span.cell]
+                if (common := held.overlap(span))
+            ]
 
 
 def _rows(column: pa.ChunkedArray) -> Batch:

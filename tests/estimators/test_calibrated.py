@@ -32,7 +32,7 @@ def test_a_linear_estimator_gets_the_normal_interval(slope):
     half = 0.04 * np.array([Z, norm.ppf(0.75)])
     assert found.low[0] == pytest.approx(0.63 - half, abs=1e-5)
     assert found.high[0] == pytest.approx(0.63 + half, abs=1e-5)
-    assert found.point_corrected[0] == pytest.approx(0.63)
+    assert found.columns["point_corrected"][0] == pytest.approx(0.63)
     assert not any(mask.any() for mask in found.warnings.values())
 
 
@@ -46,7 +46,9 @@ def test_past_the_range_of_h_an_estimate_is_flagged():
     assert (found.low[0, 0], found.high[0, 0]) == pytest.approx((1.05 - 0.05 * Z, 1), abs=1e-5)
     assert found.warnings["point_corrected_at_end_of_range"].tolist() == [True, False, False]
     assert found.warnings[UNEXPLAINED].tolist() == [False, True, True]
-    assert np.isnan([found.low[1:, 0], found.high[1:, 0], found.point_corrected[1:]]).all()
+    assert np.isnan(
+        [found.low[1:, 0], found.high[1:, 0], found.columns["point_corrected"][1:]]
+    ).all()
 
 
 def test_a_pile_at_a_bound_is_explained_from_where_it_holds_the_tail():
@@ -60,7 +62,7 @@ def test_a_curve_that_turns_back_gives_the_hull_and_says_so():
     assert (found.low[0, 0], found.high[0, 0]) == pytest.approx((0.2304, 0.7696), abs=1e-4)
     assert found.warnings["calibration_separate_ranges_of_h_explain_estimate"].all()
     assert not found.warnings[UNEXPLAINED].any()
-    assert np.isnan(found.point_corrected[0])
+    assert np.isnan(found.columns["point_corrected"][0])
 
 
 def test_an_estimator_that_says_nothing_gets_the_whole_range():

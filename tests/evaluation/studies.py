@@ -16,8 +16,10 @@ from lrdbench.evaluation.strata import with_strata
 from lrdbench.evaluation.uncertainty import bootstrap
 from lrdbench.manifest.model import Enrolled, Manifest, MetricRequest
 from lrdbench.manifest.settings import EstimatorEntry, ManifestSettings
-from lrdbench.records.cells import Cell, Simulated, Step
+from lrdbench.records.cells import Cell
+from lrdbench.records.chain import Step
 from lrdbench.records.registry import GENERATORS
+from lrdbench.records.sources import Simulated
 
 NAN = np.nan
 OUTLIERS = Step(False, "outliers", {}, "default")
@@ -149,7 +151,6 @@ def _enrol(name, estimands, families):
         family=families.get(name, "temporal"),
         estimand=Estimand.parse(estimands.get(name, "H")),
         params={},
-        function=None,
         ci_levels=(),
         entry=EstimatorEntry(name=base),
     )

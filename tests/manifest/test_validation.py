@@ -204,7 +204,10 @@ def test_an_installed_package_can_register_an_estimator(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     installed.cache_clear()
     try:
-        assert load_manifest(study(estimators=["Theirs"])).estimators[0].function == "theirs:guess"
+        assert (
+            load_manifest(study(estimators=["Theirs"])).estimators[0].code.reference
+            == "theirs:guess"
+        )
         assert lrdbench.estimate([1, 2, 4], "Theirs", value=0.6, n_bootstrap=0).point == 0.6
     finally:
         installed.cache_clear()

@@ -5,9 +5,9 @@ from statsmodels.tsa.arima_process import arma_acovf
 
 from lrdbench import InputError, simulate
 from lrdbench.core.estimands import Estimand, Kind
-from lrdbench.records.cells import Simulated
 from lrdbench.records.generators.innovations import LAWS
 from lrdbench.records.registry import GENERATORS
+from lrdbench.records.sources import Simulated
 
 EXAMPLES = {
     "ARFIMA": {"d": 0.3, "phi": [0.5, -0.2], "theta": 0.4},

@@ -4,7 +4,8 @@ import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lrdbench.core.arrays import read_only
-from lrdbench.records.registry import CONTAMINATIONS, PREPROCESSING, Draw
+from lrdbench.records.draws import Draw
+from lrdbench.records.registry import CONTAMINATIONS, PREPROCESSING
 
 CLEAN = read_only(np.random.default_rng(0).normal(5, [[1], [2], [30]], (3, 200)))
 EXAMPLES = {

@@ -212,7 +212,6 @@ def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
         {"value_column": "a", "value_columns": "all"},
         {"value_columns": []},
         {"delimiter": "ab"},
-        {"kind": "path", "transform": "diff"},
         {"time_column": "t", "ignore_time": True},
     ],
 )

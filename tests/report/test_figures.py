@@ -14,7 +14,8 @@ from report.report_aids import AWKWARD, as_study, files_of, said, with_errors
 
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.manifest.outline import cell_outline
-from lrdbench.records.cells import Cell, Step
+from lrdbench.records.cells import Cell
+from lrdbench.records.chain import Step
 from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, NoData
 from lrdbench.report.figures.drawing.canvas import compose, house_style
 from lrdbench.report.figures.palette import COLOURS, look

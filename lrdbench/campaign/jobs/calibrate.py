@@ -42,7 +42,9 @@ class Calibration:
         if shared.ci_method != "calibrated" or self.n < 2:
             return None
         settings = shared.calibration_model, shared.calibration_draws, code_hash(calibrate)
-        key = digest(self.keyed.point_key, settings, self.n, estimator.kind_of(self.kind))
+        key = digest(
+            self.keyed.point_key, estimator.params, settings, self.n, estimator.kind_of(self.kind)
+        )
         return f"{parts.CALIBRATION}/{key}.parquet"
 
 

@@ -23,7 +23,6 @@ from lrdbench.core.estimands import Mode
 from lrdbench.core.identity import file_stem
 from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.core.version import FORMAT_VERSION, __version__
-from lrdbench.estimators.plugins import source_hash
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.outline import outline_of
 from lrdbench.records.cells import Cell
@@ -31,7 +30,7 @@ from lrdbench.runs import layout
 from lrdbench.runs.folder import read_table, write_csv, write_table, write_twins
 from lrdbench.runs.outline import write_outline
 from lrdbench.runs.record_tables import Order, record_tables
-from lrdbench.store.files import atomic, json_bytes, write_bytes
+from lrdbench.store.files import atomic, json_bytes, sha256, write_bytes
 from lrdbench.store.record_parts import read_records
 from lrdbench.store.spans import Span, pack
 
@@ -62,7 +61,7 @@ def export_records(manifest: Manifest, keys: Sequence[str], homes: Homes, folder
 
 def _series(cells: Mapping[str, Cell], homes: Homes) -> Iterator[tuple[list[str], Batch]]:
     for path, spans in homes.items():
-        for some in pack(spans, lambda cell: cells[cell].source.n + 1, _SAMPLES_AT_ONCE):
+        for some in pack(spans, lambda cell: cells[cell].spec.n + 1, _SAMPLES_AT_ONCE):
             for span, values in zip(some, read_records(path, some), strict=True):
                 yield cells[span.cell].record_ids(span.replicates), values
 
@@ -125,15 +124,19 @@ def _export_plugins(manifest: Manifest, folder: Path) -> None:
     rows = [
         {
             "plugin_name": enrolled.name,
-            "module_name_or_path": enrolled.function.rpartition(":")[0],
-            "entry_point_name": enrolled.function.rpartition(":")[2],
+            "module_name_or_path": code.reference.rpartition(":")[0] or code.reference,
+            "entry_point_name": code.reference.rpartition(":")[2]
+            if enrolled.entry.command is None
+            else "",
             "version": enrolled.entry.version or "",
             "status": "ok",
             "failure_reason": "",
-            "source_hash": source_hash(enrolled.function),
+            "source_hash": sha256(code.provenance.files[0])
+            if code.provenance.files
+            else code.provenance.key,
         }
         for enrolled in manifest.estimators
-        if enrolled.function
+        if (code := enrolled.code)
     ]
     if rows:
         write_twins(folder, layout.PLUGINS, pd.DataFrame(rows))

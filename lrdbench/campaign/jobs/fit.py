@@ -17,6 +17,7 @@ from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator, plugin_hash
 from lrdbench.campaign.jobs.stage import (
     SECONDS_TO_READ_A_SAMPLE,
     RecordStage,
+    Shape,
     StoredRecords,
     locate,
     read_batches,
@@ -32,23 +33,17 @@ from lrdbench.evaluation.registry import METRICS
 from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.store import parts
 from lrdbench.store.files import sha256
+from lrdbench.store.record_parts import read_failures
 from lrdbench.store.shards import key_columns, number_column, strict_json, text_column
 from lrdbench.store.spans import Span, pack
 
 if TYPE_CHECKING:
     from lrdbench.campaign.planning.plan import Plan
 
-FIT_NUMBERS = (
-    "point",
-    "stderr",
-    "runtime_seconds",
-    "interval_seconds",
-    "point_corrected",
-    "bootstrap_point_std",
-)
+FIT_NUMBERS = ("point", "stderr", "runtime_seconds", "interval_seconds")
 FIT_TEXTS = ("failure_reason", "warnings", "diagnostics_json")
 # Failures that say more of the machine than of the fit, and are not kept for good.
-_TRY_AGAIN = ("worker_crashed", "timeout", "exception:MemoryError")
+_TRY_AGAIN = ("worker_crashed", "timeout", "exception:MemoryError", "command_failed")
 
 _SECONDS_A_FIT = 1e-5
 _LONGEST_WARM_UP = 2**14
@@ -63,7 +58,8 @@ def with_keys(enrolled: Enrolled, manifest: Manifest) -> KeyedEstimator:
     code = code_hash(fit_records) if plugin else code_hash(fit_records, method.function)
     model = sha256(Path(shared.model_path)) if shared.model_path else model_key
     traits = method.name, method.takes, method.estimand, shared.input_representation
-    point_key = digest(FORMAT_VERSION, code, plugin, model, traits, estimator.params)
+    written = enrolled.params if enrolled.has_units else None
+    point_key = digest(FORMAT_VERSION, code, plugin, model, traits, estimator.params, written)
     intervals = shared.model_dump(exclude={"model_path", "n_bootstrap"}), estimator.n_bootstrap
     return KeyedEstimator(
         enrolled=enrolled,
@@ -100,6 +96,9 @@ class FitStage(RecordStage):
     # What the series are multiplied by.
     rescale: float | None = None
 
+    def __post_init__(self) -> None:
+        self.prefers_batches = self.keyed.estimator.method.starts_a_process
+
     def seconds(self, n: int) -> float:
         n, estimator = max(n, 2), self.keyed.estimator
         calls = 1 + (estimator.shared.ci_method == "block_bootstrap") * estimator.n_bootstrap
@@ -109,12 +108,12 @@ class FitStage(RecordStage):
         tables = self._tables(plan, locate(plan, spans)).values()
         return [*super().inputs(plan, spans), *tables, *train.model_paths(plan, self.keyed)]
 
-    def _tables(self, plan: Plan, stored: list[StoredRecords]) -> dict[tuple[int, Kind], Path]:
-        """The calibration table for each length and kind that needs one."""
+    def _tables(self, plan: Plan, stored: list[StoredRecords]) -> dict[Shape, Path]:
+        """The calibration table for each shape that needs one."""
         return {
-            shape: plan.located[name]
-            for shape in dict.fromkeys((records.n, records.kind) for records in stored)
-            if (name := calibrate.Calibration(self.keyed, *shape).file)
+            (n, kind, rate): plan.located[name]
+            for n, kind, rate in dict.fromkeys(records.shape for records in stored)
+            if n and (name := calibrate.Calibration(self.keyed.at(rate), n, kind).file)
         }
 
     def write(self, plan: Plan, workers: Workers, spans: list[Span], output: Path) -> None:
@@ -143,21 +142,22 @@ class FitStage(RecordStage):
 def fit_records(
     keyed: KeyedEstimator,
     stored: Sequence[StoredRecords],
-    tables: Mapping[tuple[int, Kind], Path],
+    tables: Mapping[Shape, Path],
     rescale: float | None,
 ) -> pa.Table:
     """What a worker does. An estimator's key hashes all the code that this reaches."""
     _warm_up(keyed, stored)
-    estimator = keyed.estimator
     rows = []
     for alike, x in read_batches(stored):
         first, spans = alike[0], [records.span for records in alike]
+        estimator = keyed.at(first.sampling_rate).estimator
+        limit = estimator.method.seed_limit or 2**63
         seeds = [
-            derive_seed(records.identity, replicate, estimator.method.name)
+            derive_seed(records.identity, replicate, estimator.method.name) % limit
             for records in alike
             for replicate in records.span.replicates
         ]
-        table_path = tables.get((first.n, first.kind))
+        table_path = tables.get(first.shape)
         table = calibrate.read_table(table_path) if table_path else None
         if table_path and table is None:
             reason = "worker_crashed: the calibration table could not be made"
@@ -172,6 +172,8 @@ def fit_records(
             curves=first.observed,
             table=table,
         )
+        if estimates.failures:  # a record that could not be made has the better reason
+            estimates.failures |= read_failures(first.path, spans)
         rows.append(_fit_rows(spans, seeds, estimates))
     return pa.concat_tables(rows)
 
@@ -179,7 +181,7 @@ def fit_records(
 def _warm_up(keyed: KeyedEstimator, stored: Sequence[StoredRecords]) -> None:
     """Load kernels and fill caches, so that neither counts as runtime or towards a timeout."""
     for records in stored:
-        _fit_noise(keyed, records.n, records.kind)
+        _fit_noise(keyed.at(records.sampling_rate), records.n, records.kind)
 
 
 @lru_cache(maxsize=1024)
@@ -192,7 +194,7 @@ def _fit_noise(keyed: KeyedEstimator, n: int, kind: Kind) -> None:
 
 def _failed_rows(keyed: KeyedEstimator, spans: list[Span], reason: str) -> pa.Table:
     size = sum(span.size for span in spans)
-    estimates = Estimates(size, keyed.estimator.shared.ci_levels)
+    estimates = Estimates.blank(keyed.estimator, size)
     estimates.fail(np.arange(size), reason)
     return _fit_rows(spans, [0] * size, estimates)
 
@@ -203,6 +205,7 @@ def _fit_rows(spans: list[Span], seeds: Sequence[int], estimates: Estimates) -> 
     columns = key_columns(spans, unsettled)
     columns["seed"] = number_column(np.array(seeds, dtype=np.int64))
     columns |= {name: number_column(getattr(estimates, name)) for name in FIT_NUMBERS}
+    columns |= {name: number_column(values) for name, values in estimates.columns.items()}
     for index, level in enumerate(estimates.levels):
         for name, bounds in zip(bound_columns(level), (estimates.low, estimates.high), strict=True):
             columns[name] = number_column(bounds[:, index])

@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 from lrdbench.campaign.jobs.fit import FIT_NUMBERS, FIT_TEXTS
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import bound_columns
+from lrdbench.estimators.intervals.registry import interval_columns
 from lrdbench.manifest.model import Manifest
-from lrdbench.records.cells import Observed
+from lrdbench.records.sources import Observed
 from lrdbench.runs.record_tables import Order
 from lrdbench.store.parts import reading_part
 
@@ -79,11 +80,16 @@ def estimates_table(
             "warnings": text["warnings"],
             "target_estimand": pd.Categorical([e.estimand.value for e in enrolled])[estimator],
             "interval_seconds": number["interval_seconds"],
-            "point_corrected": number["point_corrected"],
-            "bootstrap_point_std": number["bootstrap_point_std"],
+            **{name: numbers(name) for name in interval_columns()},
             "seed": numbers("seed"),
             "diagnostics_json": text["diagnostics_json"],
             **{name: numbers(name) for level in levels for name in bound_columns(level)},
+            **{
+                name: numbers(name)
+                for each in enrolled
+                if not each.code
+                for name in each.method.columns
+            },
             **({"point_rescaled": numbers("point", rescaled)} if rescaled else {}),
         },
         copy=False,

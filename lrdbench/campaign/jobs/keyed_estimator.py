@@ -4,9 +4,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Self
 
-from lrdbench.core.errors import LrdbenchError
+from lrdbench.core.identity import digest
 from lrdbench.estimators.configured import Estimator
-from lrdbench.estimators.plugins import source_hash
 from lrdbench.manifest.model import Enrolled
 
 
@@ -27,19 +26,21 @@ class KeyedEstimator:
     def overridden(self, **params: Any) -> Self:
         return replace(self, overrides=(*self.overrides, *params.items()))
 
+    def at(self, sampling_rate: float | None) -> Self:
+        """For records of this rate, at which its durations become numbers of samples."""
+        return self.overridden(at_rate=sampling_rate) if self.enrolled.has_units else self
+
     @property
     def estimator(self) -> Estimator:
         return _build(self)
 
 
 def plugin_hash(enrolled: Enrolled) -> str | None:
-    reference = enrolled.function
-    return reference and f"{source_hash(reference)}:{reference.rpartition(':')[2]}"
+    if enrolled.code is None:
+        return None
+    return digest(enrolled.code.key(enrolled.build().params), enrolled.entry.batched)
 
 
 @lru_cache(maxsize=256)
 def _build(keyed: KeyedEstimator) -> Estimator:
-    enrolled = keyed.enrolled
-    if plugin_hash(enrolled) != keyed.plugin_hash:
-        raise LrdbenchError(f"{enrolled.name} was edited after this run began; start it again")
-    return enrolled.build(**dict(keyed.overrides))
+    return keyed.enrolled.build(**dict(keyed.overrides))

@@ -9,8 +9,8 @@ from lrdbench.campaign.jobs.stage import RecordStage
 from lrdbench.campaign.planning.fingerprint import code_hash
 from lrdbench.core.identity import digest
 from lrdbench.core.version import FORMAT_VERSION
-from lrdbench.records.cells import Cell, Observed
-from lrdbench.records.registry import GENERATORS
+from lrdbench.records.cells import Cell
+from lrdbench.records.sources import Observed
 from lrdbench.store import parts
 from lrdbench.store.record_parts import write_records
 from lrdbench.store.spans import Span
@@ -25,10 +25,14 @@ _SAMPLES_OF_OVERHEAD = 500
 
 def cell_key(cell: Cell) -> str:
     """What the cell is, and the code that makes it."""
-    makers = [step.operator.function for step in cell.steps]
-    if not isinstance(cell.source, Observed):
-        makers.append(GENERATORS[cell.source.family].function)
-    return digest(FORMAT_VERSION, cell.identity, code_hash(write_records, *makers))
+    source = cell.source
+    makers = [step.operator for step in (*source.transform, *cell.steps)]
+    made_by = makers if isinstance(source, Observed) else [*makers, source.generator]
+    ours = code_hash(write_records, *(each.function for each in made_by if not each.caller))
+    theirs = [code.key(params) for code, params in cell.code]
+    times = source.times_hash if isinstance(source, Observed) else None
+    shape = cell.spec.n, cell.spec.kind, cell.spec.sampling_rate
+    return digest(FORMAT_VERSION, cell.identity, ours, theirs, shape, times)
 
 
 class MaterialiseStage(RecordStage):

@@ -18,7 +18,7 @@ _SECONDS_TO_COPY_A_SAMPLE = 5e-8
 def cost(plan: Plan, output: Path) -> Cost:
     manifest = plan.campaign.manifest
     rows = plan.campaign.n_fits * len(manifest.metrics)
-    samples = sum(cell.size * cell.source.n for cell in manifest.cells)
+    samples = sum(cell.size * cell.spec.n for cell in manifest.cells)
     seconds = rows * _SECONDS_A_METRIC_ROW + samples * _SECONDS_TO_COPY_A_SAMPLE
     return Cost(seconds, rows * _BYTES_A_METRIC_ROW)
 

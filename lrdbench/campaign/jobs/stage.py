@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
-from lrdbench.records.cells import Cell, Observed
+from lrdbench.records.cells import Cell
+from lrdbench.records.sources import Observed
 from lrdbench.store import parts
 from lrdbench.store.record_parts import read_records
 from lrdbench.store.shards import unsettled_spans
@@ -22,6 +23,9 @@ from lrdbench.store.spans import Gaps, Span, pack
 if TYPE_CHECKING:
     from lrdbench.campaign.engine.workers import Workers
     from lrdbench.campaign.planning.plan import Plan
+
+# Length, kind and sampling rate.
+Shape = tuple[int, Kind, float | None]
 
 SECONDS_TO_READ_A_SAMPLE = 5e-9
 # What a worker holds at once, which bounds a job's memory whatever its size.
@@ -42,6 +46,8 @@ class RecordStage(ABC):
 
     # Where its files lie in a store. The name includes the hash of all that decides their rows.
     folder: str
+    # Whether a job costs so much to start that it should hold many records, however few there are.
+    prefers_batches = False
 
     @abstractmethod
     def seconds(self, n: int) -> float:
@@ -79,7 +85,7 @@ def write_shard(
     cells = plan.campaign.cells
     unsettled: list[Span] = []
     with parts.writing_part(output, use_dictionary=["cell", "failure_reason", "warnings"]) as shard:
-        for task in pack(spans, lambda c: cells[c].source.n + 1, _SAMPLES_A_TASK, _SAMPLES_A_SPAN):
+        for task in pack(spans, lambda c: cells[c].spec.n + 1, _SAMPLES_A_TASK, _SAMPLES_A_SPAN):
             for rows in compute(task):
                 shard.write(rows)
                 unsettled += unsettled_spans(rows)
@@ -97,17 +103,18 @@ class StoredRecords:
     identity: str
     n: int
     kind: Kind
+    sampling_rate: float | None
     observed: bool
 
     @classmethod
     def of(cls, cell: Cell, span: Span, path: Path) -> StoredRecords:
-        source = cell.source
-        return cls(span, path, cell.identity, source.n, source.kind, isinstance(source, Observed))
+        spec, observed = cell.spec, isinstance(cell.source, Observed)
+        return cls(span, path, cell.identity, spec.n, spec.kind, spec.sampling_rate, observed)
 
     @property
-    def shape(self) -> tuple[int, Kind]:
+    def shape(self) -> Shape:
         """Records of one shape can share a batch."""
-        return self.n, self.kind
+        return self.n, self.kind, self.sampling_rate
 
 
 def locate(plan: Plan, spans: list[Span]) -> list[StoredRecords]:

@@ -17,8 +17,7 @@ from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.identity import digest
 from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.numerics.rows import chunks
-from lrdbench.records.cells import Cell, Simulated
-from lrdbench.records.registry import GENERATORS
+from lrdbench.records.cells import Cell
 from lrdbench.store import parts
 from lrdbench.store.files import atomic, json_bytes, write_bytes
 
@@ -61,7 +60,7 @@ def with_model(plan: Plan, keyed: KeyedEstimator) -> KeyedEstimator:
 
 
 def cost(plan: Plan, output: Path) -> Cost:
-    samples = sum(cell.size * cell.source.n for cell in plan.campaign.manifest.training_cells)
+    samples = sum(cell.size * cell.spec.n for cell in plan.campaign.manifest.training_cells)
     return Cost(samples * _SECONDS_A_SAMPLE, samples * _BYTES_A_SAMPLE + _BYTES_OF_LIBRARIES)
 
 
@@ -82,12 +81,11 @@ def train(enrolled: Enrolled, cells: Sequence[Cell], held_out: float, output: Pa
     # In an order of their own, so that the model depends on the set of cells alone.
     for cell in sorted(cells, key=lambda cell: cell.identity):
         source = cell.source
-        assert isinstance(source, Simulated)
-        label = GENERATORS[source.family].describe(source.params).truths[Estimand.H]
-        first = first_group.setdefault(source.identity, len(groups))
-        for piece in chunks(cell.size, source.n):
+        label = cell.spec.truths[Estimand.H]
+        first = first_group.setdefault(source.origin, len(groups))
+        for piece in chunks(cell.size, cell.spec.n):
             values = cell.values(range(cell.size)[piece])
-            series += list(np.diff(values, axis=1) if source.kind is Kind.PATH else values)
+            series += list(np.diff(values, axis=1) if cell.spec.kind is Kind.PATH else values)
         labels += [label] * cell.size  # type: ignore[list-item]
         groups += range(first, first + cell.size)
     with atomic(output) as partial:

@@ -43,18 +43,23 @@ class Campaign:
     @cached_property
     def calibrations(self) -> dict[str, Calibration]:
         """By their names in a store."""
-        shapes = dict.fromkeys((cell.source.n, cell.source.kind) for cell in self.cells.values())
-        wanted = (Calibration(keyed, *shape) for keyed in self.estimators for shape in shapes)
+        specs = (cell.spec for cell in self.cells.values())
+        shapes = dict.fromkeys((spec.n, spec.kind, spec.sampling_rate) for spec in specs if spec.n)
+        wanted = (
+            Calibration(keyed.at(rate), n, kind)
+            for keyed in self.estimators
+            for n, kind, rate in shapes
+        )
         return {name: calibration for calibration in wanted if (name := calibration.file)}
 
     @cached_property
     def lengths(self) -> set[int]:
-        return {cell.source.n for cell in self.cells.values()}
+        return {cell.spec.n for cell in self.cells.values()}
 
     def record_seconds(self, stage: RecordStage) -> Callable[[str], float]:
         """From a cell's key to the rough cost of one of its records."""
         by_length = {n: stage.seconds(n) for n in self.lengths}
-        return lambda cell: by_length[self.cells[cell].source.n]
+        return lambda cell: by_length[self.cells[cell].spec.n]
 
     @cached_property
     def n_records(self) -> int:

@@ -128,7 +128,8 @@ def make_plan(campaign: Campaign, *, cluster: bool = False, discard: bool = Fals
     )
     seconds = max(least_seconds, total / most_jobs)
     for stage, missing in gaps.items():
-        if per_job and stage is not campaign.records:
+        by_default = campaign.manifest.settings.execution.records_per_job is None
+        if per_job and stage is not campaign.records and not (by_default and stage.prefers_batches):
             jobs = pack(missing, lambda cell: 1, per_job)
         else:
             jobs = pack(missing, costs[stage], seconds, _SECONDS_A_SPAN)

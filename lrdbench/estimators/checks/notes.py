@@ -63,6 +63,18 @@ NOTES = {
         "The model saw no series of this length in training; train it on this length."
     ),
     # The interval
+    "own_interval_not_used": (
+        'The function returned an interval of its own, which was set aside; give ci_method="own" '
+        "to use it."
+    ),
+    "own_interval_missing": (
+        "The estimator gave no interval of its own at these levels; return one as "
+        "Estimate(point, ci=(low, high)), and keep 0.95 among ci_levels."
+    ),
+    "standard_error_missing": (
+        "The estimator gave no standard error, so there is no asymptotic interval; return one as "
+        "Estimate(point, stderr=...), or choose another ci_method."
+    ),
     "interval_excludes_point": (
         "The estimate lies outside its own interval, a sign that the estimator is biased on this "
         'series; report point_corrected with the interval of ci_method="calibrated".'

@@ -1,14 +1,23 @@
 """Normal intervals from an estimator's own standard error."""
 
-from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
 
-from lrdbench.core.arrays import Vector
-from lrdbench.estimators.intervals.bounds import Bounds
+from lrdbench.estimators.intervals.registry import Bounds, Fitted, interval_method
+from lrdbench.estimators.registry import Method
 
 
-def asymptotic(point: Vector, stderr: Vector, levels: Sequence[float]) -> Bounds:
-    half_width = np.outer(stderr, [NormalDist().inv_cdf((1 + level) / 2) for level in levels])
-    return Bounds(point[:, None] - half_width, point[:, None] + half_width)
+def _objection(method: Method) -> str | None:
+    if method.has_stderr:
+        return None
+    return "there is no standard error to make it from; use block_bootstrap or calibrated"
+
+
+@interval_method("asymptotic", objection=_objection)
+def asymptotic(fitted: Fitted) -> Bounds:
+    """The estimate, plus or minus a normal quantile times its standard error."""
+    quantiles = [NormalDist().inv_cdf((1 + q) / 2) for q in fitted.estimator.shared.ci_levels]
+    point, half_width = fitted.point[:, None], np.outer(fitted.stderr, quantiles)
+    warnings = {"standard_error_missing": np.isnan(fitted.stderr)}
+    return Bounds(point - half_width, point + half_width, warnings=warnings)

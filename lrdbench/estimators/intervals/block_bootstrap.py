@@ -1,14 +1,14 @@
 """Percentile intervals from the circular block bootstrap."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Vector
-from lrdbench.core.estimands import Kind
+from lrdbench.core.estimands import Kind, convert_spread
+from lrdbench.core.identity import derive_seed
 from lrdbench.estimators.configured import Estimator
-from lrdbench.estimators.intervals.bounds import Bounds
+from lrdbench.estimators.intervals.registry import Bounds, Fitted, interval_method
 from lrdbench.estimators.registry import Unfittable
 from lrdbench.numerics.resampling import circular_blocks
 from lrdbench.numerics.rows import chunks, partial_sums
@@ -16,7 +16,10 @@ from lrdbench.numerics.rows import chunks, partial_sums
 _LEAST_DRAWS = 5
 
 
-def block_bootstrap(estimator: Estimator, x: Batch, kind: Kind, seeds: Sequence[int]) -> Bounds:
+@interval_method("block_bootstrap", columns=("bootstrap_point_std",))
+def block_bootstrap(fitted: Fitted) -> Bounds:
+    """Percentiles of the estimates on series that are resampled in blocks."""
+    estimator, x, kind = fitted.estimator, fitted.x, fitted.kind
     levels = np.array(estimator.shared.ci_levels)
     quantiles = np.concatenate([(1 - levels) / 2, (1 + levels) / 2])
     bounds = np.full((len(x), quantiles.size), np.nan)
@@ -28,8 +31,8 @@ def block_bootstrap(estimator: Estimator, x: Batch, kind: Kind, seeds: Sequence[
         # A single block only rotates the series, which says nothing of sampling error.
         warnings = {"bootstrap_block_not_shorter_than_series": ~discarded}
         return Bounds(bounds[:, : levels.size], bounds[:, levels.size :], warnings=warnings)
-    for row, seed in enumerate(seeds):
-        draws = _resampled_estimates(estimator, x[row], kind, block, np.random.default_rng(seed))
+    for row, seed in enumerate(fitted.seeds):
+        draws = _resampled_estimates(estimator, x[row], kind, block, seed)
         kept = draws[np.isfinite(draws)]
         discarded[row] = kept.size < draws.size
         if kept.size >= 2:
@@ -39,23 +42,27 @@ def block_bootstrap(estimator: Estimator, x: Batch, kind: Kind, seeds: Sequence[
     return Bounds(
         bounds[:, : levels.size],
         bounds[:, levels.size :],
-        bootstrap_std=spread,
+        columns={"bootstrap_point_std": convert_spread(spread, *estimator.scales)},
         warnings={"bootstrap_draws_discarded": discarded},
     )
 
 
 def _resampled_estimates(
-    estimator: Estimator, series: Vector, kind: Kind, block: int, rng: np.random.Generator
+    estimator: Estimator, series: Vector, kind: Kind, block: int, seed: int
 ) -> Vector:
+    rng = np.random.default_rng(seed)
     increments = np.diff(series) if kind is Kind.PATH else series
     stays_path = kind is Kind.PATH and estimator.method.takes is Kind.PATH
     estimates = np.full(estimator.n_bootstrap, np.nan)
     for piece in chunks(estimates.size, increments.size):
         drawn = circular_blocks(increments, block, piece.stop - piece.start, rng)
         given = (partial_sums(drawn, centre=False), kind) if stays_path else (drawn, Kind.NOISE)
+        draws = range(estimates.size)[piece] if estimator.method.seeded else ()
+        seeds = [derive_seed(seed, draw) for draw in draws]
         # Numerical trouble discards these draws, with a warning; it must not stop a campaign.
         with suppress(ArithmeticError, ValueError, Unfittable):
-            estimates[piece] = np.where(_constant(drawn), np.nan, estimator.apply(*given).point)
+            points = estimator.apply(*given, seeds).point
+            estimates[piece] = np.where(_constant(drawn), np.nan, points)
     return estimates
 
 

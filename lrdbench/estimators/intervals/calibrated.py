@@ -7,8 +7,9 @@ import numpy as np
 from lrdbench.core.arrays import Batch, Mask, Vector
 from lrdbench.core.estimands import Estimand, Kind, convert
 from lrdbench.estimators.configured import Estimator
-from lrdbench.estimators.intervals.bounds import Bounds
 from lrdbench.estimators.intervals.calibration_table import GRID, make_table, memoised_table
+from lrdbench.estimators.intervals.registry import Bounds, Fitted, interval_method
+from lrdbench.estimators.registry import Method
 
 __all__ = ["UNEXPLAINED", "calibrated", "make_table"]
 
@@ -28,6 +29,18 @@ class _Solutions(NamedTuple):
     low: Vector
     high: Vector
     split: Mask
+
+
+def _objection(method: Method) -> str | None:
+    if method.estimand.is_memory:
+        return None
+    return "calibrated intervals are for estimators of H, d or beta"
+
+
+@interval_method("calibrated", objection=_objection, columns=("point_corrected",))
+def _calibrated(fitted: Fitted) -> Bounds:
+    """Every H under which simulated series give such an estimate."""
+    return calibrated(fitted.estimator, fitted.point, fitted.x.shape[1], fitted.kind, fitted.table)
 
 
 def calibrated(
@@ -54,7 +67,7 @@ def calibrated(
     low, high, corrected = (
         convert(H, Estimand.H, estimator.method.estimand) for H in (low, high, corrected)
     )
-    return Bounds(low, high, point_corrected=corrected, warnings=warnings)
+    return Bounds(low, high, {"point_corrected": convert(corrected, *estimator.scales)}, warnings)
 
 
 def _median_unbiased(table: Batch, points: Vector) -> tuple[Vector, Mask, Mask]:

@@ -58,18 +58,21 @@ def _simulate(estimator: Estimator, n: int, kind: Kind, hursts: np.ndarray, out:
             x = synthesise(coefficients, amplitudes, 2 * half).reshape(-1, half)
             x = read_only(x[: len(estimates), :steps])
             series = partial_sums(x, centre=False) if kind is Kind.PATH else x
-            estimates[:, column] = _points(estimator, series, kind)
+            draws = range(2 * pairs.start, 2 * pairs.start + len(x))
+            estimates[:, column] = _points(estimator, series, kind, draws)
 
 
-def _points(estimator: Estimator, x: Batch, kind: Kind) -> np.ndarray:
+def _points(estimator: Estimator, x: Batch, kind: Kind, seeds: range) -> np.ndarray:
     try:
-        return estimator.apply(x, kind).point
+        return estimator.apply(x, kind, seeds).point
     except Unfittable:
         raise
     except Exception:  # only the rows that cause it should fail, as in a real fit
         if len(x) == 1:
             return np.array([np.nan])
-        return np.concatenate([_points(estimator, row[None], kind) for row in x])
+        return np.concatenate(
+            [_points(estimator, x[i : i + 1], kind, seeds[i : i + 1]) for i in range(len(x))]
+        )
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,8 @@ def memoised_table(estimator: Estimator, n: int, kind: Kind) -> Batch:
     model_file = Path(shared.model_path).stat() if shared.model_path else None
     try:
         key = (
-            getattr(method, "plain", method.function),  # a plug-in is wrapped anew for each call
+            # A user's function is wrapped anew for each call.
+            (method.caller or method).function,
             method.takes,
             json.dumps(estimator.params, sort_keys=True, default=np.ndarray.tolist),
             model_file and (shared.model_path, model_file.st_ino, model_file.st_mtime_ns),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +14,6 @@ from lrdbench.evaluation.registry import SYNTHETIC, metric
 from lrdbench.evaluation.strata import scenarios
 from lrdbench.evaluation.summaries import squared_deviations
 from lrdbench.evaluation.terms import Grid, Resample, Rule, Terms, distance
-
-if TYPE_CHECKING:
-    from lrdbench.records.cells import Cell
 
 accuracy_metric = partial(
     metric, topic=Topic.ACCURACY, modes=SYNTHETIC, requires_truth=True, scaled=True
@@ -122,32 +118,16 @@ def worst_rmse(fits: Fits, *, pool_lengths: bool = False) -> Terms:
 def efficiency(fits: Fits) -> Terms:
     """The Cramér-Rao variance over the mean squared error; 1 is the statistical limit.
 
-    Defined for estimators of H, d or beta, on fGn and stationary ARFIMA(0,d,0) that is neither
+    Defined for estimators of H, d or beta, on fGn, fBm and Gaussian ARFIMA(0,d,0) that is neither
     contaminated nor corrected. A per-record row holds the squared error over the bound, and a
     stratum's value is the reciprocal of their mean. With R replicates it is too high by a factor
     of about R / (R - 2). The bound is for unbiased estimators: one that shrinks towards the
     true value can pass 1.
     """
     spread = [convert_spread(1.0, Estimand.H, e) if e.is_memory else np.nan for e in fits.estimands]
-    bound = fits.of_cells(_variance_bound)[:, None] * np.square(spread)
+    bound = fits.of_cells(lambda cell: cell.spec.least_variance)[:, None] * np.square(spread)
     return replace(
         _errors(fits, fits.error**2 / bound),
         present=np.isfinite(bound),
         rule=Rule(transform=np.reciprocal, within="bound_over_stratum_mse"),
     )
-
-
-def _variance_bound(cell: Cell) -> float:
-    from lrdbench.numerics.information import cramer_rao_variance
-    from lrdbench.records.cells import Simulated
-
-    source = cell.source
-    if cell.steps or not isinstance(source, Simulated):
-        return np.nan
-    params = source.params
-    if source.family == "fGn":
-        return cramer_rao_variance("fgn", params["H"], source.n)
-    short_memory = any(np.any(params.get(key) or 0) for key in ("phi", "theta"))
-    if source.family == "ARFIMA" and not short_memory:
-        return cramer_rao_variance("arfima", params["d"] + 0.5, source.n)
-    return np.nan

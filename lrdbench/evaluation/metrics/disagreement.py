@@ -32,7 +32,9 @@ def _compare(
     fits: Fits, labels: Iterable[str | None], minimum: int, rows: Callable[[Groups], Named]
 ) -> Terms:
     """Group the estimators of each quantity by label, and gather the rows that the groups give."""
-    members: dict[Estimand, dict[str, list[Grid]]] = {estimand: {} for estimand in Estimand}
+    members: dict[Estimand, dict[str, list[Grid]]] = {
+        estimand: {} for estimand in (*Estimand.named(), *fits.estimands)
+    }
     for label, estimand, point in zip(labels, fits.estimands, fits.point.T, strict=True):
         if label is not None:
             scale = estimand.common_scale

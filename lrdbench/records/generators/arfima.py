@@ -29,7 +29,8 @@ from lrdbench.records.generators.innovations import (
     fractional_noise,
     law_parameters,
 )
-from lrdbench.records.registry import Process, Streams, generator, memory_truths
+from lrdbench.records.registry import Process, Streams, generator
+from lrdbench.records.spec import memory_truths
 
 _MAX_ORDER = 64
 Coefficients = float | Annotated[tuple[float, ...], Field(max_length=_MAX_ORDER)]
@@ -89,7 +90,8 @@ def _describe(params: Params) -> Process:
     keys = (
         CIRCULANT if _is_gaussian(params.get("innovations")) else {"simulation_method": "cholesky"}
     )
-    return Process(truths, source_name=name, truth_family=name, keys=keys)
+    exact = name == "ARFIMA(0,d,0)" and _is_gaussian(params.get("innovations"))
+    return Process(truths, name, name, keys, exact_model="arfima" if exact else None)
 
 
 @generator("ARFIMA", cites="hosking1981", describe=_describe, check=_check, canonical=_canonical)

@@ -6,7 +6,8 @@ from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import Fraction, Length, NonNegative, Params, Positive
 from lrdbench.records.generators.filtering import white_noise
-from lrdbench.records.registry import Process, Streams, generator, memory_truths
+from lrdbench.records.registry import Process, Streams, generator
+from lrdbench.records.spec import memory_truths
 
 
 def _describe(params: Params) -> Process:

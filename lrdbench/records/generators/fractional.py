@@ -1,6 +1,7 @@
 """Fractional Gaussian noise, and the processes that it drives."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -13,7 +14,8 @@ from lrdbench.core.limits import MAX_SERIES_LENGTH
 from lrdbench.core.parameters import Fraction, Length, Params, Positive
 from lrdbench.numerics.gaussian import fgn_autocovariance, stationary_gaussian
 from lrdbench.records.generators.filtering import LEAST_DECAY, filtered_gaussian, settling_steps
-from lrdbench.records.registry import Process, Streams, generator, memory_truths
+from lrdbench.records.registry import Process, Streams, generator
+from lrdbench.records.spec import memory_truths
 
 CIRCULANT = {"simulation_method": "circulant_embedding"}
 
@@ -21,7 +23,7 @@ CIRCULANT = {"simulation_method": "circulant_embedding"}
 def _describe_fgn(params: Params) -> Process:
     H = params["H"]
     truths = memory_truths(Estimand.H, H) | {Estimand.TAU: None, Estimand.CLASS: float(H > 0.5)}
-    return Process(truths, keys=CIRCULANT)
+    return Process(truths, keys=CIRCULANT, exact_model="fgn")
 
 
 @generator("fGn", cites="mandelbrot1968 davies1987", describe=_describe_fgn)
@@ -38,7 +40,11 @@ def _describe_by_hurst(params: Params) -> Process:
     return Process(memory_truths(Estimand.H, params["H"]), keys=CIRCULANT)
 
 
-@generator("fBm", cites="mandelbrot1968 davies1987", describe=_describe_by_hurst, kind=Kind.PATH)
+def _describe_fbm(params: Params) -> Process:
+    return replace(_describe_by_hurst(params), exact_model="fgn")
+
+
+@generator("fBm", cites="mandelbrot1968 davies1987", describe=_describe_fbm, kind=Kind.PATH)
 def fbm(rngs: Streams, *, n: Length, H: Fraction, sigma: Positive = 1.0) -> Batch:
     """Fractional Brownian motion: 0, then the partial sums of n - 1 values of `fGn`.
 

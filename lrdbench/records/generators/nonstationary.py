@@ -14,8 +14,10 @@ from lrdbench.core.limits import MAX_SERIES_LENGTH
 from lrdbench.core.parameters import Count, NonNegative, Params, Positive, Probability
 from lrdbench.numerics.gaussian import arfima_autocovariance, stationary_gaussian
 from lrdbench.numerics.rows import standardise
+from lrdbench.records.draws import Draw
 from lrdbench.records.generators.filtering import arma_filter, convolve, white_noise
-from lrdbench.records.registry import Draw, Process, Streams, generator, memory_truths
+from lrdbench.records.registry import Process, Streams, generator
+from lrdbench.records.spec import memory_truths
 
 Autoregression = Annotated[float, Field(gt=-1, lt=1)]
 

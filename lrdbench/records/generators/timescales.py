@@ -11,7 +11,8 @@ from lrdbench.core.parameters import Length, Params, Positive
 from lrdbench.numerics.gaussian import stationary_gaussian
 from lrdbench.numerics.rows import standardise
 from lrdbench.records.generators.fractional import CIRCULANT
-from lrdbench.records.registry import Process, Streams, generator, memory_truths
+from lrdbench.records.registry import Process, Streams, generator
+from lrdbench.records.spec import memory_truths
 
 Timescale = Annotated[float, Field(ge=1e-3, le=1e9)]
 # After this many timescales a correlation is below rounding error.

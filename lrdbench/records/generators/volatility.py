@@ -12,7 +12,8 @@ from lrdbench.core.parameters import Length, Params, Positive
 from lrdbench.numerics.gaussian import arfima_autocovariance, stationary_gaussian
 from lrdbench.records.generators.filtering import white_noise
 from lrdbench.records.generators.fractional import CIRCULANT
-from lrdbench.records.registry import Process, Streams, generator, memory_truths
+from lrdbench.records.registry import Process, Streams, generator
+from lrdbench.records.spec import memory_truths
 
 
 def _describe(params: Params) -> Process:

@@ -8,7 +8,8 @@ from pydantic import Field
 from lrdbench.core.arrays import Batch
 from lrdbench.core.parameters import Count, Fraction, NonNegative, Params, Positive, Probability
 from lrdbench.numerics.rows import standardise
-from lrdbench.records.registry import Draw, Streams, contamination
+from lrdbench.records.draws import Draw
+from lrdbench.records.registry import Streams, contamination
 
 
 def _add(draw: Draw, relative: np.ndarray | float) -> Batch:

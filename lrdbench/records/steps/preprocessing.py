@@ -12,7 +12,8 @@ from pydantic import Field
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.parameters import Length, NonNegative, Params
 from lrdbench.numerics.rows import standardise
-from lrdbench.records.registry import Draw, Streams, preprocessing
+from lrdbench.records.draws import Draw
+from lrdbench.records.registry import Streams, preprocessing
 
 
 def _check_window(params: Params, n: int) -> None:

@@ -1,0 +1,72 @@
+"""The one loader of what a manifest names with ``function``."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lrdbench.core.errors import InputError, LrdbenchError, unknown
+from lrdbench.core.identity import digest
+from lrdbench.core.parameters import Params
+from lrdbench.core.plugins.calling import Caller
+from lrdbench.core.plugins.importing import scope_of
+from lrdbench.core.plugins.provenance import Provenance, of_function
+
+
+@dataclass(frozen=True)
+class UserCode:
+    """One version of a user's function or command. Plain data, so a worker can be sent it."""
+
+    # ``/absolute/file.py:name`` or ``package.module:name``; for a command, its words.
+    reference: str
+    provenance: Provenance
+    depends: tuple[Path, ...] = ()
+    # The manifest's folder.
+    base_dir: Path = field(default_factory=Path)
+
+    def key(self, params: Params) -> str:
+        """Of the code and these parameters. Users' code can tell 100 from 1e2, so this does too."""
+        return digest(self.provenance.key, json.dumps(sorted(params.items()), default=repr))
+
+
+@dataclass(frozen=True)
+class UserFunction(UserCode):
+    @classmethod
+    def find(cls, reference: str, base_dir: Path, depends: Iterable[str] = ()) -> "UserFunction":
+        """Import it, which runs the user's code. Raises `InputError`."""
+        where, _, name = reference.rpartition(":")
+        if not where or not name:
+            raise InputError(f"{reference!r} should read my_file.py:name or package.module:name")
+        if where == "__main__":
+            raise InputError(
+                "a run cannot import __main__; move the function to a file, or give the manifest "
+                "as a mapping that holds the function itself"
+            )
+        if where.endswith(".py"):
+            where = str((base_dir / Path(where).expanduser()).resolve())
+        paths = tuple(base_dir / Path(path).expanduser() for path in depends)
+        scope = scope_of(where)
+        function = getattr(scope.module, name, None)
+        if not callable(function):
+            names = [
+                k for k, value in vars(scope.module).items() if callable(value) and k[0] != "_"
+            ]
+            raise InputError(f"{where}: {unknown('function', name, names)}")
+        found = cls(f"{where}:{name}", of_function(scope, name, paths), paths, base_dir)
+        _LOADED[found] = Caller(function, scope.entered, base_dir if paths else None)
+        return found
+
+    def load(self) -> Caller:
+        """In a worker, this checks that the code is still the version that was planned."""
+        if self not in _LOADED:
+            found = self.find(self.reference, self.base_dir, map(str, self.depends))
+            if found.provenance.key != self.provenance.key:
+                raise LrdbenchError(
+                    f"{self.reference}, or something that it uses, was edited after this run "
+                    "began; start it again"
+                )
+            _LOADED[self] = _LOADED[found]
+        return _LOADED[self]
+
+
+_LOADED: dict[UserFunction, Caller] = {}

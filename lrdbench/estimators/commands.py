@@ -1,0 +1,166 @@
+"""Estimators in another language or environment. ``docs/your-code.md`` gives the files' format."""
+
+import csv
+import ctypes
+import json
+import math
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lrdbench.core.arrays import Batch
+from lrdbench.core.errors import InputError, LrdbenchError
+from lrdbench.core.estimands import Estimand, Kind, Null
+from lrdbench.core.parameters import Params
+from lrdbench.core.plugins.calling import SEED_LIMIT, Caller
+from lrdbench.core.plugins.loading import UserCode
+from lrdbench.core.plugins.provenance import of_files
+from lrdbench.estimators.registry import Fit, Method
+from lrdbench.estimators.returned import Estimate, Returned
+
+FAILED = "command_failed"
+# After this many series have each failed alone, and none has worked, the command is to blame.
+_PATIENCE = 8
+_PR_SET_PDEATHSIG = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserCommand(UserCode):
+    words: tuple[str, ...]
+
+    @classmethod
+    def find(cls, words: Sequence[str], base_dir: Path, depends: Iterable[str]) -> "UserCommand":
+        """Its key covers its words, the files among them, and ``depends``. Nothing is run."""
+        program = str(base_dir / Path(words[0]).expanduser()) if "/" in words[0] else words[0]
+        if shutil.which(program) is None:
+            raise InputError(f"no such program, or it is not executable: {words[0]}")
+        paths = tuple(base_dir / Path(path).expanduser() for path in depends)
+        named = [base_dir / word for word in words[1:] if os.path.isfile(base_dir / word)]  # noqa: PTH113
+        if "/" in words[0] and _is_script(Path(program)):
+            named.insert(0, Path(program))
+        provenance = of_files(words, [*named, *paths])
+        return cls(shlex.join(words), provenance, paths, base_dir, words=tuple(words))
+
+    @cache  # noqa: B019 - there are few commands, and they are small
+    def _check_unchanged(self) -> None:
+        if self.find(self.words, self.base_dir, map(str, self.depends)) != self:
+            raise LrdbenchError(
+                f"a file of {self.reference} was edited after this run began; start it again"
+            )
+
+    def method(self, name: str, estimand: Estimand, takes: Kind, null: Null | None) -> Method:
+        self._check_unchanged()
+
+        def kernel(x: Batch, seeds: Sequence[int], /, **params: Any) -> Fit:
+            out = Returned(len(x), estimand.role)
+            self._fit(x, seeds, params, out)
+            return out.fit()
+
+        return Method(
+            name=name,
+            function=kernel,
+            caller=Caller(lambda x, /, **params: None),
+            family="plugin",
+            estimand=estimand,
+            takes=takes,
+            null_hypothesis=null,
+            seeded=True,
+            seed_limit=SEED_LIMIT,
+            has_stderr=True,
+            has_interval=True,
+            n_bootstrap=0,
+            starts_a_process=True,
+            cost=lambda n: 2e-6 * n,
+        )
+
+    def _fit(self, x: Batch, seeds: Sequence[int], params: Params, out: Returned) -> None:
+        """A batch that fails is halved, until the series to blame stand alone."""
+        pending, worked = [range(len(x))], False
+        while pending:
+            rows = pending.pop()
+            try:
+                results = self._run(x[rows], [seeds[row] for row in rows], params)
+            except (OSError, ValueError, csv.Error) as error:
+                hopeless = not worked and len(out.failures) >= _PATIENCE
+                if len(rows) == 1 or hopeless:
+                    out.failures |= dict.fromkeys(rows, f"{FAILED}: {error}"[:500])
+                else:
+                    pending += [rows[len(rows) // 2 :], rows[: len(rows) // 2]]
+                continue
+            worked = True
+            for row, result in zip(rows, results, strict=True):
+                _add(out, row, result)
+
+    def _run(self, x: Batch, seeds: Sequence[int], params: Params) -> list[dict[str, str]]:
+        with tempfile.TemporaryDirectory(prefix="lrdbench-") as scratch:
+            given, wanted = Path(scratch, "series.csv"), Path(scratch, "estimates.csv")
+            with given.open("w") as stream:
+                for seed, series in zip(seeds, x, strict=True):
+                    print(seed % SEED_LIMIT, *series.tolist(), sep=",", file=stream)
+            pairs = [f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in params.items()]
+            done = subprocess.run(
+                [os.path.expanduser(self.words[0]), *self.words[1:], given, wanted, *pairs],  # noqa: PTH111
+                cwd=self.base_dir,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                check=False,
+                preexec_fn=_end_with_parent if sys.platform == "linux" else None,
+            )
+            said = " ".join(done.stderr.decode(errors="replace").replace(scratch, "").split())
+            if done.returncode:
+                raise ValueError(f"exit status {done.returncode}: {said[-400:]}")
+            if not wanted.exists():
+                raise ValueError(f"it did not write the file in its second argument. {said[-300:]}")
+            with wanted.open(encoding="utf-8-sig", newline="") as stream:
+                table = csv.DictReader(stream, restkey="", restval="")
+                results = list(table)
+                if "point" not in (table.fieldnames or ()):
+                    raise ValueError("its output needs a header with the column point")
+        if len(results) != len(x):
+            raise ValueError(f"it wrote {len(results)} rows for {len(x)} series")
+        if any(isinstance(result.get(""), list) for result in results):
+            raise ValueError("a row of its output has more fields than the header")
+        return results
+
+
+def _is_script(program: Path) -> bool:
+    with program.open("rb") as stream:
+        return stream.read(2) == b"#!"
+
+
+def _end_with_parent() -> None:
+    """A worker that runs out of time is killed, and must take its command with it."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def _add(out: Returned, row: int, result: dict[str, str]) -> None:
+    cells = {name: _cell(text) for name, text in result.items() if name}
+    if (error := cells.pop("error", None)) is not None:
+        out.failures[row] = f"exception:{error}"[:500]
+        return
+    point, stderr, low, high = (
+        math.nan if (cell := cells.pop(name, None)) is None else cell
+        for name in ("point", "stderr", "ci_low", "ci_high")
+    )
+    try:
+        estimate = Estimate(point, stderr=stderr, ci=(low, high), diagnostics=cells or None)
+        out.add(range(row, row + 1), estimate)
+    except (TypeError, ValueError) as fault:
+        out.failures[row] = f"{FAILED}: {fault}"
+
+
+def _cell(text: str) -> float | str | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None if text.strip() in ("", "NA") else text

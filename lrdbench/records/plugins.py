@@ -1,0 +1,107 @@
+"""Users' own generators and steps, as the same components that built-in ones are."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from lrdbench.core.estimands import Estimand, Kind
+from lrdbench.core.parameters import Params
+from lrdbench.core.plugins.calling import as_numbers, failure_of
+from lrdbench.core.plugins.loading import UserFunction
+from lrdbench.records.draws import Draw
+from lrdbench.records.registry import Generator, Operator, Process, Streams
+from lrdbench.records.spec import RecordSpec, completed
+
+_SUPPLIED = ("rng", "seed", "sampling_rate")
+_TRUTH_NAMES = {estimand.symbol: estimand for estimand in (Estimand.H, Estimand.D, Estimand.BETA)}
+
+
+@cache
+def user_generator(code: UserFunction, name: str, kind: Kind) -> Generator:
+    """From ``f(n, rng, **params) -> array``."""
+    caller = code.load()
+
+    def draw(rngs: Streams, /, *, n: int, **params: Any) -> Draw:
+        with caller.session():
+            return _collect(name, rngs, lambda row, seed: caller(n, seed, params), n)
+
+    return Generator(name=name, function=draw, caller=caller, describe=_describe, kind=kind)
+
+
+def _describe(params: Params) -> Process:
+    named = {
+        estimand: float(params[name])
+        for name, estimand in _TRUTH_NAMES.items()
+        if type(params.get(name)) in (int, float)
+    }
+    try:
+        return Process(completed(named))
+    except ValueError:  # one of them means something else here, so the manifest must say
+        return Process({})
+
+
+@cache
+def user_operator(code: UserFunction, name: str, kind: Kind | None) -> Operator:
+    """From ``f(x, **params) -> array``."""
+    caller = replace(code.load(), supplied=_SUPPLIED)
+    lengths: dict[str, int] = {}
+
+    def apply(draw: Draw, rngs: Streams, /, **params: Any) -> Draw:
+        rate = {"sampling_rate": draw.sampling_rate} if draw.sampling_rate else {}
+
+        def one(row: int, seed: int) -> Any:
+            return caller(np.array(draw.values[row]), seed, params, **rate)
+
+        with caller.session():
+            return _collect(name, rngs, one, None, draw.values.shape[1])
+
+    def keeps(params: Params, n: int, rate: float | None) -> list[slice]:
+        """Only a call can tell how long its results are."""
+        if (key := repr((params, n, rate))) not in lengths:
+            rng = np.random.default_rng(0)
+            trial = Draw(np.exp(rng.standard_normal((1, n))), sampling_rate=rate)
+            lengths[key] = apply(trial, [rng], **params).values.shape[1]
+        if lengths[key] > n:
+            raise ValueError(f"it makes {lengths[key]:,} points of {n:,}; a step cannot add any")
+        return [slice(n - lengths[key], None)]
+
+    def changes(spec: RecordSpec, params: Params) -> RecordSpec:
+        return replace(spec, kind=kind or spec.kind, exact_model=None)
+
+    return Operator(
+        name=name,
+        function=apply,
+        caller=caller,
+        family="plugin",
+        keeps=keeps,
+        changes=changes,
+        correction_target="plugin",
+    )
+
+
+def _collect(
+    name: str, rngs: Streams, call: Callable[[int, int], Any], n: int | None, n_if_none: int = 0
+) -> Draw:
+    """A row from each call, of length ``n`` or else of the first one's. A call may fail alone."""
+    rows: dict[int, np.ndarray] = {}
+    failures = {}
+    for row, seed in enumerate(_seeds(rngs)):
+        try:
+            values = np.atleast_1d(as_numbers(call(row, seed), "an array of numbers").squeeze())
+            if values.ndim != 1 or values.size != (n or values.size):
+                wanted = f"{n} values" if n else "one series"
+                raise ValueError(f"it must return {wanted}, not an array of shape {values.shape}")
+            rows[row], n = values, values.size
+        except BaseException as error:
+            failures[row] = f"record_failed: {name}: {failure_of(error)}"
+    out = np.full((len(rngs), n or n_if_none), np.nan)
+    for row, values in rows.items():
+        out[row] = values
+    return Draw(out, failures=failures)
+
+
+def _seeds(rngs: Streams) -> Sequence[int]:
+    return [int(rng.integers(2**63)) for rng in rngs]
