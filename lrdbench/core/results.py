@@ -63,9 +63,10 @@ class MetricBundle:
         units; ``stratum`` is ``GLOBAL`` on balanced-global rows. ``paired_mae_ratio`` adds
         ``numerator_mae, denominator_mae``; classification metrics add ``n_scored, n_positive``.
     uncertainty
-        ``estimator_name, metric_name, metric_nominal, value, nominal, ci_low, ci_high, stratum,
-        uncertainty_type, aggregation, n, estimator_a, estimator_b``. The last two are empty text
-        except on differences. The bounds are empty where a stratum has only one value.
+        ``estimator_name, metric_name, metric_nominal, value, nominal, ci_low, ci_high, mc_low,
+        mc_high, stratum, uncertainty_type, aggregation, n, estimator_a, estimator_b``. The last
+        two are empty text except on differences. ``mc_*`` is the Monte Carlo interval.
+        The bounds are empty where a stratum has only one value.
     """
 
     per_series: pd.DataFrame

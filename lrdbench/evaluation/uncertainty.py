@@ -26,6 +26,8 @@ _COLUMNS = {
     "estimator_name": TEXT,
     "metric_name": TEXT,
     **dict.fromkeys(("metric_nominal", "value", "nominal", "ci_low", "ci_high"), np.float64),
+    # From resampling replicates alone, whatever ``global_resampling`` is.
+    **dict.fromkeys(("mc_low", "mc_high"), np.float64),
     "stratum": np.int32,
     "uncertainty_type": TEXT,
     "aggregation": TEXT,
@@ -96,15 +98,16 @@ def _add(table: Table, columns: _Columns, measurement: Measurement, fits: Fits) 
 
     stratum_bounds = np.full((shares.size, *means.counts.shape), np.nan)
     global_draws = GlobalDraws(rule)
-    resamples = Resampler(fits).means([sample], draws) if by_records or by_stratum else ()
-    for strata, (resampled,) in resamples:
+    for strata, (resampled,) in Resampler(fits).means([sample], draws):
         values = resampled.by_stratum(rule).swapaxes(0, 1)
         stratum_bounds[:, strata] = percentiles(values, shares)
         global_draws.add(strata, resampled)
     # One value says nothing of its own error.
     stratum_bounds[:, means.counts < 2] = np.nan
 
-    def add_rows(how: str, first_stratum: int, value: Grid, bounds: Grid, n: Grid) -> None:
+    def add_rows(
+        how: str, first_stratum: int, value: Grid, bounds: Grid, mc: Grid, n: Grid
+    ) -> None:
         shown = np.broadcast_to(np.isfinite(value)[..., None], (*value.shape, levels.size))
         strata, column, level = np.nonzero(shown)
         pairs = columns.pairs or [("", "")] * len(columns.names)
@@ -117,6 +120,8 @@ def _add(table: Table, columns: _Columns, measurement: Measurement, fits: Fits) 
             nominal=levels[level],
             ci_low=bounds[level, strata, column],
             ci_high=bounds[level + levels.size, strata, column],
+            mc_low=mc[level, strata, column],
+            mc_high=mc[level + levels.size, strata, column],
             stratum=first_stratum + strata,
             uncertainty_type="paired_bootstrap_difference"
             if columns.pairs
@@ -128,19 +133,20 @@ def _add(table: Table, columns: _Columns, measurement: Measurement, fits: Fits) 
         )
 
     if by_stratum:
+        values = means.by_stratum(rule)
         add_rows(
-            "bootstrap_within_stratum", 0, means.by_stratum(rule), stratum_bounds, means.counts
+            "bootstrap_within_stratum", 0, values, stratum_bounds, stratum_bounds, means.counts
         )
+    known = (means.counts != 1).all(axis=0)
+    mc = bounds = np.full((shares.size, known.size), np.nan)
+    if known.any() and means.counts.max() > 1:
+        mc[:, known] = percentiles(global_draws.values()[:, known], shares)
     if by_records:
         how, n = "bootstrap_over_records", (sum_by(fits.unit, sample.counted) > 0).sum(axis=0)
-        known = (means.counts != 1).all(axis=0)
-        bounds = np.full((shares.size, n.size), np.nan)
-        if known.any() and means.counts.max() > 1:
-            bounds[:, known] = percentiles(global_draws.values()[:, known], shares)
     else:
         how, n = "bootstrap_over_strata", means.weighted(rule)[1].sum(axis=0)
         bounds = percentiles(_resample_strata(means, rule, draws, seed), shares)
-    add_rows(how, GLOBAL, means.overall(rule)[None], bounds[:, None], n[None])
+    add_rows(how, GLOBAL, means.overall(rule)[None], bounds[:, None], mc[:, None], n[None])
 
 
 def _resample_strata(means: Means, rule: Rule, draws: int, seed: int) -> Grid:

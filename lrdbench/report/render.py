@@ -13,6 +13,7 @@ from lrdbench.report.html.blocks import Picture
 from lrdbench.report.html.page import page
 from lrdbench.report.latex.tables import latex_files
 from lrdbench.report.views.study import Study
+from lrdbench.runs.companion import Companion
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,7 @@ class Extras:
     artefacts: Sequence[str]
     # A record's series, by its id.
     values: Callable[[str], Vector]
-    # A benchmark on series like this run's, and the path of its report relative to this one.
-    companion: tuple[Run, str] | None = None
+    companion: Companion | None = None
 
 
 def render(run: Run, outline: Outline, extras: Extras) -> Iterator[tuple[str, bytes]]:

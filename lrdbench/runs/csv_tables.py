@@ -60,7 +60,8 @@ def csv_tables(run: Run, manifest: Manifest) -> Iterator[tuple[str, pd.DataFrame
     )
     intervals = uncertainty.assign(**{key: intervals[key] for key in _JSON})
     leading = [*_M, "uncertainty_type", "aggregation", "nominal", "ci_low", "ci_high", *_JSON]
-    yield "tables/benchmark_uncertainty.csv", intervals[[*leading, "metric_nominal", "n"]]
+    trailing = ["metric_nominal", "n", "mc_low", "mc_high"]
+    yield "tables/benchmark_uncertainty.csv", intervals[[*leading, *trailing]]
 
 
 def _run_summary(run: Run, manifest: Manifest) -> pd.DataFrame:

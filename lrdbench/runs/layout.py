@@ -22,6 +22,9 @@ LEADERBOARDS = "raw/leaderboards.parquet"
 MODELS = "ml_models"
 TRAINING = "ml_models/training_summary.json"
 REPORT = "html/report.html"
+# Everything in these folders is made from the rest, and `lrdbench report` replaces it.
+RENDERED = ("html/", "figures/", "latex/")
+COMPANION = "benchmark_run"
 INDEX = "artefacts/artefact_index.csv"
 ARTEFACTS = "raw/artefacts.parquet"
 

@@ -23,6 +23,7 @@ _TYPES = {
     layout.MANIFEST: "manifest",
     layout.SUMMARY: "run_summary",
     layout.REPORT: "html_report",
+    f"{layout.COMPANION}/": "benchmark_run",
     "artefacts/": "artefact_index",
     "raw/artefacts": "artefact_index",
     "raw/values": "series_values",
@@ -60,10 +61,15 @@ def seal(manifest: Manifest, folder: Path) -> None:
     indexes = (layout.INDEX, layout.ARTEFACTS, layout.csv_twin(layout.ARTEFACTS))
     hashes = {name: sha256(folder / name) for name in folder_files(folder)}
     hashes |= {layout.SUMMARY: hashlib.sha256(summary).hexdigest(), **dict.fromkeys(indexes, "")}
-    index = pd.DataFrame(
+    write_index(folder, index_rows(folder.name, hashes))
+    write_bytes(folder / layout.SUMMARY, summary)
+
+
+def index_rows(run_id: str, hashes: dict[str, str]) -> pd.DataFrame:
+    return pd.DataFrame(
         {
-            "artefact_id": [f"{folder.name}_{name.replace('/', '_')}" for name in hashes],
-            "run_id": folder.name,
+            "artefact_id": [f"{run_id}_{name.replace('/', '_')}" for name in hashes],
+            "run_id": run_id,
             "artefact_type": [
                 next(t for p, t in _TYPES.items() if n.startswith(p)) for n in hashes
             ],
@@ -74,6 +80,8 @@ def seal(manifest: Manifest, folder: Path) -> None:
             "depends_on_json": json.dumps([]),
         }
     )
+
+
+def write_index(folder: Path, index: pd.DataFrame) -> None:
     write_twins(folder, layout.ARTEFACTS, index)
     write_csv(folder / layout.INDEX, index)
-    write_bytes(folder / layout.SUMMARY, summary)

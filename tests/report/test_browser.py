@@ -1,6 +1,8 @@
 """The report in Chromium."""
 
+import re
 import shutil
+import subprocess
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -92,3 +94,93 @@ def test_the_overview_opens_a_series(visit, observed_run):
     page.get_by_role("link", name=AWKWARD[1]).click()
     playwright.expect(forest).to_be_visible()
     assert forest.locator("circle").count() == 2
+
+
+def by_stratum(page):
+    return page.locator(".table", has_text="Accuracy by stratum")
+
+
+def test_the_filter_finds_what_is_shown(visit, simulated_run):
+    block = by_stratum(visit(simulated_run))
+    headings = block.locator("th").all_inner_texts()
+
+    def rows(typed):
+        block.get_by_role("searchbox").fill(typed)
+        found = block.locator("tbody tr:visible").all_inner_texts()
+        return [dict(zip(headings, row.split("\t"), strict=True)) for row in found]
+
+    every = rows("")
+    first = every[0]
+    minus = "\N{MINUS SIGN}"
+    wanted = {
+        "estimator=LocalWhittle": lambda row: row["Estimator"] == "LocalWhittle",
+        "estimator=dfa": lambda row: row["Estimator"].startswith("DFA::"),
+        "H=0.80": lambda row: row["H"] == "0.8",
+        "H = 0.8": lambda row: row["H"] == "0.8",
+        "H=0.8, n=256": lambda row: (row["H"], row["n"]) == ("0.8", "256"),
+        "-0.0": lambda row: f"{minus}0.0" in row["Bias"],
+        f"bias={first['Bias'].split()[0]}": lambda row: (
+            row["Bias"].split()[0] == first["Bias"].split()[0]
+        ),
+        "DFA::=1+1": lambda row: row["Estimator"] == "DFA::=1+1",
+        "ångström": lambda row: "Ångström" in row["Estimator"],
+    }
+    for typed, holds in wanted.items():
+        expected = list(filter(holds, every))
+        assert 0 < len(expected) < len(every), typed
+        assert rows(typed) == expected, typed
+    assert rows("H=0.6") == []
+
+
+def test_filter_and_order_survive_back(visit, simulated_run):
+    page = visit(simulated_run)
+    block = by_stratum(page)
+    block.get_by_role("button", name="Bias").click()
+    block.get_by_role("searchbox").fill("H=0.8")
+    shown = block.locator("tbody tr:visible").all_inner_texts()
+    page.locator("nav").get_by_role("link", name="Accuracy").click()
+    page.goto((simulated_run / "run_summary.json").as_uri())
+    page.go_back()
+    playwright.expect(block.get_by_role("searchbox")).to_have_value("H=0.8")
+    assert block.locator("tbody tr:visible").all_inner_texts() == shown
+
+
+def test_a_series_link_reopens_its_panel(visit, observed_run):
+    page = visit(observed_run)
+    panel = page.locator("#series-1")
+    for _ in range(2):
+        page.get_by_role("link", name=AWKWARD[1]).first.click()
+        assert panel.evaluate("node => node.open")
+        panel.locator("> summary").click()
+        assert not panel.evaluate("node => node.open")
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+def test_printing_includes_the_panels(visit, observed_run, tmp_path):
+    page = visit(observed_run)
+    closed = page.locator("details:not([open])").count()
+    page.pdf(path=tmp_path / "report.pdf")
+    printed = subprocess.check_output(["pdftotext", tmp_path / "report.pdf", "-"]).decode()
+    assert printed.count("Log-log plots") >= 7 <= closed
+    assert page.locator("details:not([open])").count() == closed
+
+
+@pytest.mark.parametrize("run", ["simulated_run", "observed_run"])
+def test_a_table_links_to_its_csv_and_keeps_its_labels_on_a_phone(visit, run, request):
+    page = visit(request.getfixturevalue(run))
+    assert page.locator(".table:not(:has(a.source)) h3").all_inner_texts() == []
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.eval_on_selector_all(".scroll", "all => all.forEach(box => box.scrollLeft = 9999)")
+    boxes = page.eval_on_selector_all(
+        "section > .table td:first-child",
+        "all => all.map(cell => cell.getBoundingClientRect().toJSON())",
+    )
+    assert all(0 <= box["left"] < box["right"] < 220 for box in boxes)
+    if run == "simulated_run":
+        assert by_stratum(page).locator(".scroll").evaluate("box => box.scrollLeft") > 0
+        label = (
+            by_stratum(page)
+            .locator("td")
+            .first.evaluate("cell => cell.textContent + getComputedStyle(cell, '::after').content")
+        )
+        assert re.fullmatch(r'fGn", H=0.5, n=\d+, none, .+"', label)

@@ -7,6 +7,7 @@ from report.report_aids import as_study, said, with_errors
 
 from lrdbench.report.views.findings import first_place
 from lrdbench.report.views.ranking import contests
+from lrdbench.runs.companion import Companion
 
 CELLS = [fgn(0.5, 200), fgn(0.8, 200)]
 
@@ -80,7 +81,7 @@ def test_low_coverage_is_called_out():
     columns = intervals(A=[hit] * 95 + [miss] * 5, B=[hit] * 60 + [miss] * 40)
     points = {"A": [0.5] * 100, "B": [0.5] * 100}
     text = said(as_study([fgn(0.5, 100)], points, ["coverage"], columns=columns))
-    assert "short of 95% for B (60%)." in text
+    assert "short of 95% for B (60%, 100 series)." in text
 
 
 def test_the_worst_stratum_is_named():
@@ -103,8 +104,10 @@ def test_the_pooled_error_is_exact_over_sources_and_a_bound_over_copies():
     assert everything["mcse"] >= study.overall("mae")["mcse"].iloc[0]
 
 
-def test_a_companion_benchmark_is_ranked_and_linked():
+def test_a_companion_benchmark_is_ranked_and_no_fit_to_the_data_is_claimed():
     benchmark = with_errors(CELLS, {"A": 0.2, "B": 0.05}, leaderboards=[board({"rmse": 1})])
-    study = with_errors([fgn(0.5, 2)], {"A": 0.1})
-    text = said(study, "suited", companion=(benchmark.run, "../../other/html/report.html"))
+    companion = Companion(benchmark.outline, benchmark.run, "../../other/html/report.html")
+    text = said(with_errors([fgn(0.5, 2)], {"A": 0.1}), "suited", companion=companion)
     assert "B ranks first, by more than Monte Carlo error" in text
+    assert "from the run “study”, on simulated fGn series" in text
+    assert "fitted" not in text and "these data" not in text

@@ -27,6 +27,7 @@ from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.outline import outline_of
 from lrdbench.records.cells import Cell
 from lrdbench.runs import layout
+from lrdbench.runs.companion import keep_companion
 from lrdbench.runs.folder import read_table, write_csv, write_table, write_twins
 from lrdbench.runs.outline import write_outline
 from lrdbench.runs.record_tables import Order, record_tables
@@ -92,6 +93,8 @@ def collect(
     _export_models(manifest, models, folder)
     _export_plugins(manifest, folder)
     write_outline(folder, outline_of(manifest))
+    if named := manifest.settings.report.benchmark_run:
+        keep_companion(folder, manifest.base_dir / named)
     write_bytes(folder / layout.ENVIRONMENT, json_bytes(_environment(manifest, folder.name)))
     estimates = estimates_table(manifest, records, fits, rescaled)
     levels = sorted({level for each in manifest.estimators for level in each.ci_levels})

@@ -1,6 +1,5 @@
 """The stages after fitting. Each reads a run folder and adds to it."""
 
-import os
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,16 +11,12 @@ from lrdbench.manifest.model import Manifest
 from lrdbench.runs import layout
 from lrdbench.runs.csv_tables import csv_tables
 from lrdbench.runs.folder import (
-    load_run,
     read_evidence,
     read_run,
-    series_reader,
     write_csv,
     write_table,
 )
-from lrdbench.runs.outline import read_outline
-from lrdbench.runs.seal import folder_files
-from lrdbench.store.files import atomic, write_bytes
+from lrdbench.store.files import atomic
 
 _ROWS_AT_ONCE = 2**17
 
@@ -69,24 +64,7 @@ def _write_metrics_twin(metrics: MetricBundle, path: Path) -> None:
                 writer.write_table(pa.table(filled, schema=schema))
 
 
-def report(manifest: Manifest, folder: Path) -> None:
-    from lrdbench.report.render import Extras, render
+def report(folder: Path) -> None:
+    from lrdbench.report.writing import write_report
 
-    run = read_run(folder, folder.name)
-    companion = None
-    if named := manifest.settings.report.benchmark_run:
-        other = load_run(manifest.base_dir / named)
-        link = os.path.relpath(other.path / layout.REPORT, (folder / layout.REPORT).parent)
-        companion = other, link
-    drawn = ("figures/", "latex/", "html/")
-    to_come = (layout.SUMMARY, layout.INDEX, layout.ARTEFACTS, layout.csv_twin(layout.ARTEFACTS))
-    names = {
-        f"{layout.VALUES}/" if name.startswith(f"{layout.VALUES}/") else name
-        for name in (*folder_files(folder), *to_come)
-        if not name.startswith(drawn)
-    }
-    extras = Extras(
-        artefacts=sorted(names), values=series_reader(folder, run.records), companion=companion
-    )
-    for name, content in render(run, read_outline(folder), extras):
-        write_bytes(folder / name, content)
+    write_report(read_run(folder, folder.name))

@@ -66,7 +66,7 @@ def tabulate(plan: Plan) -> None:
 def report(plan: Plan) -> None:
     from lrdbench.campaign.jobs import results
 
-    results.report(plan.campaign.manifest, plan.campaign.folder)
+    results.report(plan.campaign.folder)
 
 
 def seal(plan: Plan) -> None:
@@ -78,7 +78,7 @@ def seal(plan: Plan) -> None:
 def import_libraries(figures: bool) -> None:
     """Called while the fits run, so that these rules need not wait for their imports."""
     import lrdbench.campaign.jobs.results
-    import lrdbench.report.render  # noqa: F401
+    import lrdbench.report.writing  # noqa: F401
 
     if figures:
         import matplotlib.figure  # noqa: F401

@@ -9,7 +9,7 @@ import numpy as np
 from lrdbench.core.results import bound_columns
 from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData, Zips, first_panels
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.views.wording import BARS, level, metric_title, nearest_95, resampling_note
+from lrdbench.report.views.wording import BARS, level, metric_title, nearest_95
 
 if TYPE_CHECKING:
     from lrdbench.report.views.study import Study
@@ -25,17 +25,20 @@ _ZIP_LINES = 200
 )
 def coverage_calibration(study: Study) -> Chart:
     """The share of intervals that hold the truth, against the share that they promise."""
+    from lrdbench.report.views.counts import over_strata
+
     rows = study.overall(study.require("coverage"))
     rows = rows.assign(low=rows["low"].clip(lower=0), high=rows["high"].clip(upper=1))
     levels = sorted(rows["nominal"].unique())
+    over = over_strata(study, study.by_stratum(study.require("coverage")))
     if len(levels) == 1:
         dots = Dots(
             rows=rows,
-            cloud=study.by_stratum("coverage"),
+            cloud=study.by_stratum(study.require("coverage")),
             guides={"": levels[0]},
             x_label=f"Coverage of {level(levels[0])} intervals",
         )
-        caption = "Large marks are means over strata, faint ticks the strata; the dashed line is"
+        caption = f"Large marks are means over {over}, faint ticks the strata; the dashed line is"
         return Chart(f"{caption} the nominal level. {BARS}", [dots])
     rows = rows.assign(x=rows["nominal"])
     curves = Curves(
@@ -45,7 +48,7 @@ def coverage_calibration(study: Study) -> Chart:
         guide=rows.drop_duplicates("x").assign(value=lambda guide: guide["x"]),
         guide_label="Nominal",
     )
-    return Chart(f"Means over strata; below the dashed line is too narrow. {BARS}", [curves])
+    return Chart(f"Means over {over}; below the dashed line is too narrow. {BARS}", [curves])
 
 
 @figure(
@@ -90,6 +93,8 @@ def benchmark_uncertainty_intervals(study: Study) -> Chart:
     """Bootstrap intervals of the means over strata, a panel for each metric."""
     import pandas as pd
 
+    from lrdbench.report.views.uncertainty import monte_carlo_note
+
     rows = study.uncertainty[study.uncertainty["estimator_a"] == ""]
     if rows.empty:
         raise NoData("it needs bootstrap intervals, from the manifest's uncertainty block")
@@ -102,12 +107,17 @@ def benchmark_uncertainty_intervals(study: Study) -> Chart:
         rows = rows[own].merge(counted[[*keys, "strata"]], how="left")
     titles = list(map(metric_title, rows["metric"], rows["metric_nominal"]))
     rows, shortened = first_panels(rows.assign(panel=titles))
-    label = f"mean over strata, with its {level(nominal)} interval"
+    kind, caption = "Monte Carlo interval", monte_carlo_note(study)
+    if rows["low"].isna().all():
+        rows = rows.assign(low=rows["design_low"], high=rows["design_high"])
+        kind = "interval over strata"
+        caption += " Bars resample the strata: they show how much a mean depends on their choice."
+    label = f"mean, with its {level(nominal)} {kind}"
     if own.any():
         parts = [(f"Estimators of {scale}: {label}", part) for scale, part in study.by_scale(rows)]
     else:
-        parts = [(label.capitalize(), rows.assign(estimator=rows["estimator"].map(study.title_of)))]
+        parts = [(f"M{label[1:]}", rows.assign(estimator=rows["estimator"].map(study.title_of)))]
     return Chart(
-        resampling_note(study.outline.settings.uncertainty) + shortened,
+        caption + shortened,
         [Dots(rows=part, x_label=label, share_x=False) for label, part in parts],
     )

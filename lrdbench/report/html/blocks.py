@@ -37,6 +37,16 @@ def measured(values: Iterable[float], errors: Iterable[float]) -> list[HtmlCell]
     return cells
 
 
+def counted(
+    cells: list[HtmlCell], counts: Iterable[float], usual: Iterable[float]
+) -> list[HtmlCell]:
+    """A value from fewer series than its row's ``usual`` says from how many."""
+    return [
+        cell._replace(aside=f"{cell.aside} (of {own:,.0f})".strip()) if own < most else cell
+        for cell, own, most in zip(cells, counts, usual, strict=True)
+    ]
+
+
 def whole(value: float) -> HtmlCell:
     return quantity(f"{value:,.0f}", value)
 
@@ -50,10 +60,17 @@ class HtmlTable:
     caption: str
     columns: Sequence[str]
     rows: Sequence[Sequence[HtmlCell]]
-    # How many rows there are in all, and the file that has them.
+    # How many rows there are in all, and the file that has them, which the table links to.
     total: int = 0
     source: str = ""
     note: str = ""
+    # How many leading columns say which row it is; by default, those up to ``Estimator``.
+    labels: int = 0
+
+    @property
+    def label_count(self) -> int:
+        named = "Estimator" in self.columns
+        return self.labels or (self.columns.index("Estimator") + 1 if named else 1)
 
     @property
     def numeric(self) -> list[bool]:

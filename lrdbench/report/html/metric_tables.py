@@ -1,18 +1,21 @@
 """Metric rows as tables of the page: a column a metric, and strata as readable columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lrdbench.report.figures.charts import incomplete
-from lrdbench.report.html.blocks import HtmlCell, HtmlTable, measured, rows_that_fit, whole
+from lrdbench.report.html.blocks import HtmlCell, HtmlTable, counted, measured, rows_that_fit, whole
+from lrdbench.report.views.counts import over_strata, usual_count
 from lrdbench.report.views.strata import plain
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.wording import INCOMPLETE, INCOMPLETE_NOTE, is_scaled, metric_title
 
 METRICS_CSV = "tables/per_stratum_metrics.csv"
+_FEWER = "A value from fewer series than the last column gives is followed by its own count."
 
 
 def name_cell(study: Study, name: str) -> HtmlCell:
@@ -28,7 +31,12 @@ def key_cell(value: Any) -> HtmlCell:
 def overall_table(study: Study, caption: str, metrics: Sequence[str]) -> HtmlTable | None:
     """A row an estimator: its means over all strata."""
     parts = [study.overall(metric).assign(group=0) for metric in metrics]
-    return _table(study, caption, parts, pd.DataFrame(index=[0]))
+    table = _table(study, caption, parts, pd.DataFrame(index=[0]))
+    if table and study.simulated and study.design.kinds["Kind"].nunique() > 1:
+        rows = pd.concat(map(study.by_stratum, metrics))
+        mixture = f"Means over {over_strata(study, rows)}." * bool(len(rows))
+        table = replace(table, note=f"{mixture} {table.note}".strip())
+    return table
 
 
 def stratum_table(study: Study, caption: str, metrics: Sequence[str]) -> HtmlTable | None:
@@ -66,23 +74,27 @@ def _table(
     scales = [study.scale.get(name, "") for _, name in shown]
     if len(set(scales)) > 1 and any(map(is_scaled, rows["metric"].unique())):
         columns["Units"] = list(map(HtmlCell, scales))
-    cells, note = _cells(rows)
+    # An observed series is its own stratum, and has no replicates to count.
+    rows = rows.assign(usual=usual_count(rows, ["group", "estimator"]) * study.simulated)
+    cells, notes = _cells(rows)
     for title, found in cells.items():
         columns[title] = [found.get(key, HtmlCell("")) for key in shown]
-    if study.simulated and "n" in rows:
-        counts = rows.groupby(["group", "estimator"])["n"].min().to_dict()
-        columns["Replicates"] = [whole(counts[key]) for key in shown]
+    if study.simulated:
+        counts = rows.groupby(["group", "estimator"])["usual"].max().to_dict()
+        columns["Series"] = [whole(counts[key]) for key in shown]
+        notes += [_FEWER] * bool((rows["n"] < rows["usual"]).any())
     body = list(zip(*columns.values(), strict=True))
-    return HtmlTable(caption, list(columns), body, len(index), METRICS_CSV, note)
+    return HtmlTable(caption, list(columns), body, len(index), METRICS_CSV, " ".join(notes))
 
 
-def _cells(rows: pd.DataFrame) -> tuple[dict[str, dict[tuple[int, str], HtmlCell]], str]:
+def _cells(rows: pd.DataFrame) -> tuple[dict[str, dict[tuple[int, str], HtmlCell]], list[str]]:
     """Column -> (group, estimator) -> cell, and the footnote if a cell needs it."""
-    found, note = {}, ""
+    found, notes = {}, []
     for (metric, nominal), column in rows.groupby(["metric", "nominal"], dropna=False, sort=False):
-        cells = measured(column["value"], column["mcse"])
+        cells = counted(measured(column["value"], column["mcse"]), column["n"], column["usual"])
         for at in np.flatnonzero(incomplete(column, within="group")):
-            cells[at], note = cells[at]._replace(text=INCOMPLETE + cells[at].text), INCOMPLETE_NOTE
+            cells[at] = cells[at]._replace(text=INCOMPLETE + cells[at].text)
+            notes = [INCOMPLETE_NOTE]
         keys = zip(column["group"], column["estimator"], strict=True)
         found[metric_title(metric, nominal)] = dict(zip(keys, cells, strict=True))
-    return found, note
+    return found, notes

@@ -8,14 +8,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Mode
-from lrdbench.core.results import Run
 from lrdbench.core.version import __version__
 from lrdbench.report.figures.palette import COLOURS
 from lrdbench.report.html.blocks import HtmlTable, Picture
 from lrdbench.report.html.sections import audit, metrics
+from lrdbench.report.html.sections.companion import suited
 from lrdbench.report.html.sections.series import series
-from lrdbench.report.html.sections.summary import suited, summary, synopsis
+from lrdbench.report.html.sections.summary import summary, synopsis
 from lrdbench.report.views.study import Study
+from lrdbench.runs.companion import Companion
 
 # The first of these that is drawn opens the report.
 _MAIN_FIGURES = {
@@ -38,7 +39,7 @@ def page(
     *,
     files: Sequence[str],
     values: Callable[[str], Vector],
-    companion: tuple[Run, str] | None,
+    companion: Companion | None,
 ) -> str:
     by_name = {picture.name: picture for picture in pictures}
     main = next(

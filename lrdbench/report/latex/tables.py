@@ -9,9 +9,11 @@ from lrdbench.report.figures.charts import incomplete
 from lrdbench.report.html.metric_tables import METRICS_CSV
 from lrdbench.report.latex.layout import LatexRow, LatexTable, typeset
 from lrdbench.report.views import wording
+from lrdbench.report.views.counts import over_strata
 from lrdbench.report.views.failures import failures
 from lrdbench.report.views.strata import plain
 from lrdbench.report.views.study import Study
+from lrdbench.report.views.uncertainty import interval_columns, resampling_note
 from lrdbench.report.views.wording import (
     DISAGREEMENT,
     INCOMPLETE,
@@ -61,11 +63,13 @@ def _table(caption: str, rows: pd.DataFrame, study: Study, shortened: bool = Fal
     """From rows with a ``group``, an ``estimator`` and a ``column``, in the order to show them."""
     columns = list(rows["column"].unique())
     found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    usual = rows["n"].mode().max() if study.simulated else 0
     for _, alike in rows.groupby(["metric", "nominal"], dropna=False):
         decimals = wording.common_decimals(alike["mcse"])
         for row, marked in zip(alike.itertuples(), incomplete(alike, "group"), strict=True):
             value, error = wording.rounded(row.value, row.mcse, decimals)
             text = INCOMPLETE * marked + (f"{value} ({error})" if error else value)
+            text += f" [{row.n:,.0f}]" if usual and row.n != usual else ""
             found[row.group, row.estimator][row.column] = text
     groups = {group: at for at, group in enumerate(rows["group"].unique())}
     order = sorted(found, key=lambda key: (groups[key[0]], study.position.get(key[1], 0)))
@@ -76,6 +80,9 @@ def _table(caption: str, rows: pd.DataFrame, study: Study, shortened: bool = Fal
         for group, name in order[:_MAX_ROWS]
     ]
     caption += f" {_ERRORS}" if rows["mcse"].notna().any() else ""
+    if usual:
+        caption += f" Each value is from {wording.count(int(usual), 'series', 'series')}"
+        caption += ", or from the number in brackets." if rows["n"].ne(usual).any() else "."
     if any(cell.startswith(INCOMPLETE) for row in body for cell in row.cells):
         caption += f" {wording.INCOMPLETE_NOTE}"
     return LatexTable(
@@ -92,7 +99,9 @@ def _overall(study: Study, what: str, metrics: Sequence[str]) -> LatexTable:
         column=list(map(metric_title, rows["metric"], rows["nominal"])),
         group="Estimators of " + rows["estimator"].map(study.scale) if mixed else "",
     )
-    return _table(f"{what}: means over strata.", rows, study)
+    strata = pd.concat(map(study.by_stratum, metrics))
+    over = over_strata(study, strata) if len(strata) and study.simulated else "strata"
+    return _table(f"{what}: means over {over}.", rows, study)
 
 
 def _metrics(study: Study) -> Iterator[LatexTable]:
@@ -123,7 +132,8 @@ def _by_stratum(study: Study, title: str, rows: pd.DataFrame) -> Iterator[LatexT
 
 
 def _uncertainty(study: Study) -> LatexTable:
-    rows = study.uncertainty
+    rows = study.uncertainty.head(_MAX_ROWS)
+    columns = interval_columns(rows)
     body = [
         LatexRow(
             metric_title(row.metric, row.metric_nominal)
@@ -131,21 +141,13 @@ def _uncertainty(study: Study) -> LatexTable:
             f"{row.estimator_a} {wording.MINUS} {row.estimator_b}"
             if row.estimator_a
             else study.title_of(row.estimator),
-            [
-                wording.beside_span(row.value, row.low, row.high),
-                wording.span(row.low, row.high),
-                wording.level(row.nominal),
-            ],
+            [text for text, _ in cells],
         )
-        for row in rows.head(_MAX_ROWS).itertuples()
+        for row, *cells in zip(rows.itertuples(), *columns.values(), strict=True)
     ]
-    caption = (
-        f"Benchmark uncertainty. {wording.resampling_note(study.outline.settings.uncertainty)}"
-    )
-    columns = ["Estimator", "Value", "Interval", "Level"]
-    return LatexTable(
-        caption, columns, body, "tables/benchmark_uncertainty.csv", len(rows) > _MAX_ROWS
-    )
+    caption = f"Benchmark uncertainty. {resampling_note(study)}"
+    source, shortened = "tables/benchmark_uncertainty.csv", len(study.uncertainty) > _MAX_ROWS
+    return LatexTable(caption, ["Estimator", *columns], body, source, shortened)
 
 
 def _failures(study: Study) -> LatexTable:

@@ -7,6 +7,7 @@ import pandas as pd
 from lrdbench.core.estimands import Estimand
 from lrdbench.report.figures.charts import incomplete
 from lrdbench.report.html.blocks import Paragraph
+from lrdbench.report.views.counts import over_strata
 from lrdbench.report.views.failures import failures
 from lrdbench.report.views.ranking import (
     FEWEST_REPLICATES,
@@ -81,8 +82,8 @@ def first_place(study: Study, contest: Contest) -> Paragraph:
 
 
 def _over_strata(study: Study, metric: str) -> str:
-    strata = study.by_stratum(metric)["stratum"].nunique()
-    return f" averaged over {strata:,} strata" if strata > 1 else ""
+    rows = study.by_stratum(metric)
+    return f" averaged over {over_strata(study, rows)}" if rows["stratum"].nunique() > 1 else ""
 
 
 def board_standing(study: Study, name: str, board: pd.DataFrame) -> Paragraph:
@@ -168,22 +169,25 @@ def transfer(study: Study) -> Iterator[Paragraph]:
 
 
 def coverage(study: Study) -> Iterator[Paragraph]:
+    """Clean and treated series apart: a mean over both would describe neither."""
     if study.replicates < FEWEST_REPLICATES or not study.has("coverage"):
         return
-    rows = study.overall(study.require("coverage"))
-    nominal = nearest_95(rows["nominal"])
-    rows = rows[rows["nominal"] == nominal].sort_values("value")
-    low = rows[nominal - rows["value"] > (3 * rows["mcse"]).clip(lower=_SHORTFALL)]
-    if len(low):
-        named = listing((f"{row.estimator} ({percent(row.value)})" for row in low.itertuples()), 4)
-        text = f"Mean coverage over strata is short of {level(nominal)} for {named}."
-        yield Paragraph(text, "Some intervals under-cover.")
-    else:
-        ends = " to ".join(dict.fromkeys(map(percent, rows["value"].iloc[[0, -1]])))
-        text = (
-            f"averaged over strata, {level(nominal)} intervals hold the truth {ends} of the time."
-        )
-        yield Paragraph(text, "Coverage:")
+    metric, kinds = study.require("coverage"), study.design.kinds
+    means, strata = study.pooled(metric, kinds), study.by_stratum(metric)
+    nominal = nearest_95(means["nominal"])
+    for kind, rows in means[means["nominal"] == nominal].groupby("Kind", sort=False):
+        over = over_strata(study, strata[strata["stratum"].map(kinds["Kind"]) == kind])
+        on = f" on {kind} series" if len(study.design.untreated) < len(kinds) else ""
+        rows = rows.sort_values("value")
+        low = rows[nominal - rows["value"] > (3 * rows["mcse"]).clip(lower=_SHORTFALL)]
+        if len(low):
+            each = (f"{r.estimator} ({percent(r.value)}, {r.n:,} series)" for r in low.itertuples())
+            text = f"Mean coverage over {over} is short of {level(nominal)} for {listing(each, 4)}."
+            yield Paragraph(text, f"Some intervals under-cover{on}.")
+        else:
+            ends = " to ".join(dict.fromkeys(map(percent, rows["value"].iloc[[0, -1]])))
+            held = f"{level(nominal)} intervals hold the truth {ends} of the time"
+            yield Paragraph(f"averaged over {over}, {held}.", f"Coverage{on}:")
 
 
 def spread(study: Study) -> Iterator[Paragraph]:

@@ -60,6 +60,13 @@ class Design:
         return self.treatments.index[self.treatments.eq(self.NONE).all(axis=1)]
 
     @cached_property
+    def kinds(self) -> pd.DataFrame:
+        """The column ``Kind``: clean, contaminated, corrected, or both of the last two."""
+        words = ["clean", "contaminated", "corrected", "contaminated then corrected"]
+        codes = self.treatments.ne(self.NONE).to_numpy() @ [1, 2]
+        return pd.DataFrame({"Kind": [words[code] for code in codes]})
+
+    @cached_property
     def severities(self) -> dict[str, dict[str, str]]:
         """A title for each contamination operator -> label in `treatments` -> a short tick."""
         steps = dict.fromkeys(cell.contamination for cell in self.cells if cell.contamination)

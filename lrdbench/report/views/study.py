@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -106,7 +107,12 @@ class Study:
 
     @cached_property
     def _aggregate(self) -> pd.DataFrame:
-        table = self.run.metrics.aggregate[_COLUMNS].rename(columns=_SHORT)
+        stored = self.run.metrics.aggregate
+        table = stored[_COLUMNS].rename(columns=_SHORT)
+        if "n_positive" in stored:  # these two rates are each of one class
+            name, positive = table["metric"].map(base_metric), stored["n_positive"]
+            n = table["n"].mask(name == "true_positive_rate", positive)
+            table["n"] = n.mask(name == "false_positive_rate", stored["n_scored"] - positive)
         return _with_bars(table[table["value"].notna()])
 
     def pooled(self, metric: str, groups: pd.DataFrame) -> pd.DataFrame:
@@ -126,6 +132,7 @@ class Study:
             mcse=("mcse", "sum"),
             strata=("value", "size"),
             known=("mcse", "count"),
+            n=("n", "max"),
         )
         sums = (
             sources.assign(mcse=sources["mcse"] ** 2).groupby(keys, sort=False, dropna=False).sum()
@@ -136,7 +143,7 @@ class Study:
         )
         described = groups.set_index(numbers).pipe(lambda table: table[~table.index.duplicated()])
         means = means.reset_index().sort_values("group", kind="stable")
-        return _with_bars(means.join(described, on="group"))
+        return _with_bars(means.join(described, on="group", rsuffix="_of_group"))
 
     @cached_property
     def source(self) -> pd.Series:
@@ -145,19 +152,37 @@ class Study:
 
     @cached_property
     def uncertainty(self) -> pd.DataFrame:
-        """Bootstrap intervals of means over strata, less differences between unlike units."""
+        """Intervals of means over strata, less differences between unlike units.
+
+        ``low, high`` is the Monte Carlo interval. ``design_low, design_high`` comes from resampling
+        the strata, and is empty if they were not resampled.
+        """
         table = self.run.metrics.uncertainty
         table = table[(table["stratum"] == GLOBAL) & table["value"].notna()]
         text = ["estimator_name", "metric_name", "estimator_a", "estimator_b"]
-        numbers = ["metric_nominal", "value", "nominal", "ci_low", "ci_high"]
+        numbers = ["metric_nominal", "value", "nominal"]
         rows = table[text].astype(object).fillna("").join(table[numbers])
-        rows = rows.rename(columns=_SHORT | {"ci_low": "low", "ci_high": "high"})
+        rows = rows.rename(columns=_SHORT)
+        of_strata = table["aggregation"].astype(object).str.endswith("over_strata").astype(bool)
+        for side, normal in zip(("low", "high"), self._normal_bounds(rows), strict=True):
+            stored = table[f"ci_{side}"]
+            # Folders of release 0.1.0 have only one of the two intervals.
+            rows[side] = table.get(f"mc_{side}", stored.mask(of_strata, normal))
+            rows[f"design_{side}"] = stored.where(of_strata)
         unlike = [
             is_scaled(row.metric)
             and self.scale.get(row.estimator_a) != self.scale.get(row.estimator_b)
             for row in rows.itertuples()
         ]
         return rows[~np.array(unlike, dtype=bool)]
+
+    def _normal_bounds(self, rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+        keys = ["estimator", "metric", "metric_nominal"]
+        overall = self._aggregate[self._aggregate["stratum"] == GLOBAL]
+        errors = overall.rename(columns={"nominal": "metric_nominal"})[[*keys, "mcse"]]
+        mcse = rows[keys].merge(errors, how="left", on=keys)["mcse"].to_numpy()
+        reach = mcse * [NormalDist().inv_cdf((1 + level) / 2) for level in rows["nominal"]]
+        return rows["value"] - reach, rows["value"] + reach
 
     def truth(self, estimand: Estimand) -> pd.Series:
         """Stratum -> its true value."""

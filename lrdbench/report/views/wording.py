@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from lrdbench.core.metric_traits import Topic
 from lrdbench.evaluation.registry import METRICS
-from lrdbench.manifest.settings import Uncertainty
 
 
 def on_topic(topic: Topic, *, headlines: bool = False) -> tuple[str, ...]:
@@ -160,16 +159,6 @@ def plain_warning(warning: str) -> str:
     """The sentence of ``code: sentence``, or a bare code in words; a bare sentence as it is."""
     code, sentence = split_reason(warning)
     return warning if " " in code else sentence or code.replace("_", " ")
-
-
-def resampling_note(settings: Uncertainty) -> str:
-    resamples = count(settings.n_bootstrap, "resample")
-    if settings.global_resampling == "records":
-        return f"Intervals come from {resamples} of the replicates within each stratum."
-    return (
-        f"Intervals of means over strata come from {resamples} of the strata, so they show how "
-        "much a result depends on the design, not Monte Carlo error."
-    )
 
 
 def _exponent(value: float, digits: int) -> int:

@@ -26,6 +26,7 @@ from lrdbench.report.views import failures as counted
 from lrdbench.report.views.strata import Design, plain
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.wording import count, metric_title, number, percent
+from lrdbench.runs import layout
 
 _MAX_MANIFEST_SHOWN = 40_000
 _TRAINING_TITLES = {
@@ -85,7 +86,7 @@ def trained_models(study: Study) -> Section:
         for name, *values in summaries.itertuples()
     ]
     titles = [_TRAINING_TITLES.get(key) or metric_title(key) for key in summaries]
-    section.blocks.append(HtmlTable("Models", ["Estimator", *titles], rows))
+    section.blocks.append(HtmlTable("Models", ["Estimator", *titles], rows, source=layout.TRAINING))
     if cells := study.outline.training_cells:
         grid = Design(cells).table.assign(Replicates=[cell.size for cell in cells])
         body = [
@@ -113,7 +114,12 @@ def provenance(study: Study) -> Section:
     ]
     blocks: list[Any] = [
         Facts(list(_facts(known | environment))),
-        HtmlTable("Estimators", ["Estimator", "Family", "Estimand", "Parameters"], rows),
+        HtmlTable(
+            "Estimators",
+            ["Estimator", "Family", "Estimand", "Parameters"],
+            rows,
+            source="tables/estimator_metadata.csv",
+        ),
     ]
     if 0 < len(outline.text) <= _MAX_MANIFEST_SHOWN:
         blocks.append(Listing("The manifest", outline.text))

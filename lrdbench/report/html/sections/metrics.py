@@ -7,9 +7,11 @@ from lrdbench.report.html.blocks import (
     HtmlCell,
     HtmlTable,
     Section,
+    counted,
     measured,
     quantity,
     rows_that_fit,
+    whole,
 )
 from lrdbench.report.html.metric_tables import (
     key_cell,
@@ -20,6 +22,7 @@ from lrdbench.report.html.metric_tables import (
 )
 from lrdbench.report.views import wording
 from lrdbench.report.views.study import Study
+from lrdbench.report.views.uncertainty import interval_columns, resampling_note
 from lrdbench.report.views.wording import (
     ACCURACY,
     CALIBRATION,
@@ -121,11 +124,21 @@ def _calls(study: Study) -> HtmlTable | None:
     design, truth = study.design.table.loc[shown], study.truth(Estimand.CLASS)
     columns = [list(map(key_cell, values)) for _, values in design.items()]
     columns.append([HtmlCell({0: "no", 1: "yes"}.get(truth.get(stratum), "")) for stratum in shown])
-    columns += [measured(shares.loc[shown, name], errors[name]) for name in names]
-    rows = list(zip(*columns, strict=True))
+    counts = calls.size().unstack().reindex(index=shown, columns=names)
+    usual = counts.max(axis=1)
+    columns += [
+        counted(measured(shares.loc[shown, name], errors[name]), counts[name], usual)
+        for name in names
+    ]
+    rows = list(zip(*columns, map(whole, usual), strict=True))
     caption = f"Share of series called long memory, at a threshold of {threshold:g}"
     return HtmlTable(
-        caption, [*design, "Long memory", *names], rows, len(shares), "raw/estimates.csv"
+        caption,
+        [*design, "Long memory", *names, "Series"],
+        rows,
+        len(shares),
+        "raw/estimates.csv",
+        labels=design.shape[1],
     )
 
 
@@ -181,7 +194,7 @@ def other_metrics(study: Study) -> Section:
 def uncertainty(study: Study) -> Section:
     rows = study.uncertainty
     paired = rows["estimator_a"] != ""
-    text = wording.resampling_note(study.outline.settings.uncertainty)
+    text = resampling_note(study)
     tables = [
         _intervals(study, "Means over strata", rows[~paired]),
         _intervals(study, "Paired differences: the first less the second", rows[paired]),
@@ -192,21 +205,13 @@ def uncertainty(study: Study) -> Section:
 def _intervals(study: Study, caption: str, rows: pd.DataFrame) -> HtmlTable:
     paired = rows["estimator_a"].ne("").any()
     names = ["estimator_a", "estimator_b"] if paired else ["estimator"]
-    columns = [
-        "Metric",
-        *(["First", "Second"] if paired else ["Estimator"]),
-        "Value",
-        "Interval",
-        "Level",
-    ]
-    body = [
-        [
-            HtmlCell(wording.metric_title(row.metric, row.metric_nominal)),
-            *(name_cell(study, getattr(row, name)) for name in names),
-            quantity(wording.beside_span(row.value, row.low, row.high), row.value),
-            quantity(wording.span(row.low, row.high), row.low),
-            quantity(wording.level(row.nominal), row.nominal),
-        ]
-        for row in rows.head(rows_that_fit(len(columns))).itertuples()
-    ]
-    return HtmlTable(caption, columns, body, len(rows), "tables/benchmark_uncertainty.csv")
+    shown = rows.head(rows_that_fit(len(names) + 5))
+    titles = map(wording.metric_title, shown["metric"], shown["metric_nominal"])
+    columns = {"Metric": list(map(HtmlCell, titles))}
+    for title, key in zip(["First", "Second"] if paired else ["Estimator"], names, strict=True):
+        columns[title] = [name_cell(study, name) for name in shown[key]]
+    for title, cells in interval_columns(shown).items():
+        columns[title] = [quantity(*cell) for cell in cells]
+    body = list(zip(*columns.values(), strict=True))
+    source = "tables/benchmark_uncertainty.csv"
+    return HtmlTable(caption, list(columns), body, len(rows), source, labels=1 + len(names))

@@ -1,29 +1,23 @@
 """The first screen: the findings, the leaderboard, the main figure, and where each one fails."""
 
+from dataclasses import replace
 from typing import Any
-from urllib.parse import quote
 
-import pandas as pd
-
-from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.leaderboards import board_names
 from lrdbench.report.html.blocks import (
     HtmlCell,
     HtmlTable,
-    Link,
     Paragraph,
     Picture,
     Section,
     measured,
     quantity,
 )
-from lrdbench.report.html.metric_tables import name_cell
+from lrdbench.report.html.metric_tables import METRICS_CSV, name_cell
 from lrdbench.report.views import findings
 from lrdbench.report.views.ranking import (
-    FEWEST_REPLICATES,
     board_table,
     boards,
-    contenders,
     contests,
 )
 from lrdbench.report.views.study import Study
@@ -85,6 +79,8 @@ def summary(study: Study, main: Picture | None, omitted: dict[str, str]) -> Sect
         )
         for contest in ranked
     ]
+    source = "tables/leaderboard.csv" if declared else METRICS_CSV
+    tables = [replace(table, source=source) for table in tables]
     blocks += [*tables, main] if study.simulated else [main, *tables]
     return Section("summary", "Summary", "", [*blocks, _weak_spots(study)])
 
@@ -119,41 +115,6 @@ def _weak_spots(study: Study) -> HtmlTable | None:
         titles.append("Failed")
         columns.append([quantity(percent(share), share) for share in failed])
     note = "The worst of many strata tends to look worse than it is, more so with few replicates."
-    return HtmlTable("Where each does worst", titles, list(zip(*columns, strict=True)), note=note)
-
-
-def suited(study: Study, companion: tuple[Run, str] | None) -> Section:
-    """The ranking on simulated series that resemble the user's."""
-    text = (
-        "The estimators were run on series simulated from a model fitted to these data, where the "
-        "true H is known. The ranking holds as far as that model resembles them."
+    return HtmlTable(
+        "Where each does worst", titles, list(zip(*columns, strict=True)), 0, METRICS_CSV, note
     )
-    section = Section("suited", "Which estimator suits these data", text)
-    if companion is None:
-        return section
-    run, path = companion
-    for name, board in (boards(run) or _by_error(run)).items():
-        close = contenders(board)
-        if run.records["stratum"].value_counts().min() < FEWEST_REPLICATES:
-            lead = f"{close[0]} came first, but there are too few replicates to rely on that."
-        elif board["rank_low"].isna().any():
-            lead = f"{close[0]} came first; a leaderboard in that manifest would say how surely."
-        elif len(close) > 1:
-            lead = f"{listing(close)} are within Monte Carlo error of first place."
-        else:
-            lead = f"{close[0]} ranks first, by more than Monte Carlo error."
-        table = board_table(run, board, f"Leaderboard “{name}”", study.position)
-        section.blocks.extend([Paragraph("", lead), table])
-    section.blocks.append(Link("The full report of that benchmark, with its manifest", quote(path)))
-    return section
-
-
-def _by_error(run: Run) -> dict[str, pd.DataFrame]:
-    """A plain ranking, for a benchmark whose manifest has no leaderboard."""
-    overall = run.metrics.aggregate[run.metrics.aggregate["stratum"] == GLOBAL]
-    for metric in ERRORS:
-        rows = overall[overall["metric_name"] == metric].dropna(subset="value").sort_values("value")
-        if len(rows):
-            columns = {"rank": rows["value"].rank(method="min"), f"metric__{metric}": rows["value"]}
-            return {metric: rows.assign(rank_low=float("nan"), rank_high=float("nan"), **columns)}
-    return {}

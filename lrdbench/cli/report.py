@@ -1,0 +1,22 @@
+"""``lrdbench report``"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lrdbench.campaign.engine import console
+from lrdbench.runs import layout
+
+app = typer.Typer()
+
+
+@app.command()
+def report(folder: Annotated[Path, typer.Argument(help="A finished run folder.")]) -> None:
+    """Make a run's report again from its folder, without the store, the data or the code."""
+    from lrdbench.report.writing import rewrite_report
+
+    if missing := rewrite_report(folder):
+        more = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
+        console.note("warning", [f"the folder lacks {missing[0]}{more}, so it is not valid output"])
+    console.print_pairs({"html_report": folder / layout.REPORT})

@@ -1,0 +1,53 @@
+"""Using a finished run folder again, without vouching for anything that changed in it."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from lrdbench.core.errors import InputError
+from lrdbench.runs import layout
+from lrdbench.runs.contract import output_problems
+from lrdbench.runs.seal import folder_files, index_rows, write_index
+from lrdbench.store.files import sha256
+
+# What a report is made from. A file added there would be read without a hash to check it by.
+_READ = ("raw/", "manifest/", f"{layout.MODELS}/", f"{layout.COMPANION}/")
+_MISSING = ": missing"
+
+
+def indexed(folder: Path) -> pd.DataFrame:
+    return pd.read_csv(folder / layout.INDEX, dtype=str, keep_default_na=False)
+
+
+def missing_files(folder: Path) -> list[str]:
+    """Raises if a file was changed or added. The report, which can be made again, is exempt."""
+    for name in (layout.SUMMARY, layout.INDEX):
+        if not (folder / name).is_file():
+            raise InputError(f"{folder} is not a finished run folder: it has no {name}")
+    problems = [text for text in output_problems(folder) if not text.startswith(layout.RENDERED)]
+    changed = [text for text in problems if not text.endswith(_MISSING)]
+    if not changed:
+        changed = [
+            f"{name}: was added after the run"
+            for name in sorted(set(folder_files(folder)) - set(indexed(folder)["path"]))
+            if name.startswith(_READ) and name.endswith((".parquet", ".json"))
+            if "/." not in name  # what a file manager leaves behind
+        ]
+    if changed:
+        more = [f"and {len(changed) - 10:,} more"] if len(changed) > 10 else []
+        raise InputError(
+            "\n  ".join([f"{folder} is not as its run left it:", *changed[:10], *more])
+        )
+    return [text.removesuffix(_MISSING) for text in problems]
+
+
+def reindex_report(folder: Path, names: list[str]) -> None:
+    """Only the report's rows are replaced, so whatever else fails its hash goes on failing it."""
+    index = indexed(folder)
+    of_report = index["path"].str.startswith(layout.RENDERED)
+    for stale in set(index["path"][of_report]) - set(names):
+        path = folder / stale
+        if path.parent.resolve().is_relative_to(folder.resolve()):
+            path.unlink(missing_ok=True)
+    rows = index_rows(index["run_id"].iloc[0], {name: sha256(folder / name) for name in names})
+    write_index(folder, pd.concat([index[~of_report], rows], ignore_index=True))
