@@ -13,11 +13,14 @@ from lrdbench.core.arrays import Batch, Lengths
 from lrdbench.core.durations import TakesUnit
 from lrdbench.core.limits import MAX_SERIES_LENGTH
 from lrdbench.core.parameters import Params
-from lrdbench.estimators.registry import Fit, Scaling, require_length
+from lrdbench.estimators.registry import Fit, Scaling, Unfittable, require_length
 from lrdbench.numerics.regression import log_log_slope
 
 LEAST_SCALES = 3
 MAX_SCALES = 4096
+# The ratio that steps through every integer.
+EVERY_SCALE = 1.0
+_TOO_MANY = f"every_scale gives more than {MAX_SCALES:,} scales; lower max_scale"
 
 
 def increasing(values: tuple[int, ...]) -> tuple[int, ...]:
@@ -37,8 +40,9 @@ ScaleList = Annotated[
 
 @lru_cache(maxsize=256)
 def geometric_scales(first: int, last: int, ratio: float) -> tuple[int, ...]:
-    scales = []
-    while first <= last:
+    scales: list[int] = []
+    # Twice the limit is enough to show that it is passed.
+    while first <= last and len(scales) < 2 * MAX_SCALES:
         scales.append(first)
         first = max(first + 1, round(ratio * first))
     return tuple(scales)
@@ -57,22 +61,30 @@ class ScaleRule:
     floor: int = 1
     # No shorter block has a fluctuation to measure.
     shortest: int = 1
+    # The fewest scales that the parameters may ask for.
+    least: int = LEAST_SCALES
 
     def check(self, params: Params) -> None:
         smallest = self._smallest(params.get("detrend_order"))
         ranged = [params.get(key) for key in ("min_scale", "max_scale", "scale_ratio")]
+        if params.get("every_scale"):
+            ranged[-1] = EVERY_SCALE
         if params["scales"] is not None:
             if any(value is not None for value in ranged):
                 raise ValueError("scales lists every scale: leave out the keys that give a range")
             if params["scales"][0] < smallest:
                 raise ValueError(f"scales must be at least {smallest}")
+            if len(params["scales"]) < self.least:
+                raise ValueError(f"scales must list at least {self.least}")
         elif params["max_scale"] is not None:
             found = self._grid(MAX_SERIES_LENGTH, smallest, *ranged)
-            if len(found) < LEAST_SCALES:
+            if len(found) < self.least:
                 raise ValueError(
                     f"min_scale to max_scale holds only the scales {found}; "
-                    f"a line needs {LEAST_SCALES}"
+                    f"the fit needs {self.least}"
                 )
+            if len(found) > MAX_SCALES:
+                raise ValueError(_TOO_MANY)
 
     def scales(
         self,
@@ -91,7 +103,10 @@ class ScaleRule:
             return np.array(explicit)
         settings = self._smallest(detrend_order), min_scale, max_scale, ratio
         require_length(n, lambda length: len(self._grid(length, *settings)) >= least)
-        return np.array(self._grid(n, *settings))
+        found = self._grid(n, *settings)
+        if len(found) > MAX_SCALES:
+            raise Unfittable(f"too_many_scales: {_TOO_MANY}")
+        return np.array(found)
 
     def _smallest(self, detrend_order: int | None) -> int:
         # A polynomial passes exactly through a shorter block.

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from lrdbench.core.arrays import Batch, Lengths, Vector
+from lrdbench.core.arrays import Batch, Lengths
 from lrdbench.numerics.compiled import compiled
-from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
 from lrdbench.numerics.rows import partial_sums
+from lrdbench.numerics.windows import window_variances
 
 # Running sums start afresh after this many samples, so that they never grow large.
 _CELL = 128
 # A difference of sums that is a smaller share of them than this has lost too many digits.
 _LEAST_SHARE = 1e-7
+_SCALES_AT_ONCE = 32
 
 
 def detrended_variance(x: Batch, scales: Lengths, order: int, both_ends: bool = False) -> Batch:
@@ -21,25 +22,33 @@ def detrended_variance(x: Batch, scales: Lengths, order: int, both_ends: bool = 
         variance = np.full((len(x), scales.size), np.nan)
     rows = np.flatnonzero(np.isnan(variance).any(axis=1))
     if rows.size:
-        profile = partial_sums(x if rows.size == len(x) else x[rows], centre=True)
-        found = [_from_residuals(profile, s, order, both_ends) for s in scales]
-        direct = zero_if_rounding(np.stack(found, axis=1), root_mean_square(profile), power=2)
+        inexact = x if rows.size == len(x) else x[rows]
+        direct = _window_means(inexact, scales, order, "forward", both_ends, power=1)
         variance[rows] = np.where(np.isnan(variance[rows]), direct, variance[rows])
     return variance
 
 
-def _from_residuals(profile: Batch, s: int, order: int, both_ends: bool) -> Vector:
-    rows, n = len(profile), profile.shape[1] - 1
-    basis = np.linalg.qr(np.polynomial.legendre.legvander(np.linspace(-1, 1, s), order))[0]
-    used = n // s * s
-    starts = (1, 1 + n - used) if both_ends else (1,)
-    total = np.zeros(rows)
-    for start in starts:
-        blocks = profile[:, start : start + used].reshape(rows, -1, s)
-        residual = (blocks - blocks[:, :, :1]).reshape(-1, s)
-        residual -= residual @ basis @ basis.T
-        total += np.vecdot(residual, residual).reshape(rows, -1).sum(axis=1)
-    return total / (used * len(starts))
+def detrended_fluctuation(
+    x: Batch, scales: Lengths, order: int, both_ends: bool, windows: str, average: str
+) -> Batch:
+    """DFA's F(s), under any of its conventions."""
+    if average == "mean_of_rms":
+        return _window_means(x, scales, order, windows, both_ends, power=0.5)
+    if windows == "forward":
+        return np.sqrt(detrended_variance(x, scales, order, both_ends))
+    return np.sqrt(_window_means(x, scales, order, windows, both_ends, power=1))
+
+
+def _window_means(
+    x: Batch, scales: Lengths, order: int, windows: str, both_ends: bool, *, power: float
+) -> Batch:
+    """The mean of a power of the windows' variances. A few scales at a time bound the memory."""
+    profile, means = partial_sums(x, centre=True), []
+    for first in range(0, scales.size, _SCALES_AT_ONCE):
+        some = scales[first : first + _SCALES_AT_ONCE]
+        variances, counts = window_variances(profile, some, order, windows, both_ends)
+        means.append(np.add.reduceat(variances**power, counts.cumsum() - counts, axis=1) / counts)
+    return np.hstack(means)
 
 
 @compiled

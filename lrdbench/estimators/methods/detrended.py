@@ -1,17 +1,26 @@
 """Estimators that measure how far the profile strays from a local trend."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from lrdbench.core.arrays import Batch
 from lrdbench.estimators.registry import Fit, estimator
-from lrdbench.estimators.scales import Scale, ScaleList, ScaleRatio, ScaleRule, power_law_fit
-from lrdbench.numerics.detrending import detrended_variance
+from lrdbench.estimators.scales import (
+    EVERY_SCALE,
+    Scale,
+    ScaleList,
+    ScaleRatio,
+    ScaleRule,
+    power_law_fit,
+)
+from lrdbench.numerics.detrending import detrended_fluctuation, detrended_variance
 from lrdbench.numerics.fluctuations import moving_average_variance
 
 Order = Annotated[int, Field(ge=0, le=10)]
+Windows = Literal["forward", "half_overlap", "forward_strict"]
+Average = Literal["root_mean_square", "mean_of_rms"]
 
 DFA_SCALES = ScaleRule(16, lambda n, first: max(first + 4, n // 4), ratio=1.25)
 _DMA_SCALES = ScaleRule(8, DFA_SCALES.last, ratio=1.25)
@@ -35,6 +44,9 @@ def dfa(
     scales: ScaleList | None = None,
     detrend_order: Order = 1,
     both_ends: bool = False,
+    every_scale: bool = False,
+    windows: Windows = "forward",
+    average: Average = "root_mean_square",
 ) -> Fit:
     """Detrended fluctuation analysis.
 
@@ -48,12 +60,22 @@ def dfa(
     - `detrend_order`: the degree of the polynomials. Order p removes trends of degree p - 1 in
       the series.
     - `both_ends`: also count blocks from the end, so that the remainder is used.
+    - `every_scale`: every integer from `min_scale` to `max_scale`, as in studies of heart rate
+      (alpha1 is 4 to 16 beats, and alpha2 is 16 to 64).
+    - `windows`: `forward` blocks follow one another. With `half_overlap`, one starts every
+      floor(s/2) samples. As in neurokit2 and crosci, a block that would end on the very last
+      sample is then left out. `forward_strict` is `forward` with that same rule, as in crosci.
+    - `average`: with `mean_of_rms`, F(s) is the mean of the blocks' own root mean squares, as in
+      studies of EEG envelopes (Hardstone et al. 2012). Loud blocks then count for less.
 
     Peng et al. (1994). The default is one forward pass, where Kantelhardt et al. (2001) use both
     ends. Short-range correlation biases the small scales; the large ones rest on few blocks.
     """
-    s = DFA_SCALES.scales(x.shape[1], scales, min_scale, max_scale, detrend_order=detrend_order)
-    fluctuation = np.sqrt(detrended_variance(x, s, detrend_order, both_ends))
+    ratio = EVERY_SCALE if every_scale else None
+    s = DFA_SCALES.scales(
+        x.shape[1], scales, min_scale, max_scale, ratio, detrend_order=detrend_order
+    )
+    fluctuation = detrended_fluctuation(x, s, detrend_order, both_ends, windows, average)
     return power_law_fit(s, fluctuation, "fluctuation F(s)")
 
 
