@@ -24,9 +24,11 @@ _HOMES = {
     "estimate_batch": "estimators.api",
     "load_manifest": "campaign.loading",
     "load_run": "runs.folder",
+    "mean_interval": "diagnosis.inference",
     "qu_test": "estimators.hypotheses.qu",
     "simulate": "records.api",
     "transform": "records.api",
+    "trend_test": "diagnosis.inference",
 }
 __all__ = ["__version__", *_HOMES]
 
