@@ -70,10 +70,12 @@ def test_long_white_noise_gets_the_textbook_interval():
     assert half_width(trend_test(x)) == pytest.approx(1.96 * (12 / x.size**3) ** 0.5, rel=0.2)
 
 
-def test_a_random_walk_has_no_trend_and_no_mean():
+def test_a_random_walk_has_no_trend_and_its_mean_is_doubted():
     walks = simulate("fBm", n=500, H=0.5, size=100, seed=4)
     assert np.mean([trend_test(x).pvalue < 0.05 for x in walks]) <= 0.15
-    found = mean_interval(simulate("fBm", n=5000, H=0.5, seed=4))
+    means = [mean_interval(x) for x in walks]
+    assert np.mean([bool(found.warnings) for found in means]) >= 0.9
+    found = mean_interval(walks[0].cumsum())
     assert (found.ci_low, found.ci_high) == (-np.inf, np.inf)
     assert found.warnings[0].startswith("no_stationary_mean")
 

@@ -14,7 +14,7 @@ from lrdbench.diagnosis.inference_models import MAX_BLOCKS
 from lrdbench.diagnosis.inference_series import LEAST_VALUES, Regression, regress, timed_series
 
 # Probabilities of d above 1/2 at which the mean is in doubt, and at which there is none.
-_DOUBT, _NO_MEAN = 0.5, 0.995
+_DOUBT, _NO_MEAN = 0.2, 0.8
 # Coverage was measured from this many values up.
 _MEASURED_FROM = 500
 

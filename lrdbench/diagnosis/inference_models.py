@@ -65,7 +65,7 @@ def _block_means_of_autoregressions(weight: float, width: int) -> Family:
     gain = (1 - across) / (1 - phi)
     variance = (width * (1 + phi) - 2 * phi * gain) / (1 - phi)
     table = np.hstack([variance, phi * gain**2 * across ** np.arange(MAX_BLOCKS - 1)])
-    shape = np.where(phi < 0, 0.25, 1 - across**2 * 0.9).ravel()
+    shape = np.where(phi < 0, 0.25, (1 - across**2) ** 0.8).ravel()
     return Family(table, np.zeros(phi.size), weight * shape / shape.sum())
 
 
