@@ -24,6 +24,7 @@ onstart:
     session.start()
 
 
+include: "workflow/rules/common.smk"
 include: "workflow/rules/records.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/fit.smk"

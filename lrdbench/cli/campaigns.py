@@ -31,6 +31,7 @@ def run(
 ) -> None:
     """Run a campaign through to its report, reusing what is stored."""
     from lrdbench.campaign.engine.launch import launch
+    from lrdbench.campaign.engine.profiles import find_profile
     from lrdbench.campaign.loading import load_manifest
     from lrdbench.campaign.planning.campaign import Campaign
     from lrdbench.campaign.planning.plan import make_plan
@@ -41,6 +42,7 @@ def run(
     loaded = load_manifest(manifest, base_dir=base_dir)
     console.note("warning", loaded.warnings)
     if dry_run:
+        find_profile(profile)
         console.print_counts(make_plan(Campaign(loaded)).counts())
     else:
         launch(loaded, cores=cores, profile=profile, extra=extra).announce()

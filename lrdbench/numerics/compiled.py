@@ -3,23 +3,22 @@
 Importing Numba takes half a second, which planning and dry runs should not pay.
 """
 
-import fcntl
 import functools
+import hashlib
+import pickle
 import sys
-import threading
+import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
 }
-
-_this_thread = threading.local()
 
 
 class Compiled:
@@ -41,8 +40,10 @@ class Compiled:
             dispatcher = numba.njit(cache=True, **_OPTIONS)(self._function)
         except RuntimeError:  # neither the install nor the user's cache folder is writable
             _announce("no cache folder is writable, so kernels compile anew; set NUMBA_CACHE_DIR")
-            dispatcher = numba.njit(**_OPTIONS)(self._function)
-        dispatcher.compile = _taking_turns()(dispatcher.compile)
+            return numba.njit(**_OPTIONS)(self._function)
+        cache = _KernelCache(Path(dispatcher.stats.cache_path), self._function, numba.__version__)
+        dispatcher._cache._cache_file = cache
+        dispatcher.compile = cache.taking_turns()(dispatcher.compile)
         return dispatcher
 
     @property
@@ -57,32 +58,62 @@ def compiled(function: Callable[..., Any]) -> Compiled:
     return Compiled(function)
 
 
-@contextmanager
-def _taking_turns() -> Iterator[None]:
-    """Of workers that start together, one compiles a kernel and the others load it."""
-    from numba.core import event
-    from numba.core.compiler_lock import global_compiler_lock
+class _KernelCache:
+    """Stands in for Numba's index of a kernel's files, which two processes can corrupt.
 
-    class Announcer(event.Listener):
-        def on_start(self, _: Any) -> None:
-            _announce("compiling kernels for this machine; they are cached for later runs")
+    Numba numbers the files, so a process may load what another compiled for another CPU or other
+    argument types. Here a file is named by a hash of all that decides its content.
+    """
 
-        def on_end(self, _: Any) -> None:
-            pass
+    def __init__(self, folder: Path, function: Callable[..., Any], version: str) -> None:
+        source = Path(function.__code__.co_filename)
+        self._folder, self._name = folder, f"{source.stem}.{function.__name__}"
+        options = sorted(_OPTIONS["fastmath"]), _OPTIONS["nogil"], _OPTIONS["error_model"]
+        self._origin = repr(
+            (source.read_bytes(), function.__qualname__, options, version, sys.version)
+        )
+        self._has_turn = False
 
-    if getattr(_this_thread, "has_turn", False):  # a kernel that another one calls
-        yield
-        return
-    # This file serves as the lock, since even a read-only install has it.
-    with global_compiler_lock, Path(__file__).open("rb") as lock:
-        with suppress(OSError):  # without it the work is only repeated: the cache is atomic
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        _this_thread.has_turn = True
+    def load(self, key: Any) -> Any:
         try:
-            with event.install_listener("numba:compile", Announcer()):
-                yield
-        finally:
-            _this_thread.has_turn = False
+            return pickle.loads(self._path(key).read_bytes())
+        except (OSError, EOFError, pickle.UnpicklingError):
+            _announce("compiling kernels for this machine; they are cached for later runs")
+            return None
+
+    def save(self, key: Any, compiled_code: Any) -> None:
+        from numba.core.serialize import dumps
+
+        partial = self._folder / f"{uuid.uuid4().hex}.partial"
+        with suppress(OSError):  # a full disk only means compiling again
+            try:
+                partial.write_bytes(dumps(compiled_code))
+                partial.replace(self._path(key))
+            finally:
+                partial.unlink(missing_ok=True)
+
+    def _path(self, key: Any) -> Path:
+        """``key`` holds the argument types, and the CPU with its features."""
+        digest = hashlib.sha256(f"{self._origin}{key!r}".encode()).hexdigest()[:20]
+        return self._folder / f"{self._name}.{digest}.nbc"
+
+    @contextmanager
+    def taking_turns(self) -> Iterator[None]:
+        """Of workers that start together, one compiles the kernel and the others load it."""
+        from numba.core.compiler_lock import global_compiler_lock
+
+        with global_compiler_lock, ExitStack() as stack:
+            had_turn, self._has_turn = self._has_turn, True
+            stack.callback(setattr, self, "_has_turn", had_turn)
+            if not had_turn:
+                # Without a lock, as on Windows, the work is only repeated.
+                with suppress(ImportError, OSError):
+                    import fcntl
+
+                    # Opened for writing, or NFS would refuse an exclusive lock.
+                    lock = stack.enter_context((self._folder / f"{self._name}.lock").open("ab"))
+                    fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
 
 
 @functools.cache

@@ -3,13 +3,14 @@
 import csv
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from lrdbench.core.bundle import OUTPUT_CONTRACT
 from lrdbench.runs import layout
-from lrdbench.store.files import sha256
+from lrdbench.store.journal import sha256
 
 
 @cache
@@ -20,6 +21,35 @@ def output_contract() -> dict[str, Any]:
 def required_files(mode: str) -> list[str]:
     files = output_contract()["files"].items()
     return [name for name, rule in files if mode in rule.get("modes", [mode])]
+
+
+@cache
+def reserved_names() -> frozenset[str]:
+    """Every fixed name in a run folder. A reader would take a file of that name for the run's."""
+    named = {
+        value for key, value in vars(layout).items() if key.isupper() and isinstance(value, str)
+    }
+    twins = {layout.csv_twin(name) for name in named if name.endswith(".parquet")}
+    return frozenset({*output_contract()["files"], *named, *twins})
+
+
+def index_problems(folder: Path) -> list[str]:
+    """Where the copies of the index are missing or disagree."""
+    import pyarrow.parquet as pq
+
+    if missing := [name for name in layout.INDEXES if not (folder / name).is_file()]:
+        return [f"{name}: missing" for name in missing]
+    twin = layout.csv_twin(layout.ARTEFACTS)
+    if sha256(folder / twin) != sha256(folder / layout.INDEX):
+        return [f"{layout.INDEX}: differs from {twin}"]
+    with (
+        suppress(OSError, ValueError, KeyError, csv.Error),
+        pq.ParquetFile(folder / layout.ARTEFACTS) as stored,
+    ):
+        columns = stored.read(["path", "hash"], use_threads=False).to_pydict()
+        if dict(zip(columns["path"], columns["hash"], strict=True)) == _hashes(folder):
+            return []
+    return [f"{layout.INDEX}: differs from {layout.ARTEFACTS}"]
 
 
 def output_problems(folder: Path) -> list[str]:
@@ -39,7 +69,7 @@ def output_problems(folder: Path) -> list[str]:
             except (OSError, ValueError, csv.Error) as error:
                 problems.append(f"{name}: cannot be read: {error}")
     if not any(problem.startswith(layout.INDEX) for problem in problems):
-        problems += _hash_problems(folder, required)
+        problems += _hash_problems(folder)
     return list(dict.fromkeys(problems))
 
 
@@ -56,9 +86,13 @@ def _faults(path: Path, rule: dict[str, Any]) -> list[str]:
     return []
 
 
-def _hash_problems(folder: Path, required: list[str]) -> Iterator[str]:
+def _hashes(folder: Path) -> dict[str, str]:
     with (folder / layout.INDEX).open(encoding="utf-8", errors="replace", newline="") as stream:
-        hashes = {row["path"] or "": row["hash"] for row in csv.DictReader(stream)}
+        return {row["path"] or "": row["hash"] for row in csv.DictReader(stream)}
+
+
+def _hash_problems(folder: Path) -> Iterator[str]:
+    hashes = _hashes(folder)
     for name, expected in hashes.items():
         if Path(name).is_absolute() or ".." in Path(name).parts:
             yield f"{layout.INDEX}: {name} lies outside the run folder"
@@ -66,9 +100,7 @@ def _hash_problems(folder: Path, required: list[str]) -> Iterator[str]:
             yield f"{name}: missing"
         elif expected and sha256(folder / name) != expected:
             yield f"{name}: its SHA-256 differs from the index; it changed after the run"
-    twin = folder / layout.csv_twin(layout.ARTEFACTS)
-    if twin.is_file() and sha256(twin) != sha256(folder / layout.INDEX):
-        yield f"{layout.INDEX}: differs from {layout.csv_twin(layout.ARTEFACTS)}"
-    for name in required:
-        if not hashes.get(name) and "artefact" not in name:
+    yield from index_problems(folder)
+    for name in sorted(reserved_names() - set(layout.INDEXES)):
+        if not hashes.get(name) and (folder / name).is_file():
             yield f"{name}: has no hash in the index"

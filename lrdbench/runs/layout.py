@@ -31,3 +31,7 @@ ARTEFACTS = "raw/artefacts.parquet"
 
 def csv_twin(name: str) -> str:
     return name.removesuffix(".parquet") + ".csv"
+
+
+# An index cannot hold its own hash, so its three copies are checked against each other.
+INDEXES = (INDEX, ARTEFACTS, csv_twin(ARTEFACTS))

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.version import FORMAT_VERSION, __version__
 from lrdbench.manifest.model import Manifest
 from lrdbench.runs import layout
 from lrdbench.runs.contract import output_contract
 from lrdbench.runs.folder import write_csv, write_twins
-from lrdbench.store.files import PARTIAL, json_bytes, sha256, write_bytes
+from lrdbench.store import journal
+from lrdbench.store.files import PARTIAL, is_partial, json_bytes, write_bytes
 
 # The first prefix that fits gives a file's ``artefact_type``.
 _TYPES = {
@@ -38,9 +40,22 @@ _TYPES = {
 
 
 def folder_files(folder: Path) -> list[str]:
-    """The files that a run wrote, relative to its folder."""
+    """The files that lie where a run writes, relative to its folder."""
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     return sorted(n for n in names if n.startswith(tuple(_TYPES)) and not n.endswith(PARTIAL))
+
+
+def _written_hashes(folder: Path) -> dict[str, str]:
+    """The hashes that the run's files had when they were written, and still have."""
+    written = journal.read(folder)
+    names = sorted(set(written) - {layout.SUMMARY, *layout.INDEXES})
+    for name in names:
+        # A change that keeps the size and date would still fail the hash that is indexed.
+        if not written[name].is_intact(folder, trust_stamp=True):
+            raise LrdbenchError(
+                f"{folder / name} was changed during the run; the same command rebuilds the folder"
+            )
+    return {name: written[name].sha256 for name in names}
 
 
 def seal(manifest: Manifest, folder: Path) -> None:
@@ -55,13 +70,10 @@ def seal(manifest: Manifest, folder: Path) -> None:
             "lrdbench_version": __version__,
         }
     )
-    for leftover in folder.rglob(f"*{PARTIAL}"):
+    for leftover in filter(is_partial, folder.rglob(f".*{PARTIAL}")):
         leftover.unlink()
-    # An index cannot hold its own hash.
-    indexes = (layout.INDEX, layout.ARTEFACTS, layout.csv_twin(layout.ARTEFACTS))
-    hashes = {name: sha256(folder / name) for name in folder_files(folder)}
-    hashes |= {layout.SUMMARY: hashlib.sha256(summary).hexdigest(), **dict.fromkeys(indexes, "")}
-    write_index(folder, index_rows(folder.name, hashes))
+    hashes = _written_hashes(folder) | {layout.SUMMARY: hashlib.sha256(summary).hexdigest()}
+    write_index(folder, index_rows(folder.name, hashes | dict.fromkeys(layout.INDEXES, "")))
     write_bytes(folder / layout.SUMMARY, summary)
 
 
@@ -71,7 +83,7 @@ def index_rows(run_id: str, hashes: dict[str, str]) -> pd.DataFrame:
             "artefact_id": [f"{run_id}_{name.replace('/', '_')}" for name in hashes],
             "run_id": run_id,
             "artefact_type": [
-                next(t for p, t in _TYPES.items() if n.startswith(p)) for n in hashes
+                next((t for p, t in _TYPES.items() if n.startswith(p)), "other") for n in hashes
             ],
             "format": [name.rpartition(".")[2] for name in hashes],
             "path": list(hashes),

@@ -1,13 +1,17 @@
 """Files that appear whole or not at all, and the lock on a store."""
 
-import fcntl
-import hashlib
 import json
+import re
+import sys
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from lrdbench.core.errors import LrdbenchError
+from lrdbench.store import journal
+from lrdbench.store.journal import sha256 as sha256
 
 PARTIAL = ".partial"
 
@@ -19,6 +23,7 @@ def atomic(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
     try:
         yield partial
+        journal.record(partial, path)
         partial.replace(path)
     except OSError as error:
         if error.filename in (None, str(partial)):
@@ -26,6 +31,11 @@ def atomic(path: Path) -> Iterator[Path]:
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def is_partial(path: Path) -> bool:
+    """Whether this is a temporary file of `atomic`, which a kill may leave behind."""
+    return bool(re.fullmatch(rf"\.[0-9a-f]{{32}}\{PARTIAL}", path.name))
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -37,18 +47,34 @@ def json_bytes(value: Any) -> bytes:
     return json.dumps(value, indent=2, ensure_ascii=False, default=str).encode() + b"\n"
 
 
-def sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+def require_file_locks() -> None:
+    try:
+        import fcntl  # noqa: F401
+    except ImportError:
+        raise LrdbenchError(
+            "campaigns (run, analyse, score, clean and BenchmarkRunner.run) need Linux or macOS; "
+            "on Windows, install lrdbench inside WSL. estimate, simulate and diagnose need neither"
+        ) from None
 
 
 @contextmanager
 def locked(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
     """The kernel drops this lock with its process, so a killed run leaves nothing to clean up."""
+    require_file_locks()
+    import fcntl
+
     with path.open("a") as stream:
         try:
             fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             on_wait()
             fcntl.flock(stream, fcntl.LOCK_EX)
+        except OSError as error:
+            # Lustre is often mounted so, and a cluster may have no other shared file system.
+            print(
+                f"warning=the file system of {path.parent} has no locks (flock: {error.strerror}); "
+                "going on without one, so start no other run or clean on this store meanwhile",
+                file=sys.stderr,
+                flush=True,
+            )
         yield

@@ -13,6 +13,7 @@ A part's footer lists its records, so a file is its own index and a truncated on
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -34,6 +35,16 @@ MARKER = "lrdbench-store.json"
 _FOOTER_KEY = b"lrdbench"
 _MIXED = "mixed"
 
+# A store may share its folder with the user's files. Only names of these forms are ours.
+_KEY = "[0-9a-f]{20}"
+_PART = re.compile(rf"({_KEY}_\d+-\d+|{_MIXED}_{_KEY})r*\.parquet")
+_OUR_NAMES = re.compile(
+    rf"({RECORDS}|({FITS}|{RESCALED}|{DIAGNOSES})/{_KEY})/{_PART.pattern}"
+    rf"|{MODELS}/{_KEY}\.(model|json)"
+    rf"|{CALIBRATION}/{_KEY}\.parquet"
+    rf"|{RUNS}/[a-z0-9-]+-[0-9a-f]{{10}}-[0-9a-f]{{6}}\.json"
+)
+
 
 @dataclass
 class Footer:
@@ -54,11 +65,25 @@ def part_name(spans: list[Span], taken: Collection[str]) -> str:
     return f"{name}.parquet"
 
 
+def has_our_name(path: Path, root: Path) -> bool:
+    return bool(_OUR_NAMES.fullmatch(path.relative_to(root).as_posix()))
+
+
+def is_foreign_parquet(path: Path) -> bool:
+    """A sound Parquet file without our footer. One that cannot be read may be ours, cut short."""
+    import pyarrow.parquet as pq
+
+    try:
+        return _FOOTER_KEY not in (pq.read_metadata(path).metadata or {})
+    except (OSError, ValueError):
+        return False
+
+
 def scan(folder: Path, cells: Collection[str]) -> Iterator[tuple[Path, Footer | None]]:
     """The parts that may hold these cells. A damaged one has no footer."""
     for path in sorted(folder.glob("*.parquet")):
         prefix = path.name.partition("_")[0]
-        if prefix in cells or prefix == _MIXED:
+        if (prefix in cells or prefix == _MIXED) and _PART.fullmatch(path.name):
             yield path, read_footer(path)
 
 

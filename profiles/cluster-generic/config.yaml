@@ -2,9 +2,9 @@
 # Needs the cluster extra. The commands are SLURM's; copy this folder and put in your own.
 __use_yte__: true
 __definitions__:
-  - from lrdbench.campaign.preflight import check_command_line; check_command_line()
+  - from lrdbench.campaign import preflight; preflight.check_command_line()
 
-executor: cluster-generic
+executor: ?preflight.executor("cluster-generic", extra="cluster")
 cluster-generic-submit-cmd: >-
   sbatch --parsable --job-name=lrdbench-{rule} --mem={resources.mem_mb}
   --time={resources.runtime} --output=.snakemake/log/job-%j.log

@@ -2,12 +2,12 @@
 # Needs the slurm extra. Copy this folder to add your site's partition and account.
 __use_yte__: true
 __definitions__:
-  - from lrdbench.campaign.preflight import check_command_line; check_command_line()
+  - from lrdbench.campaign import preflight; preflight.check_command_line()
 
-executor: slurm
-# The default, sacct, waits for ever where accounting is off.
-slurm-status-command: squeue
-slurm-init-seconds-before-status-checks: 5
+executor: ?preflight.executor("slurm", extra="slurm")
+# sacct where accounting is on, and squeue elsewhere.
+slurm-status-command: ?preflight.slurm_status_command()
+slurm-init-seconds-before-status-checks: 10
 seconds-between-status-checks: 5
 # default-resources: {slurm_partition: short, slurm_account: my_project}
 # Memory and time follow from the work in a job, and double with each retry.

@@ -1,7 +1,3 @@
-def shard(kind):
-    return f"{STORE}/{kind}/" + "{key}/{part}.parquet"
-
-
 rule fit:
     """Fit one estimator to one record, or to a range of records in a large campaign."""
     input:

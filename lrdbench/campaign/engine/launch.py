@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+from lrdbench.campaign.engine import profiles
 from lrdbench.campaign.engine.session import BASE_DIR_KEY, MANIFEST_KEY, Session
 from lrdbench.campaign.engine.snakemake_link import run_snakemake
 from lrdbench.campaign.planning.campaign import Campaign
 from lrdbench.core import bundle
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.manifest.model import Manifest
+from lrdbench.store.files import require_file_locks
 
 
 def launch(
@@ -23,14 +25,18 @@ def launch(
 ) -> Session:
     """Run to a finished folder. ``extra`` arguments go to Snakemake as they are."""
     assert manifest.path
+    require_file_locks()
+    workflow_profile = profiles.find_profile(profile)
+    if profile == "default" and profiles.options(extra).profile is None:
+        profiles.leave_site_profile()
+    profiles.check_profiles(extra)
     if not os.access(".", os.W_OK):
         raise LrdbenchError(f"{Path.cwd()} is not writable, and Snakemake keeps its logs there")
     plain = profile == "default" and not extra
     session = Session(Campaign(manifest), progress=plain and sys.stderr.isatty())
-    bundled = bundle.PROFILES / profile
     arguments = [
         f"--snakefile={bundle.SNAKEFILE}",
-        f"--workflow-profile={bundled if bundled.is_dir() else profile}",
+        f"--workflow-profile={workflow_profile}",
         *([f"--cores={cores}"] if cores else []),
         "--config",
         f"{MANIFEST_KEY}={quote(str(manifest.path))}",

@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from urllib.parse import unquote
 
 from lrdbench.campaign.engine import console
+from lrdbench.campaign.engine.profiles import check_profiles
 from lrdbench.campaign.engine.snakemake_link import Engine
 from lrdbench.campaign.engine.workers import Workers
 from lrdbench.campaign.jobs import run_folder
@@ -24,6 +25,7 @@ from lrdbench.campaign.planning.resources import request
 from lrdbench.core.errors import InputError, LrdbenchError
 from lrdbench.runs import layout
 from lrdbench.runs.contract import required_files
+from lrdbench.runs.repair import repair, writing
 from lrdbench.store import parts
 
 # How `lrdbench run` names its manifest. With --configfile, Snakemake would parse it as well.
@@ -74,6 +76,7 @@ class Session:
         campaign = self.campaign
         self._resources.enter_context(parts.opened(campaign.writable_stores, console.note_waiting))
         campaign.folder.mkdir(parents=True, exist_ok=True)
+        console.note("note", repair(campaign.folder))
         plan = make_plan(campaign, cluster=self.engine.submits_to_cluster, discard=True)
         save_plan(plan)
         return plan
@@ -159,6 +162,7 @@ class Session:
         return (self.campaign.folder / layout.SUMMARY).exists()
 
     def start(self) -> None:
+        self._resources.enter_context(writing(self.campaign.folder))
         if self.engine.submits_to_cluster:
             return  # Snakemake's own handlers cancel the submitted jobs
         self.engine.lift_rate_limit()
@@ -235,5 +239,6 @@ def _campaign_from(engine: Engine) -> Campaign:
         )
     manifest = load_manifest(files[0])
     if engine.is_main:
+        check_profiles()
         console.note("warning", manifest.warnings)
     return Campaign(manifest)

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 import pebble
 
+from lrdbench.campaign.engine.host import make_room_for_sockets
 from lrdbench.core.errors import LrdbenchError
 
 T = TypeVar("T")
@@ -75,6 +76,7 @@ class Workers:
         # A new process imports its parent's script, here all of Snakemake, unless it is this.
         sys.modules["__main__"].__spec__ = ModuleSpec("__main__", None)
         multiprocessing.set_forkserver_preload(["lrdbench.campaign.engine.preload"])
+        make_room_for_sockets()
         multiprocessing.forkserver.ensure_running()
         # The stages that write the run folder come one after another, and share their imports.
         self.for_run_folder = Worker()

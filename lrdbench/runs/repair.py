@@ -1,0 +1,107 @@
+"""Before a run uses an existing folder: empty it of our files, unless all are as we wrote them.
+
+Nothing of the user's is lost. An edited file is moved aside, and so is an added one that could be
+taken for ours. Other added files stay, and are never indexed.
+"""
+
+import csv
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from lrdbench.runs import layout
+from lrdbench.runs.contract import index_problems, reserved_names
+from lrdbench.store import journal
+from lrdbench.store.files import is_partial
+from lrdbench.store.journal import Written
+
+SET_ASIDE = ".set-aside"
+
+
+def repair(folder: Path) -> list[str]:
+    """Returns notes for the user. The workflow makes again whatever is removed."""
+    indexed = _indexed(folder)
+    written = indexed | journal.read(folder)
+    differing = [name for name, entry in written.items() if not entry.is_intact(folder)]
+    finished = (folder / layout.SUMMARY).is_file()
+    if finished and index_problems(folder):
+        differing += layout.INDEXES
+    # Only the index lists every name that this run will write.
+    added = [
+        name
+        for name in _files_in_our_folders(folder)
+        if name not in written
+        and (name.removeprefix(f"{layout.COMPANION}/") in reserved_names() or not indexed)
+    ]
+    if not differing and not added:
+        return []
+    changed = [name for name in dict.fromkeys((*differing, *added)) if (folder / name).exists()]
+    notes = []
+    if finished or changed:
+        names = sorted({*differing, *added})
+        more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
+        notes.append(f"rebuilding {folder}, which differs in {', '.join(names[:3])}{more}")
+    if changed:
+        notes.append(
+            f"the files that were edited or added are kept in {_set_aside(folder, changed)}"
+        )
+    # The summary goes first, so that a kill here leaves nothing that looks finished.
+    journal.begin(folder, indexed.values())
+    for name in (layout.SUMMARY, *written):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            (folder / name).unlink()
+    journal.end(folder)
+    return notes
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Keep a journal. It inherits the index, for a run that redoes only some of the files."""
+    journal.begin(folder, _indexed(folder).values())
+    try:
+        yield
+    finally:
+        if (folder / layout.SUMMARY).is_file():
+            journal.end(folder)
+
+
+def _indexed(folder: Path) -> dict[str, Written]:
+    for name in (layout.INDEX, layout.csv_twin(layout.ARTEFACTS)):
+        with (
+            suppress(OSError, ValueError, KeyError, csv.Error),
+            (folder / name).open(encoding="utf-8", newline="") as stream,
+        ):
+            rows = [Written(row["path"] or "", row["hash"]) for row in csv.DictReader(stream)]
+            rows = [row for row in rows if row.sha256 or row.name in layout.INDEXES]
+            # An index that was tampered with must not lead us to files elsewhere.
+            if ours := {row.name: row for row in rows if _is_in_our_folders(row.name)}:
+                return ours
+    return {}
+
+
+@cache
+def _our_folders() -> set[str]:
+    return {name.partition("/")[0] for name in (*reserved_names(), *layout.RENDERED)}
+
+
+def _is_in_our_folders(name: str) -> bool:
+    parts = PurePosixPath(name).parts
+    return bool(parts) and parts[0] in _our_folders() and ".." not in parts
+
+
+def _files_in_our_folders(folder: Path) -> list[str]:
+    tops = [folder / top for top in _our_folders()]
+    paths = [path for top in tops for path in (top, *top.rglob("*")) if path.is_file()]
+    return [path.relative_to(folder).as_posix() for path in paths if not is_partial(path)]
+
+
+def _set_aside(folder: Path, names: list[str]) -> Path:
+    (folder.parent / SET_ASIDE).mkdir(exist_ok=True)
+    home = Path(tempfile.mkdtemp(prefix=f"{folder.name}-", dir=folder.parent / SET_ASIDE))
+    for name in names:
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(folder / name, home / name)
+    return home

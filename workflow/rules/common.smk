@@ -1,0 +1,2 @@
+def shard(kind):
+    return f"{STORE}/{kind}/" + "{key}/{part}.parquet"
