@@ -1,7 +1,7 @@
 """Run a benchmark campaign: snakemake --configfile MANIFEST"""
 
 from lrdbench.campaign.engine.session import Session
-from lrdbench.campaign.jobs import calibrate, publish, run_folder, stage, train
+from lrdbench.campaign.jobs import calibrate, publish, run_folder, stage, train, white_noise
 from lrdbench.runs import layout
 from lrdbench.store import parts
 

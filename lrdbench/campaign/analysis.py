@@ -13,7 +13,6 @@ from lrdbench.core.errors import InputError, ManifestError
 from lrdbench.core.identity import digest, slug
 from lrdbench.manifest.document import parse_document
 from lrdbench.manifest.model import Manifest
-from lrdbench.records.sources import Observed
 from lrdbench.store.files import write_bytes
 
 _WITH_STANDARD_ERROR = ("WhittleFGN", "WhittleARFIMA", "LocalWhittle", "GPH", "WaveletVeitchAbry")
@@ -75,23 +74,23 @@ def benchmark_manifest(analysis: Manifest, out: Path) -> dict[str, Any]:
     from lrdbench.diagnosis.lookalike import lookalike
     from lrdbench.diagnosis.verdict import diagnose
 
-    found = [cell.source.series for cell in analysis.cells if isinstance(cell.source, Observed)]
+    found = [cell.record_ids(range(1))[0] for cell in analysis.cells]
     if len(found) > 1:
-        names = ", ".join(series.record_id for series in found[:10])
+        names = ", ".join(found[:10])
         raise InputError(f"--benchmark models one series; choose a file and a --column ({names})")
-    series = found[0]
-    model = lookalike(diagnose(series.values, kind=series.kind, series=series.record_id))
+    name, cell = found[0], analysis.cells[0]
+    model = lookalike(diagnose(cell.values(range(1))[0], kind=cell.spec.kind, series=name))
     fewest, most = _REPLICATES
-    replicates = min(max(_BENCHMARK_SAMPLES // series.values.size, fewest), most)
+    replicates = min(max(_BENCHMARK_SAMPLES // cell.spec.n, fewest), most)
     generators = [entry | {"replicates": replicates} for entry in model["generators"]]
     return {
-        "manifest_id": f"like-{slug(series.record_id)}",
-        "name": f"Series like {series.record_id}",
+        "manifest_id": f"like-{slug(name)}",
+        "name": f"Series like {name}",
         "description": "The model fitted to the series, simulated over nearby values of H.",
         "mode": "stress_test" if model["operators"] else "ground_truth",
         "source": {"type": "generator_grid", "generators": generators},
         **({"contamination": {"operators": model["operators"]}} if model["operators"] else {}),
-        "estimators": [{"name": name, "params": {"n_bootstrap": 0}} for name in _CANDIDATES],
+        "estimators": [{"name": each, "params": {"n_bootstrap": 0}} for each in _CANDIDATES],
         "metrics": ["bias", "rmse", "validity_rate"],
         "leaderboards": [
             {"name": "accuracy", "component_metrics": ["rmse"], "weights": {"rmse": 1}}

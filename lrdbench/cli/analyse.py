@@ -11,6 +11,7 @@ import typer
 
 from lrdbench.campaign.engine import console
 from lrdbench.cli.campaigns import Cores
+from lrdbench.cli.estimates import print_estimates, white_noise_lines
 from lrdbench.readers.options import SeriesFile
 from lrdbench.runs import layout
 
@@ -58,6 +59,10 @@ def analyse(
     column: Annotated[
         list[str] | None, typer.Option(help="Repeat for several; by default every numeric one.")
     ] = None,
+    preset: Annotated[
+        str | None,
+        typer.Option(help="The usual analysis of a field: hrv, eeg, volatility or climate."),
+    ] = None,
     out: Annotated[Path, typer.Option(help="Where the manifest and the run go.")] = Path("reports"),
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
     benchmark: Annotated[
@@ -69,11 +74,15 @@ def analyse(
     """Say whether each series in the files has long memory, how much, and how surely."""
     from lrdbench.campaign import analysis
     from lrdbench.campaign.engine.launch import launch
+    from lrdbench.campaign.presets import with_preset
 
     options = {key: value for key, value in reader.items() if value is not None}
     if "transform" in options:
         options["transform"] = [analysis.parse_step(text) for text in options["transform"]]
     mapping = analysis.analysis_manifest(list(dict.fromkeys(files)), column or [], options, out)
+    if preset:
+        mapping = with_preset(mapping, preset)
+        console.note("note", [mapping["description"]])
     manifest = analysis.checked(mapping, out)
     pointers = {}
     if benchmark:
@@ -84,7 +93,12 @@ def analyse(
     manifest = analysis.saved(manifest)
     folder = launch(manifest, cores=cores).campaign.folder
     pointers |= {"manifest": manifest.path, "html_report": folder / layout.REPORT}
-    _print_verdicts(folder, as_json)
+    if manifest.settings.diagnose:
+        _print_verdicts(folder, as_json)
+    else:
+        print_estimates(folder, as_json)
+    for line in white_noise_lines(folder):
+        print(line, file=sys.stderr if as_json else sys.stdout)
     console.print_pairs(pointers, sys.stderr if as_json else sys.stdout)
 
 

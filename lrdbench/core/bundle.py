@@ -9,6 +9,7 @@ SNAKEFILE = ROOT / "Snakefile"
 PROFILES = ROOT / "profiles"
 MANIFEST_SCHEMA = ROOT / "configs" / "contracts" / "manifest_schema.json"
 OUTPUT_CONTRACT = ROOT / "configs" / "contracts" / "output_contract.json"
+PRESETS = ROOT / "configs" / "presets"
 STARTER = ROOT / "configs" / "starter.yaml"
 
 

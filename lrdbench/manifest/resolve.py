@@ -54,6 +54,8 @@ def resolve(document: Document, path: Path | None, base_dir: Path, known: Catalo
     check_uncertainty(document, known.metrics, metrics)
     _check_report(document, known.figures, base_dir)
     _check_size(document, sum(cell.size for cell in cells) * len(estimators))
+    if document.data.get("white_noise_reference") and mode not in (None, Mode.OBSERVATIONAL):
+        document.error(("white_noise_reference",), "is for recordings; here, add fGn with H = 0.5")
     if document.data.get("segmentation"):
         document.warn(("segmentation",), "this key has no effect: nothing is segmented")
 

@@ -226,6 +226,12 @@ class ManifestSettings(Settings):
     uncertainty: Uncertainty = Uncertainty.model_construct()
     ml_training: Training = Training.model_construct()
     diagnose: bool = Field(False, description="Judge whether each series has long memory.")
+    white_noise_reference: int = Field(
+        0,
+        ge=0,
+        le=100_000,
+        description="Series of white noise to put through the recordings' steps.",
+    )
     report: Report = Report.model_construct()
     execution: Execution = Execution.model_construct()
     seeds: Seeds = Seeds.model_construct()

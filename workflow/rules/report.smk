@@ -11,10 +11,23 @@ rule tabulate:
         session.write(rule, run_folder.tabulate)
 
 
+rule compare_with_noise:
+    """Put white noise through the recordings' steps and estimators."""
+    input:
+        rules.collect.output,
+    output:
+        session.in_run(layout.WHITE_NOISE, layout.csv_twin(layout.WHITE_NOISE)),
+    resources:
+        **session.needs(run_folder.cost),
+    run:
+        session.write(rule, white_noise.write)
+
+
 rule report:
     """Draw the figures, and write the LaTeX tables and the HTML report."""
     input:
         rules.tabulate.output,
+        rules.compare_with_noise.output if session.campaign.manifest.settings.white_noise_reference else [],
     output:
         session.in_run(layout.REPORT),
     resources:

@@ -77,8 +77,8 @@ def _calendar(draw: Draw, harmonics: int) -> Season:
     step = float(np.median(np.diff(dated))) if dated.size > 1 else YEAR
     has_years = np.ptp(dated) + step >= 2 * YEAR - 2 * DAY
     has_days = step <= DAY / 2 and np.ptp(dated) + step >= 2 * DAY
-    if step > 0.6 * YEAR:
-        raise ValueError("values a year or more apart have no season to remove")
+    if step > 0.6 * YEAR:  # there is no season, only a mean
+        return _by_place(np.zeros(seconds.size, dtype=np.int64))
     if not (has_years or has_days):
         raise ValueError("the series must span two years")
     seconds = np.nan_to_num(seconds)

@@ -15,6 +15,7 @@ from lrdbench.report.html.sections import audit, metrics
 from lrdbench.report.html.sections.companion import suited
 from lrdbench.report.html.sections.series import series
 from lrdbench.report.html.sections.summary import summary, synopsis
+from lrdbench.report.html.sections.white_noise import white_noise
 from lrdbench.report.views.study import Study
 from lrdbench.runs.companion import Companion
 
@@ -48,6 +49,7 @@ def page(
     sections = [
         summary(study, main, omitted),
         suited(study, companion),
+        white_noise(study),
         series(study, values),
         metrics.accuracy(study),
         metrics.stress(study),

@@ -1,0 +1,10 @@
+description: >-
+  The memory of a climate series once its season is removed, and its trend with an interval that
+  allows for that memory.
+series:
+  transform: [anomalies]
+estimators:
+  - {name: LocalWhittle, params: {ci_method: asymptotic}}
+  - {name: GPH, params: {ci_method: asymptotic}}
+  # Order 2 is blind to a straight trend.
+  - {name: DFA, params: {detrend_order: 2, n_bootstrap: 0}}
