@@ -19,6 +19,7 @@ _HOMES = {
     "ManifestError": "core.errors",
     "MetricBundle": "core.results",
     "Run": "core.results",
+    "compare": "runs.comparing",
     "diagnose": "diagnosis.verdict",
     "estimate": "estimators.api",
     "estimate_batch": "estimators.api",

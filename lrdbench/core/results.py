@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -82,11 +83,14 @@ class Run(Evidence):
         ``leaderboard, estimator_name, rank, score, rank_low, rank_high, share_first``, then
         ``metric__<component>`` (its balanced-global value), ``loss__<component>`` (what is ranked;
         lower is better), ``rank__<component>`` and ``target_estimand``. The three resampled
-        columns are empty if a stratum has only one unit.
+        columns are empty if a stratum has only one unit, as is ``share_outright``. ``tied`` marks
+        a score that another estimator has too.
     diagnosis
         A row a record when the manifest has ``diagnose: true``, else None.
     training
         The content of ``ml_models/training_summary.json``; empty if nothing was trained.
+    grids
+        Each estimator that comes from a ``grid`` -> its values of the grid's parameters.
     """
 
     run_id: str
@@ -96,6 +100,24 @@ class Run(Evidence):
     diagnosis: pd.DataFrame | None = None
     training: dict[str, Any] = field(default_factory=dict)
     environment: dict[str, Any] = field(default_factory=dict)
+    grids: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        """One tidy table, with a row for each record and estimator.
+
+        It has the columns of ``estimates``; ``truth`` and ``error``, on the estimator's own scale;
+        the record's ``stratum``, ``replicate`` and ``source_name``; the design and the labels,
+        from ``strata``; and a column for each parameter of an estimator's ``grid``. A name that
+        is already taken gets the prefix ``stratum_`` or ``estimator_``.
+
+        Examples
+        --------
+        >>> run.fits.groupby(["estimator_name", "H"], observed=True)["error"].mean()
+        """
+        from lrdbench.core.fit_table import fit_table
+
+        return fit_table(self.estimates, self.records, self.strata, self.truths, self.grids)
 
     def __repr__(self) -> str:
         return f"Run({self.run_id!r}, {len(self.records)} records, {len(self.estimates)} fits)"

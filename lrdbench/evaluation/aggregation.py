@@ -9,7 +9,7 @@ from lrdbench.evaluation.measurement import Measurement, measure, requests
 from lrdbench.evaluation.monte_carlo import monte_carlo_errors
 from lrdbench.evaluation.summaries import Means, sum_by
 from lrdbench.evaluation.tables import TEXT, Coded, Table
-from lrdbench.manifest.model import Manifest
+from lrdbench.manifest.outline import StudyDescription
 
 _METRIC_ROW = {
     "estimator_name": TEXT,
@@ -22,7 +22,7 @@ STRATUM_COUNTS = ("n_strata_attempted", "n_strata_included")
 
 
 @np.errstate(all="ignore")
-def evaluate(evidence: Evidence, manifest: Manifest) -> tuple[pd.DataFrame, pd.DataFrame]:
+def evaluate(evidence: Evidence, manifest: StudyDescription) -> tuple[pd.DataFrame, pd.DataFrame]:
     """``per_series`` and ``aggregate`` of a `MetricBundle`, without the columns of the strata."""
     fits = Fits(evidence, manifest)
     record = pd.CategoricalDtype(fits.record_ids.rename(None))

@@ -16,14 +16,13 @@ from lrdbench.evaluation.terms import Grid, Positions
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lrdbench.manifest.model import Manifest
-    from lrdbench.records.cells import Cell
+    from lrdbench.manifest.outline import StudyDescription
 
 
 @dataclass(frozen=True, repr=False)
 class Fits:
     evidence: Evidence
-    manifest: Manifest
+    manifest: StudyDescription
 
     @cached_property
     def names(self) -> list[str]:
@@ -113,9 +112,13 @@ class Fits:
         inside = (low <= self.truth) & (self.truth <= high)
         return np.where(np.isfinite(low) & self.has_truth, inside, np.nan)
 
-    def of_cells(self, describe: Callable[[Cell], Any]) -> Grid:
-        """A property of each record's cell, as a vector."""
+    def of_cells(self, describe: Callable[[Any], Any]) -> Grid:
+        """A property of each record's cell or its outline, as a vector."""
         return np.array([describe(cell) for cell in self.manifest.cells])[self.stratum]
+
+    def has_key(self, key: str, *values: Any) -> Grid:
+        """For each stratum, whether its column ``key`` holds one of these values."""
+        return self.evidence.strata.reindex(columns=[key])[key].isin(values).to_numpy()
 
     def locate(self, record_ids: pd.Series) -> Positions:
         return self.record_ids.get_indexer(record_ids.astype("str"))

@@ -14,7 +14,7 @@ from lrdbench.evaluation.resampling import GlobalDraws, Resampler
 from lrdbench.evaluation.summaries import Means
 from lrdbench.evaluation.tables import TEXT, Coded, Table
 from lrdbench.evaluation.terms import Grid, Rule
-from lrdbench.manifest.model import Manifest
+from lrdbench.manifest.outline import StudyDescription
 from lrdbench.manifest.settings import Leaderboard
 
 RANK_RESAMPLES = 1000
@@ -40,12 +40,12 @@ class _Component:
     loss: Grid
 
 
-def rank(evidence: Evidence, manifest: Manifest) -> pd.DataFrame:
+def rank(evidence: Evidence, manifest: StudyDescription) -> pd.DataFrame:
     """The manifest's leaderboards, one after another."""
     return _table(Fits(evidence, manifest), manifest.settings.leaderboards)
 
 
-def rank_by(evidence: Evidence, manifest: Manifest, board: Leaderboard) -> pd.DataFrame:
+def rank_by(evidence: Evidence, manifest: StudyDescription, board: Leaderboard) -> pd.DataFrame:
     """One leaderboard, which need not be in the manifest."""
     return _table(Fits(evidence, manifest), [board])
 

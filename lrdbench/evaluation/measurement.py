@@ -13,7 +13,8 @@ from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import METRICS, Metric
 from lrdbench.evaluation.summaries import Sample
 from lrdbench.evaluation.terms import Grid, Terms
-from lrdbench.manifest.model import Manifest, MetricRequest
+from lrdbench.manifest.model import MetricRequest
+from lrdbench.manifest.outline import StudyDescription
 
 # Where entries without a label disagree on one of these, the smallest applies to all.
 _SHARED_MINIMA = ("min_estimators", "min_variants")
@@ -69,12 +70,12 @@ def measure(fits: Fits, request: MetricRequest) -> Iterator[Measurement]:
         )
 
 
-def requests(manifest: Manifest) -> dict[str, MetricRequest]:
+def requests(manifest: StudyDescription) -> dict[str, MetricRequest]:
     """The manifest's metrics by label."""
     return {entry.label: request_for(entry.label, manifest) for entry in manifest.metrics}
 
 
-def request_for(label: str, manifest: Manifest) -> MetricRequest:
+def request_for(label: str, manifest: StudyDescription) -> MetricRequest:
     """The metric with this label. One that is derived from a listed metric need not be listed."""
     listed = {entry.label: entry for entry in manifest.metrics}
     name = listed[label].name if label in listed else label
@@ -88,7 +89,7 @@ def request_for(label: str, manifest: Manifest) -> MetricRequest:
     return MetricRequest(name, tuple(dict.fromkeys(levels)), params)
 
 
-def _arguments(request: MetricRequest, manifest: Manifest) -> Params:
+def _arguments(request: MetricRequest, manifest: StudyDescription) -> Params:
     params = {key: value for key, value in request.params.items() if key != "label"}
     if request.label == request.name:
         unlabelled = [other.params for other in manifest.metrics if other.label == other.name]

@@ -11,6 +11,8 @@ from lrdbench.evaluation.terms import Grid
 
 # An error from this many resamples is itself uncertain by about 3.5%.
 ERROR_RESAMPLES = 400
+# With fewer replicates, errors and ranks are too rough to call one estimator better.
+FEWEST_REPLICATES = 20
 _STEP = 1e-100
 
 

@@ -51,13 +51,8 @@ class Sample:
         both = self.counted[:, left] & self.counted[:, right]
         parts = np.concatenate([self.parts[:, :, left], self.parts[:, :, right]])
         parts *= both
-        transform, combine = self.rule.transform, self.rule.combine
-        rule = replace(
-            self.rule,
-            transform=lambda x: np.concatenate([transform(half) for half in np.split(x, 2)]),
-            combine=lambda x: np.subtract(*(combine(half) for half in np.split(x, 2))),
-        )
         statistics = [[row[at] for at in side] for side in (left, right) for row in self.statistics]
+        rule = self.rule.of_difference()
         return replace(self, parts=parts, counted=both, rule=rule, statistics=statistics)
 
 

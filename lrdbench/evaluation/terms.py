@@ -1,7 +1,7 @@
 """What a metric returns: a term for each record, and the rule that summarises them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,14 @@ class Rule:
     @property
     def has_stratum_rows(self) -> bool:
         return not self.pooled and self.worst_of is None
+
+    def of_difference(self) -> "Rule":
+        """For two sets of parts, one after the other: the first's value minus the second's."""
+        return replace(
+            self,
+            transform=lambda x: np.concatenate([self.transform(half) for half in np.split(x, 2)]),
+            combine=lambda x: np.subtract(*(self.combine(half) for half in np.split(x, 2))),
+        )
 
     def groups(self, strata: Positions) -> Iterator[tuple[int, Grid | slice]]:
         """Each group that is averaged on its own, and which of these strata are in it."""

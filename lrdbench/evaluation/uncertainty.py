@@ -20,7 +20,8 @@ from lrdbench.evaluation.resampling import (
 from lrdbench.evaluation.summaries import Means, Sample, sum_by
 from lrdbench.evaluation.tables import TEXT, Coded, Table
 from lrdbench.evaluation.terms import Grid, Rule
-from lrdbench.manifest.model import Manifest, MetricRequest
+from lrdbench.manifest.model import MetricRequest
+from lrdbench.manifest.outline import StudyDescription
 
 _COLUMNS = {
     "estimator_name": TEXT,
@@ -49,7 +50,7 @@ class _Columns:
 
 
 @np.errstate(all="ignore")
-def bootstrap(evidence: Evidence, manifest: Manifest) -> pd.DataFrame:
+def bootstrap(evidence: Evidence, manifest: StudyDescription) -> pd.DataFrame:
     """``uncertainty`` of a `MetricBundle`, without the columns of the strata."""
     settings, fits, table = manifest.settings.uncertainty, Fits(evidence, manifest), Table(_COLUMNS)
     for request in requests(manifest).values() if settings.active else ():

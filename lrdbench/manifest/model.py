@@ -66,6 +66,9 @@ class MetricRequest:
     levels: tuple[float, ...]
     # Checked, with defaults filled in.
     params: Params
+    # A user's function, as the manifest gives it, and what its entry says of it.
+    function: str | None = None
+    maximise: bool = False
 
     @property
     def label(self) -> str:

@@ -109,6 +109,10 @@ class Outline(Expansion):
         return self.settings.seeds.global_seed
 
 
+# Metrics and ranks can be computed from either, except users' metrics, which need their code.
+StudyDescription = Manifest | Outline
+
+
 def outline_of(manifest: Manifest) -> Outline:
     bounded = any(request.name in ("rmse", "efficiency") for request in manifest.metrics)
     return Outline(

@@ -176,6 +176,7 @@ def _keys(cell):
     if cell.correction:
         keys["preprocessing_operator"] = cell.correction.name
         keys["preprocessing_kind"] = cell.correction.operator.correction_kind
+        keys["correction_target"] = cell.correction.operator.correction_target
     return keys
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +13,6 @@ from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import SYNTHETIC, metric
 from lrdbench.evaluation.terms import Grid, Terms, error_ratio, of_partner, where_defined
 from lrdbench.records.registry import PREPROCESSING
-
-if TYPE_CHECKING:
-    from lrdbench.records.cells import Cell
 
 correction_metric = partial(
     metric, topic=Topic.CORRECTION, modes=SYNTHETIC, table="correction_metrics"
@@ -84,14 +80,10 @@ def oracle_gap(
 
 
 def _corrected(fits: Fits, kind: str, name: str | None, target: str | None) -> Grid:
-    def matches(cell: Cell) -> bool:
-        if cell.correction is None:
-            return False
-        operator = cell.correction.operator
-        return (
-            operator.correction_kind == kind
-            and name in (None, operator.name)
-            and target in (None, operator.correction_target)
-        )
-
-    return fits.of_cells(matches)
+    wanted = {
+        "preprocessing_kind": kind,
+        "preprocessing_operator": name,
+        "correction_target": target,
+    }
+    matches = [fits.has_key(key, value) for key, value in wanted.items() if value is not None]
+    return np.all(matches, axis=0)[fits.stratum]

@@ -119,7 +119,7 @@ def relative_stderr_error(fits: Fits) -> Terms:
             "squared_deviation": squared_deviations(point, fits.stratum),
         },
         rule=Rule(transform=relative, within="ratio_of_reported_to_empirical_sd"),
-        loss=Rule(transform=lambda variances: np.abs(relative(variances))),
+        loss=Rule(transform=lambda variances: distance(relative(variances), 0)),
     )
 
 

@@ -10,7 +10,7 @@ from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Mode
 from lrdbench.core.version import __version__
 from lrdbench.report.figures.palette import COLOURS
-from lrdbench.report.html.blocks import HtmlTable, Picture
+from lrdbench.report.html.blocks import HtmlTable, Picture, Section
 from lrdbench.report.html.sections import audit, metrics
 from lrdbench.report.html.sections.companion import suited
 from lrdbench.report.html.sections.series import series
@@ -79,6 +79,14 @@ def page(
         ]
         if figures or blocks:
             shown.append(replace(section, blocks=figures + blocks))
+    settings = study.outline.settings
+    return document(settings.name, synopsis(study), settings.description, shown, files)
+
+
+def document(
+    title: str, synopsis: str, description: str, sections: Sequence[Section], files: Sequence[str]
+) -> str:
+    """``files`` are those of the run folder that the page may link to."""
     environment = Environment(
         loader=PackageLoader("lrdbench.report.html"),
         autoescape=True,
@@ -90,8 +98,9 @@ def page(
     environment.filters["base64"] = lambda content: b64encode(content).decode()
     environment.globals.update(colours=COLOURS, files=set(files))
     return environment.get_template("report.html.j2").render(
-        settings=study.outline.settings,
-        synopsis=synopsis(study),
-        sections=shown,
+        title=title,
+        synopsis=synopsis,
+        description=description,
+        sections=sections,
         version=__version__,
     )

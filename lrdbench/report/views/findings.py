@@ -5,15 +5,16 @@ from collections.abc import Iterator
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
+from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.report.figures.charts import incomplete
 from lrdbench.report.html.blocks import Paragraph
 from lrdbench.report.views.counts import over_strata
 from lrdbench.report.views.failures import failures
 from lrdbench.report.views.ranking import (
-    FEWEST_REPLICATES,
     Contest,
     components,
     contenders,
+    leaders,
     like_for_like,
 )
 from lrdbench.report.views.study import Study
@@ -101,6 +102,9 @@ def board_standing(study: Study, name: str, board: pd.DataFrame) -> Paragraph:
     on = f"On {listing(map(metric_words, labels))}"
     if not study.simulated:
         text = f"{on}, {listing(close)} came first. Without a truth, that says nothing of accuracy."
+    elif len(tied := leaders(board)) > 1:
+        broken = f"; only the tie-break rule puts {tied[0]} ahead" * int(board["rank"].iloc[1] > 1)
+        text = f"{on}, {listing(tied)} tie for first place{broken}."
     elif study.replicates < FEWEST_REPLICATES:
         text = f"{on}, {listing(close)} could be first; there are too few replicates to say."
     elif len(close) > 1:

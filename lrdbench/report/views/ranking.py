@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from lrdbench.core.metric_traits import Topic
 from lrdbench.core.results import GLOBAL, Run
-from lrdbench.evaluation.leaderboards import rank_by
+from lrdbench.evaluation.leaderboards import rank, rank_by
+from lrdbench.manifest.outline import Outline
 from lrdbench.manifest.settings import Leaderboard
 from lrdbench.report.html.blocks import HtmlCell, HtmlTable, measured, quantity, whole
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.wording import (
-    CLASSIFICATION,
     DASH,
     DRIFTS,
     ERRORS,
@@ -21,12 +22,11 @@ from lrdbench.report.views.wording import (
     INCOMPLETE_NOTE,
     metric_title,
     number,
+    on_topic,
     percent,
 )
 
-# Resampling fewer replicates than this understates how far ranks could move.
-FEWEST_REPLICATES = 20
-_CRITERIA = (*ERRORS, *CLASSIFICATION[:2], *DRIFTS[:2], *FALSE_CALLS)
+_CRITERIA = (*ERRORS, *on_topic(Topic.CLASSIFICATION, headlines=True), *DRIFTS, *FALSE_CALLS)
 
 
 @dataclass(frozen=True)
@@ -74,13 +74,21 @@ def _rank(study: Study, metric: str, names: list[str]) -> pd.DataFrame:
     return rank_by(run, outline, board)
 
 
-def boards(run: Run) -> dict[str, pd.DataFrame]:
-    return dict(list(run.leaderboards.groupby("leaderboard", sort=False, observed=True)))
+def boards(run: Run, outline: Outline | None = None) -> dict[str, pd.DataFrame]:
+    """A run of release 0.1.0 counted a broken tie as a win; with its outline it is ranked again."""
+    table = rank(run, outline) if outline and "tied" not in run.leaderboards else run.leaderboards
+    return dict(list(table.groupby("leaderboard", sort=False, observed=True)))
+
+
+def leaders(board: pd.DataFrame) -> list[str]:
+    """Those with the best score, before any tie is broken."""
+    score = board.get("score", board["rank"])
+    return list(board["estimator_name"][score == score.min()])
 
 
 def contenders(board: pd.DataFrame) -> list[str]:
     """The leader, and those that other replicates could as well have put first."""
-    close = (board["rank"] == 1) | (board["rank_low"] == 1).fillna(False)
+    close = board["estimator_name"].isin(leaders(board)) | (board["rank_low"] == 1).fillna(False)
     names = list(board["estimator_name"])
     if close.sum() == 1 and (board["rank_high"].iloc[:1] > 1).any():
         return names[:2]
@@ -101,6 +109,14 @@ def board_table(
         "Rank": list(map(whole, board["rank"])),
         "Estimator": [HtmlCell(name, swatch=position.get(name)) for name in names],
     }
+    tied = board.get("score", board["rank"]).duplicated(keep=False)
+    if tied.any():
+        marks = zip(columns["Rank"], tied, strict=True)
+        columns["Rank"] = [cell._replace(aside="tie" * is_tied) for cell, is_tied in marks]
+        notes.append(
+            "“Tie” marks equal scores. Where their ranks differ, only the tie-break rule "
+            "separates them."
+        )
     if board["rank_low"].notna().all():
         bounds = zip(board["rank_low"], board["rank_high"], strict=True)
         columns["Rank interval"] = [
@@ -110,8 +126,12 @@ def board_table(
         columns["First in"] = [quantity(percent(share), share) for share in board["share_first"]]
         notes.append(
             "The rank interval holds 95% of the ranks when replicates are resampled; “first in” "
-            "is the share of those resamples that an estimator wins."
+            "is the share of those resamples that an estimator wins, with a tie split equally."
         )
+        outright = board.get("share_outright", board["share_first"])
+        if not np.allclose(outright, board["share_first"]):
+            columns["Alone in"] = [quantity(percent(share), share) for share in outright]
+            notes.append("“Alone in” leaves out the ties.")
     labels, aggregate = components(board), run.metrics.aggregate
     overall = aggregate[(aggregate["stratum"] == GLOBAL) & aggregate["estimator_name"].isin(names)]
     for label in labels:

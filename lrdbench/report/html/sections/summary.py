@@ -46,7 +46,7 @@ def synopsis(study: Study) -> str:
 
 
 def summary(study: Study, main: Picture | None, omitted: dict[str, str]) -> Section:
-    ranked, declared = contests(study), boards(study.run)
+    ranked, declared = contests(study), boards(study.run, study.outline)
     blocks: list[Any] = [*verdicts(study), *findings.spread(study)]
     blocks += [findings.first_place(study, contest) for contest in ranked]
     blocks += [findings.board_standing(study, name, board) for name, board in declared.items()]

@@ -1,0 +1,68 @@
+"""The ``compare`` command."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lrdbench.campaign.engine import console
+from lrdbench.core.errors import InputError
+
+if TYPE_CHECKING:
+    from lrdbench.report.html.blocks import HtmlTable
+
+app = typer.Typer()
+
+
+@app.command()
+def compare(
+    run_a: Annotated[Path, typer.Argument(help="The run folder before a change.")],
+    run_b: Annotated[Path, typer.Argument(help="The run folder after it.")],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", help="The page, with a CSV file beside it; by default beside RUN_B."
+        ),
+    ] = None,
+) -> None:
+    """Pair two runs by record, and give each difference with its Monte Carlo error."""
+    from lrdbench.core.identity import slug
+    from lrdbench.evaluation.comparison import compare_runs
+    from lrdbench.report import comparison as shown
+    from lrdbench.report.views.study import Study
+    from lrdbench.runs.comparing import opened
+    from lrdbench.runs.folder import write_csv
+    from lrdbench.store.files import write_bytes
+
+    (a, outline_a), (b, outline_b) = opened(run_a), opened(run_b)
+    names = (f"{slug(run.run_id[:-10])}-{slug(run.run_id[-10:])}" for run in (a, b))
+    page = output or b.path.resolve().parent / f"compare-{'-vs-'.join(names)}.html"
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--output must name an .html file, not {page}")
+    if any(page.resolve().is_relative_to(run.path.resolve()) for run in (a, b)):
+        raise InputError(f"{page} is inside a run folder, which is sealed; name another --output")
+    comparison, study = compare_runs(a, outline_a, b, outline_b), Study(a, outline_a)
+
+    print(f"A is {a.run_id}\nB is {b.run_id}\n")
+    _print_table(shown.overall_table(comparison, study))
+    print("", *(f"{each.lead} {each.text}" for each in shown.findings(comparison)), "", sep="\n")
+    console.note("note", comparison.notes)
+    table = page.with_suffix(".csv")
+    write_csv(table, comparison.table)
+    write_bytes(page, shown.page(comparison, study, b.run_id, table.name).encode())
+    console.print_pairs({"comparison_csv": table, "comparison_page": page})
+
+
+def _print_table(table: HtmlTable) -> None:
+    """Never wrapped or cut to the terminal's width, which would break numbers."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    sides = zip(table.columns, table.numeric, strict=False)
+    columns = (Column(title, justify="right" if numeric else "left") for title, numeric in sides)
+    drawn = Table(*columns, box=None, pad_edge=False)
+    for row in table.rows:
+        drawn.add_row(*(f"{cell.text} {cell.aside}".strip() for cell in row))
+    Console(width=1000, markup=False, emoji=False, highlight=False).print(drawn)
