@@ -2,6 +2,7 @@ import pytest
 from pybtex.database import parse_file
 
 from lrdbench.core.citations import BIBLIOGRAPHY, entries
+from lrdbench.estimators.intervals.registry import INTERVALS
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.evaluation.registry import METRICS
 from lrdbench.records.registry import CONTAMINATIONS, GENERATORS, PREPROCESSING
@@ -27,6 +28,6 @@ def test_every_estimator_is_cited(method):
 
 
 def test_every_key_has_an_entry():
-    registries = ESTIMATORS, GENERATORS, CONTAMINATIONS, PREPROCESSING, METRICS
+    registries = ESTIMATORS, GENERATORS, CONTAMINATIONS, PREPROCESSING, METRICS, INTERVALS
     keys = {key for registry in registries for each in registry for key in each.cites.split()}
     assert keys <= set(entries())

@@ -1,5 +1,6 @@
 """Commands that start, check and tidy up after campaigns."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +19,13 @@ Cores = Annotated[int | None, typer.Option(min=1, help="Cores to use; all by def
 
 @app.command()
 def run(
-    manifest: ManifestName,
+    manifest: Annotated[
+        str,
+        typer.Argument(
+            metavar="MANIFEST",
+            help="A YAML file, a bundled suite, or a run folder to repeat with the code it holds.",
+        ),
+    ],
     snakemake_arguments: Annotated[
         list[str] | None, typer.Argument(metavar="[-- SNAKEMAKE_ARGUMENTS]", show_default=False)
     ] = None,
@@ -26,7 +33,10 @@ def run(
     cores: Cores = None,
     profile: Annotated[str, typer.Option(help="slurm, cluster-generic or a folder.")] = "default",
     base_dir: Annotated[
-        Path | None, typer.Option(help="Where relative paths start; the manifest's folder.")
+        Path | None,
+        typer.Option(
+            help="Where relative paths start; the manifest's folder. For a run folder, its data."
+        ),
     ] = None,
 ) -> None:
     """Run a campaign through to its report, reusing what is stored."""
@@ -39,13 +49,28 @@ def run(
     extra = snakemake_arguments or []
     if extra and not extra[0].startswith("-"):
         raise InputError(f"run takes one manifest; what is {extra[0]!r}?")
-    loaded = load_manifest(manifest, base_dir=base_dir)
+    if repeats := _is_run_folder(manifest):
+        from lrdbench.campaign import rerun
+
+        loaded = rerun.unpack(Path(manifest), base_dir)
+    else:
+        loaded = load_manifest(manifest, base_dir=base_dir)
     console.note("warning", loaded.warnings)
     if dry_run:
         find_profile(profile)
         console.print_counts(make_plan(Campaign(loaded)).counts())
     else:
-        launch(loaded, cores=cores, profile=profile, extra=extra).announce()
+        session = launch(loaded, cores=cores, profile=profile, extra=extra)
+        session.announce()
+        if repeats and session.finished:
+            console.print_pairs(rerun.comparison(Path(manifest), session.campaign.folder))
+
+
+def _is_run_folder(given: str) -> bool:
+    """A suite's name stays one even beside a folder of that name."""
+    from lrdbench.core.bundle import suites
+
+    return os.path.isdir(given) and given not in suites()  # noqa: PTH112 - never raises
 
 
 @app.command()

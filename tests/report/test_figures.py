@@ -49,11 +49,26 @@ def test_the_bound_is_the_known_one_for_arfima_and_absent_with_an_ar_term():
     assert beta.guide["value"].item() == pytest.approx(2 * limit, rel=0.01)
 
 
-def test_bias_of_d_is_plotted_against_true_h():
+def test_a_study_in_d_is_plotted_against_true_d():
     cells = [fgn(0.6, 1), fgn(0.9, 1)]
     study = as_study(cells, {"A": [0.15, 0.3]}, ["bias"], estimands={"A": "d"})
     (part,) = chart("bias_vs_truth", study).subcharts
-    np.testing.assert_allclose(part.rows[["x", "value"]], [[0.6, 0.05], [0.9, -0.1]])
+    np.testing.assert_allclose(part.rows[["x", "value"]], [[0.1, 0.05], [0.4, -0.1]])
+    assert (part.x_label, part.y_label) == ("True d", "Bias of d")
+
+
+@pytest.mark.parametrize(("others", "label"), [([], "True d"), ([fgn(0.6, 1)], "True H")])
+def test_processes_that_are_all_given_by_d_are_plotted_against_d(others, label):
+    cells = [*(Cell(source(1, "ARFIMA", d=d)) for d in (0.1, 0.3)), *others]
+    (part,) = chart("bias_vs_truth", with_errors(cells, {"A": 0.1}, ["bias"])).subcharts
+    assert part.x_label == label
+    np.testing.assert_allclose(part.rows["x"][:2], [0.6, 0.8] if others else [0.1, 0.3])
+
+
+def test_fbm_has_the_bound_of_its_increments():
+    cells = [Cell(source(2, "fBm", n=257, H=0.7)), fgn(0.7, 2, n=256)]
+    guide = chart("rmse_vs_length", with_errors(cells, {"A": 0.1})).subcharts[0].guide
+    assert len(guide) == 2 and guide["value"].nunique() == 1
 
 
 def test_the_area_under_the_roc_curve_is_the_share_of_ordered_pairs():

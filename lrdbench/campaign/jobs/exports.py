@@ -1,28 +1,22 @@
-"""Fill a run folder's ``raw/``, ``manifest/`` and ``ml_models/`` from the store."""
+"""Fill a run folder's ``raw/``, ``manifest/``, ``inputs/`` and ``ml_models/`` from the store."""
 
-import platform
 import shutil
-import sys
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime
 from functools import partial
-from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lrdbench.campaign.jobs.diagnose import export_diagnoses
 from lrdbench.campaign.jobs.gathering import estimates_table, gather, with_intervals_json
+from lrdbench.campaign.jobs.provenance import export_provenance
 from lrdbench.campaign.jobs.train import read_training_summary
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Mode
 from lrdbench.core.identity import file_stem
 from lrdbench.core.limits import CSV_FIT_LIMIT
-from lrdbench.core.version import FORMAT_VERSION, __version__
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.outline import outline_of
 from lrdbench.records.cells import Cell
@@ -31,12 +25,11 @@ from lrdbench.runs.companion import keep_companion
 from lrdbench.runs.folder import read_table, write_csv, write_table, write_twins
 from lrdbench.runs.outline import write_outline
 from lrdbench.runs.record_tables import Order, record_tables
-from lrdbench.store.files import atomic, json_bytes, sha256, write_bytes
+from lrdbench.store.files import atomic, json_bytes, write_bytes
 from lrdbench.store.record_parts import read_records
 from lrdbench.store.spans import Span, pack
 
 _SAMPLES_AT_ONCE = 2**21
-_PACKAGES = "numpy scipy pandas pyarrow numba PyWavelets scikit-learn torch snakemake matplotlib"
 
 Homes = Mapping[Path, list[Span]]
 
@@ -91,11 +84,10 @@ def collect(
     for gathered in diagnoses:
         export_diagnoses(records, gathered, folder)
     _export_models(manifest, models, folder)
-    _export_plugins(manifest, folder)
+    export_provenance(manifest, folder)
     write_outline(folder, outline_of(manifest))
     if named := manifest.settings.report.benchmark_run:
         keep_companion(folder, manifest.base_dir / named)
-    write_bytes(folder / layout.ENVIRONMENT, json_bytes(_environment(manifest, folder.name)))
     estimates = estimates_table(manifest, records, fits, rescaled)
     levels = sorted({level for each in manifest.estimators for level in each.ci_levels})
     as_csv = partial(with_intervals_json, levels=levels)
@@ -121,49 +113,3 @@ def _export_models(manifest: Manifest, models: Mapping[str, Path], folder: Path)
             "models": listed,
         }
         write_bytes(folder / layout.TRAINING, json_bytes(summary))
-
-
-def _export_plugins(manifest: Manifest, folder: Path) -> None:
-    rows = [
-        {
-            "plugin_name": enrolled.name,
-            "module_name_or_path": code.reference.rpartition(":")[0] or code.reference,
-            "entry_point_name": code.reference.rpartition(":")[2]
-            if enrolled.entry.command is None
-            else "",
-            "version": enrolled.entry.version or "",
-            "status": "ok",
-            "failure_reason": "",
-            "source_hash": sha256(code.provenance.files[0])
-            if code.provenance.files
-            else code.provenance.key,
-        }
-        for enrolled in manifest.estimators
-        if (code := enrolled.code)
-    ]
-    if rows:
-        write_twins(folder, layout.PLUGINS, pd.DataFrame(rows))
-
-
-def _environment(manifest: Manifest, run_id: str) -> dict[str, Any]:
-    versions = {"lrdbench": __version__} | {
-        name: found.version
-        for name in _PACKAGES.split()
-        for found in metadata.distributions(name=name)
-    }
-    settings = manifest.settings
-    return {
-        "run_id": run_id,
-        "manifest_id": manifest.manifest_id,
-        "format_version": FORMAT_VERSION,
-        "created_at": datetime.now(UTC).isoformat(timespec="seconds"),
-        "python_version": platform.python_version(),
-        "python_executable": sys.executable,
-        "platform": platform.platform(),
-        "machine": platform.machine(),
-        "processor": platform.processor(),
-        "package_versions": versions,
-        "seed_policy": settings.seeds.model_dump(),
-        "execution": settings.execution.model_dump(exclude_unset=True),
-        "uncertainty": settings.uncertainty.model_dump(exclude_unset=True),
-    }

@@ -16,7 +16,7 @@ from lrdbench.numerics.rows import chunks, partial_sums
 _LEAST_DRAWS = 5
 
 
-@interval_method("block_bootstrap", columns=("bootstrap_point_std",))
+@interval_method("block_bootstrap", cites="politis1992", columns=("bootstrap_point_std",))
 def block_bootstrap(fitted: Fitted) -> Bounds:
     """Percentiles of the estimates on series that are resampled in blocks."""
     estimator, x, kind = fitted.estimator, fitted.x, fitted.kind

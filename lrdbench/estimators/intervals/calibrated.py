@@ -37,7 +37,9 @@ def _objection(method: Method) -> str | None:
     return "calibrated intervals are for estimators of H, d or beta"
 
 
-@interval_method("calibrated", objection=_objection, columns=("point_corrected",))
+@interval_method(
+    "calibrated", cites="andrews1993", objection=_objection, columns=("point_corrected",)
+)
 def _calibrated(fitted: Fitted) -> Bounds:
     """Every H under which simulated series give such an estimate."""
     return calibrated(fitted.estimator, fitted.point, fitted.x.shape[1], fitted.kind, fitted.table)

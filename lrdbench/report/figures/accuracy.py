@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from lrdbench.report.views.study import Study
 
 
+def _sweeps_truth(study: Study) -> bool:
+    return study.design.sweeps(*study.truth_keys(Estimand.H))
+
+
 @figure("error_by_estimator", title="Error by estimator", section="accuracy", order=-1)
 def error_by_estimator(study: Study) -> Chart:
     """Each estimator's RMSE (or else MAE) over the whole design, with every stratum behind it."""
@@ -40,10 +44,10 @@ def error_by_estimator(study: Study) -> Chart:
     "bias_vs_truth",
     title="Bias against the true value",
     section="accuracy",
-    suits=lambda study: study.design.sweeps("H", "d"),
+    suits=lambda study: _sweeps_truth(study),
 )
 def bias_vs_truth(study: Study) -> Chart:
-    """Bias against true H (or the true timescale), a panel for each process and length."""
+    """Bias against the true H, d or timescale, a panel for each process and length."""
     return _curves(study, "bias", against_length=False)
 
 
@@ -51,10 +55,10 @@ def bias_vs_truth(study: Study) -> Chart:
     "rmse_vs_truth",
     title="RMSE against the true value",
     section="accuracy",
-    suits=lambda study: study.design.sweeps("H", "d") and not study.design.sweeps("n"),
+    suits=lambda study: _sweeps_truth(study) and not study.design.sweeps("n"),
 )
 def rmse_vs_truth(study: Study) -> Chart:
-    """RMSE against true H, with the Cramér-Rao bound on clean fGn and ARFIMA(0,d,0)."""
+    """RMSE against the true H or d, with the Cramér-Rao bound on clean fGn and ARFIMA(0,d,0)."""
     return _curves(study, "rmse", against_length=False)
 
 
@@ -105,9 +109,9 @@ def _curves(study: Study, metric: str, against_length: bool) -> Chart:
     parts = []
     for scale, part in study.by_scale(rows):
         estimand = study.estimand[part["estimator"].iloc[0]]
-        x, axis = study.truth(estimand.common_scale), design.truth_keys(estimand)
+        x, axis = study.truth(study.axis_scale(estimand)), study.truth_keys(estimand)
         if against_length:
-            x, axis = design.table["n"], ("n",)
+            x, axis = {at: cell.spec.n for at, cell in enumerate(design.cells)}, ("n",)
         part = part.assign(x=part["stratum"].map(x).astype(float)).dropna(subset="x")
         part = part.assign(panel=part["stratum"].map(design.labels(without=axis)))
         part, shortened = first_panels(part.sort_values("stratum", kind="stable"))
@@ -119,7 +123,7 @@ def _curves(study: Study, metric: str, against_length: bool) -> Chart:
                     rows=part,
                     x_label="Series length n"
                     if against_length
-                    else f"True {estimand.common_scale.symbol}",
+                    else f"True {study.axis_scale(estimand).symbol}",
                     y_label=f"{metric_title(metric)} of {scale}",
                     log_x=against_length,
                     log_y=metric == "rmse",

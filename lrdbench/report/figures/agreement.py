@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from lrdbench.core.estimands import Estimand, Mode
+from lrdbench.core.estimands import Estimand, Mode, convert
 from lrdbench.report.figures.charts import Chart, Dots, Heatmap, NoData, first_panels
 from lrdbench.report.figures.registry import figure
 from lrdbench.report.views.wording import SENSITIVITY, metric_title
@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     from lrdbench.report.views.study import Study
 
 _MAX_HEATMAP_ROWS = 40
+
+
+def _unit(study: Study, scale: Estimand) -> str:
+    """Of a difference that was taken on the H scale, which is the same in d but not in beta."""
+    return "d" if study.axis_scale(scale) is Estimand.D else scale.symbol
 
 
 @figure(
@@ -34,7 +39,7 @@ def disagreement_heatmap(study: Study) -> Chart:
         for first, second in combinations(names, 2):
             cells.loc[second, first] = values.get(f"{first}__vs__{second}", float("nan"))
         if cells.notna().any(axis=None):
-            label = f"Mean absolute difference in {scale.symbol}"
+            label = f"Mean absolute difference in {_unit(study, scale)}"
             parts.append(Heatmap(cells=cells.iloc[1:, :-1], label=label))
     return Chart("Means over strata. Each pair appears once; a blank cell has no value.", parts)
 
@@ -52,7 +57,7 @@ def sensitivity_heatmap(study: Study) -> Chart:
         part = rows[rows["estimator"].isin(bases)]
         if len(part):
             cells = part.pivot(index="stratum", columns="estimator", values="value")
-            label = f"{metric_title(metric)}, {scale.symbol}"
+            label = f"{metric_title(metric)}, {_unit(study, scale)}"
             parts.append(Heatmap(cells=cells.rename(index=study.design.labels()), label=label))
     caption = "How far an estimate moves between variants. A blank cell has no value."
     if len(strata) > _MAX_HEATMAP_ROWS:
@@ -71,7 +76,13 @@ def estimates_overview(study: Study) -> Chart:
     fits = study.common_estimates.dropna(subset="value").astype({"estimator": str})
     if fits.empty:
         raise NoData("no fit is valid")
-    design, cloud = study.design, None
+    design, cloud, own = study.design, None, study.memory_scale
+    of_memory, numbers = (
+        fits["estimator"].isin(study.comparable.get(Estimand.H, [])),
+        ["value", "low", "high"],
+    )
+    fits.loc[of_memory, numbers] = convert(fits.loc[of_memory, numbers], Estimand.H, own)
+    no_memory = convert(0.5, Estimand.H, own)
     if len(study.run.records) <= 6:
         rows = fits.assign(panel=fits["stratum"].map(design.labels()))
         caption = "Bars are 95% intervals, where the estimator gives one."
@@ -91,12 +102,14 @@ def estimates_overview(study: Study) -> Chart:
         Dots(
             rows=part,
             cloud=cloud,
-            x_label=f"Estimate of {scale.symbol}",
-            guides=dict.fromkeys(part["panel"], 0.5) if scale is Estimand.H else {},
+            x_label=f"Estimate of {study.axis_scale(scale).symbol}",
+            guides=dict.fromkeys(part["panel"], no_memory) if scale is Estimand.H else {},
         )
         for scale, names in study.comparable.items()
         if len(part := rows[rows["estimator"].isin(names)])
     ]
     if Estimand.H in study.comparable:
-        caption += " The dashed line is H = 0.5, the value without long memory."
+        caption += (
+            f" The dashed line is {own.symbol} = {no_memory:g}, the value without long memory."
+        )
     return Chart(caption + shortened, parts)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from lrdbench.core.estimands import Estimand
 from lrdbench.report.figures.charts import incomplete
 from lrdbench.report.html.metric_tables import METRICS_CSV
 from lrdbench.report.latex.layout import LatexRow, LatexTable, typeset
@@ -121,8 +122,9 @@ def _by_stratum(study: Study, title: str, rows: pd.DataFrame) -> Iterator[LatexT
     """A table with a column for each H, one with a column for each d, and one for the rest."""
     strata = sorted(rows["stratum"].unique())
     rows = rows[rows["stratum"].isin(strata[:_MAX_STRATA])].sort_values("stratum", kind="stable")
-    design = study.design.table.reindex(columns=["H", "d"]).loc[rows["stratum"]]
-    rows = rows.assign(group=rows["stratum"].map(study.design.labels(without=("H", "d"))))
+    keys = study.truth_keys(Estimand.H)
+    design = study.design.table.reindex(columns=keys).loc[rows["stratum"]]
+    rows = rows.assign(group=rows["stratum"].map(study.design.labels(without=keys)))
     parts = [rows[design.isna().all(axis=1).to_numpy()].assign(column=title)]
     for key, values in design.items():
         headings = [f"{key} = {plain(value)}" for value in values.dropna()]

@@ -7,13 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from lrdbench.core.estimands import Estimand
 from lrdbench.manifest.outline import CellOutline, SourceOutline, StepOutline
 
 _LABELS = ("subject", "session", "channel", "condition", "segment_id")
 _GROUPINGS = ("condition", "subject", "channel")
 _TREATMENTS = ["Contamination", "Correction"]
-_NAMES = ("Process", "Series", *_TREATMENTS)
+_NAMES = ("Process", "Series", "Transform", *_TREATMENTS)
+# Stratum keys of simulated series that are not parameters of their generator.
+_STATED = ("scenario", "sampling_rate", "window")
 
 
 def plain(value: Any) -> str:
@@ -28,22 +29,33 @@ class Design:
 
     NONE = "none"
 
-    def __init__(self, cells: Sequence[CellOutline], labels: pd.DataFrame | None = None) -> None:
-        """``labels`` is the run's table of strata, if its series are observed ones."""
-        self.cells, self._strata = cells, labels
+    def __init__(
+        self,
+        cells: Sequence[CellOutline],
+        strata: pd.DataFrame | None = None,
+        observed: bool = False,
+    ) -> None:
+        self.cells, self._observed = cells, observed
+        self._strata = pd.DataFrame(index=range(len(cells))) if strata is None else strata
         self._labels: dict[tuple[str, ...], pd.Series] = {}
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """The process or series, its telling parameters or labels, and what was done to it."""
         sources = [cell.source for cell in self.cells]
-        if self._strata is not None:
+        if self._observed:
             labels = self._strata.reindex(columns=_LABELS).reset_index(drop=True).astype(object)
             table = labels.map(plain, na_action="ignore").replace("", None)
             table = table.dropna(axis=1, how="all")
             table.insert(0, "Series", [source.name for source in sources])
         else:
             table = _parameters(sources)
+            for key in _STATED:
+                if key in self._strata and key not in table and _tells_apart(self._strata[key]):
+                    table[key] = self._strata[key].astype(object).to_numpy()
+        chains = pd.Series([chain_label(source.transforms) or None for source in sources])
+        if _tells_apart(chains) if self._observed else chains.notna().any():
+            table["Transform"] = chains
         return table.join(self.treatments.loc[:, self.treatments.ne(self.NONE).any()])
 
     @cached_property
@@ -92,11 +104,6 @@ class Design:
     def sweeps(self, *keys: str) -> bool:
         return any(key in self.table and self.table[key].nunique() > 1 for key in keys)
 
-    @staticmethod
-    def truth_keys(estimand: Estimand) -> tuple[str, ...]:
-        """The parameters that set the true value."""
-        return ("H", "d") if estimand.is_memory else ("theta", "tau_max")
-
     def labels(self, without: tuple[str, ...] = ()) -> pd.Series:
         """Such as ``fGn, H=0.7, n=1024``."""
         if without not in self._labels:
@@ -123,8 +130,21 @@ class Design:
             severity = step.severity.replace(";", ", ")
             if shared[step.name, step.severity] > 1:  # the user gave a grid one label
                 severity += "".join(f", {key}={plain(value)}" for key, value in step.params.items())
-            found[step] = step.name if severity == "default" else f"{step.name} ({severity})"
+            found[step] = _step_label(step.name, severity)
         return found
+
+
+def chain_label(steps: Iterable[StepOutline]) -> str:
+    """Such as ``diff then band_envelope (high=13, low=8)``."""
+    return " then ".join(_step_label(step.name, step.severity.replace(";", ", ")) for step in steps)
+
+
+def _step_label(name: str, severity: str) -> str:
+    return name if severity == "default" else f"{name} ({severity})"
+
+
+def _tells_apart(values: pd.Series) -> bool:
+    return values.nunique(dropna=False) > 1
 
 
 def _varying(groups: Iterable[tuple[str, Any]]) -> dict[str, set[str]]:
@@ -141,13 +161,13 @@ def _parameters(sources: list[SourceOutline]) -> pd.DataFrame:
     """A column for each parameter that is swept, or is not left at its default."""
     shown = _varying((source.name, source.params) for source in sources)
     for source in sources:
-        shown[source.name].update(source.chosen)
+        shown[source.name].update(source.chosen, ["n"])
     # The orders say no more than phi and theta do, and the method changes nothing.
     shown["ARFIMA"] -= {"p", "q", "method"}
     rows = [
         {"Process": source.name}
         | {
-            key: plain(value) if isinstance(value, list | tuple | bool) else value
+            key: plain(value) if isinstance(value, list | tuple | dict | bool) else value
             for key, value in source.params.items()
             if key in shown[source.name] and value not in (None, (), [])
         }

@@ -36,9 +36,10 @@ class Study:
         self.names = list(self.estimand)
         self.position = {name: at for at, name in enumerate(self.names)}
         self.simulated = outline.mode is not Mode.OBSERVATIONAL
-        self.design = Design(outline.cells, None if self.simulated else run.strata)
+        self.design = Design(outline.cells, run.strata, observed=not self.simulated)
         self.replicates = min(cell.size for cell in outline.cells)
         self._rows: dict[tuple[str, bool], pd.DataFrame] = {}
+        self._truths: dict[Estimand, pd.Series] = {}
 
     @cached_property
     def scale(self) -> dict[str, str]:
@@ -56,6 +57,33 @@ class Study:
         for name, estimand in self.estimand.items():
             found[estimand.common_scale].append(name)
         return dict(found)
+
+    @cached_property
+    def memory_scale(self) -> Estimand:
+        """The study's own scale: the one that its estimators share, if that is not the default, H.
+
+        Otherwise it is d where every process is given by its d.
+        """
+        wanted = {kind for kind in self.estimand.values() if kind.is_memory}
+        if len(wanted) == 1 and Estimand.H not in wanted:
+            return wanted.pop()
+        given = {key for cell in self.outline.cells for key in cell.source.params}
+        return Estimand.D if "d" in given and "H" not in given else Estimand.H
+
+    def axis_scale(self, estimand: Estimand) -> Estimand:
+        return self.memory_scale if estimand.is_memory else estimand
+
+    def truth_keys(self, estimand: Estimand) -> tuple[str, ...]:
+        """The columns of the design that set the true value, whatever a user has named them."""
+        named = ("H", "d") if estimand.is_memory else ("theta", "tau_max")
+        scales = (Estimand.H, Estimand.D, Estimand.BETA) if estimand.is_memory else (estimand,)
+        truths, found = [self.truth(scale) for scale in scales], []
+        for key, column in self.design.table.select_dtypes("number").items():
+            values = column.dropna()
+            same = (np.allclose(values, truth.reindex(values.index)) for truth in truths)
+            if key not in named and values.nunique() > 1 and any(same):
+                found.append(key)
+        return (*named, *found)
 
     def title_of(self, name: str) -> str:
         """An estimator's name as it is, or the name of a pair or a family of them in words."""
@@ -116,7 +144,7 @@ class Study:
         return _with_bars(table[table["value"].notna()])
 
     def pooled(self, metric: str, groups: pd.DataFrame) -> pd.DataFrame:
-        """Means over the strata that share a row of ``groups``, whose columns are added.
+        """Means over the strata that share a row of ``groups``, whose other columns are added.
 
         Errors add in quadrature between source series, and linearly between copies of one: exact
         when a group holds one copy of each, and otherwise an upper bound.
@@ -143,7 +171,9 @@ class Study:
         )
         described = groups.set_index(numbers).pipe(lambda table: table[~table.index.duplicated()])
         means = means.reset_index().sort_values("group", kind="stable")
-        return _with_bars(means.join(described, on="group", rsuffix="_of_group"))
+        return _with_bars(
+            means.join(described.drop(columns=list(means), errors="ignore"), on="group")
+        )
 
     @cached_property
     def source(self) -> pd.Series:
@@ -186,6 +216,11 @@ class Study:
 
     def truth(self, estimand: Estimand) -> pd.Series:
         """Stratum -> its true value."""
+        if estimand not in self._truths:
+            self._truths[estimand] = self._find_truth(estimand)
+        return self._truths[estimand]
+
+    def _find_truth(self, estimand: Estimand) -> pd.Series:
         first = self.run.records.drop_duplicates("stratum")
         strata = dict(zip(first["record_id"], first["stratum"], strict=True))
         truths = self.run.truths

@@ -26,9 +26,9 @@ def regimes(tests: Sequence[CellOutline], training: Sequence[CellOutline]) -> li
 
 
 def _ingredients(cell: CellOutline) -> list[tuple[str | None, Params]]:
-    """The process, the contamination (None for a clean series) and any correction."""
+    """The process, its steps, and None if the series is clean."""
     clean: list[tuple[str | None, Params]] = [] if cell.contamination else [(None, {})]
-    steps = [(step.name, step.params) for step in cell.steps]
+    steps = [(step.name, step.params) for step in (*cell.source.transforms, *cell.steps)]
     return [(cell.source.name, cell.source.params), *clean, *steps]
 
 
