@@ -11,9 +11,9 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -114,7 +114,7 @@ class UserCommand(UserCode):
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 check=False,
-                preexec_fn=_end_with_parent if sys.platform == "linux" else None,
+                preexec_fn=_ending_with_parent(),
             )
             said = " ".join(done.stderr.decode(errors="replace").replace(scratch, "").split())
             if done.returncode:
@@ -138,9 +138,11 @@ def _is_script(program: Path) -> bool:
         return stream.read(2) == b"#!"
 
 
-def _end_with_parent() -> None:
+def _ending_with_parent() -> Callable[[], Any] | None:
     """A worker that runs out of time is killed, and must take its command with it."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if sys.platform != "linux":
+        return None
+    return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, int(signal.SIGKILL))
 
 
 def _add(out: Returned, row: int, result: dict[str, str]) -> None:

@@ -27,7 +27,10 @@ def is_installed(spec: ModuleSpec | None) -> bool:
     places = [spec.origin] if spec.has_location else list(spec.submodule_search_locations or [])
     if spec.name.partition(".")[0] == "lrdbench" or not places:
         return True
-    path = Path(str(places[0]))
+    return _holds_installed_code(Path(str(places[0])))
+
+
+def _holds_installed_code(path: Path) -> bool:
     in_packages = {"site-packages", "dist-packages"} & set(path.parts)
     return bool(in_packages) or path.is_relative_to(_STANDARD_LIBRARY)
 
@@ -96,7 +99,11 @@ class Scope:
             finally:
                 sys.meta_path.remove(finder)
                 self._folders = self._own_folders()
-                sys.path[:] = self._outer_path
+                # What an installed package has added to the path is not the user's, and stays.
+                added = (entry for entry in sys.path if entry not in self._outer_path)
+                sys.path[:] = self._outer_path + [
+                    e for e in added if _holds_installed_code(Path(e))
+                ]
                 self._private = self._take_modules(self._private_names)
                 sys.modules.update(hidden)
 
