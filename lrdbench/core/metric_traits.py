@@ -39,6 +39,8 @@ class MetricTraits(Component):
     maximise: bool = False
     # Gives a row for each entry of ``levels``.
     per_level: bool = False
+    # False for one that has only a global row.
+    by_stratum: bool = True
     # Other metrics that the manifest must list too.
     needs: tuple[str, ...] = ()
     # Has one value for each estimator, and a best value, so that a leaderboard can use it.

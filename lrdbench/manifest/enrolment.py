@@ -119,7 +119,7 @@ def _expanded(
         places: Places = {None: place, **shared_places, **own_places, **grid_places}
         for point in points:
             words = [variant.name] if variant else []
-            label = ",".join(words + [f"{key}={_spelt(value)}" for key, value in point.items()])
+            label = ",".join(filter(None, [*words, grid_label(point)]))
             name = f"{plain.name}::{label}" if label else plain.name
             params = shared | own | point
             yield (
@@ -136,6 +136,10 @@ def _grid_points(document: Document, where: Location, grid: dict[str, Any]) -> l
         document.error(where, f"this grid has {size:,} points; the limit is {MAX_ESTIMATORS:,}")
         return []
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+
+
+def grid_label(point: dict[str, Any]) -> str:
+    return ",".join(f"{key}={_spelt(value)}" for key, value in point.items())
 
 
 def _spelt(value: Any) -> str:

@@ -4,11 +4,13 @@ An `Outline` has the attribute names of a `Manifest`, but neither the series nor
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
 from lrdbench.core.estimands import Estimand, Mode
 from lrdbench.estimators.registry import ESTIMATORS
+from lrdbench.manifest.enrolment import grid_label
 from lrdbench.manifest.model import Enrolled, Manifest, MetricRequest
 from lrdbench.manifest.settings import ManifestSettings
 from lrdbench.records.cells import Cell
@@ -74,6 +76,14 @@ class EstimatorOutline:
     @property
     def estimand(self) -> Estimand:
         return Estimand.parse(self.target_estimand)
+
+    def name_without(self, keys: Collection[str]) -> str:
+        """Its name, less these parameters of its grid."""
+        if not self.variant or not self.grid.keys() & keys:
+            return self.name
+        own = self.variant.removesuffix(grid_label(self.grid)).removesuffix(",")
+        rest = grid_label({key: value for key, value in self.grid.items() if key not in keys})
+        return "::".join(filter(None, [self.base_name, ",".join(filter(None, [own, rest]))]))
 
 
 @dataclass(frozen=True, kw_only=True)

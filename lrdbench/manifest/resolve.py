@@ -13,6 +13,7 @@ from lrdbench.manifest.document import Document
 from lrdbench.manifest.enrolment import enrol
 from lrdbench.manifest.metrics import check_leaderboards, check_uncertainty, requested_metrics
 from lrdbench.manifest.model import Manifest
+from lrdbench.manifest.paper_tables import check_tables
 from lrdbench.manifest.settings import Execution, Report, Seeds
 from lrdbench.manifest.sources import benchmark_cells, training_cells, with_truths_of
 from lrdbench.manifest.structure import block, check_structure, lookup
@@ -53,6 +54,7 @@ def resolve(document: Document, path: Path | None, base_dir: Path, known: Catalo
     check_leaderboards(document, mode, known.metrics, metrics)
     check_uncertainty(document, known.metrics, metrics)
     _check_report(document, known.figures, base_dir)
+    check_tables(document, cells, estimators, metrics, known.metrics)
     _check_size(document, sum(cell.size for cell in cells) * len(estimators))
     if document.data.get("white_noise_reference") and mode not in (None, Mode.OBSERVATIONAL):
         document.error(("white_noise_reference",), "is for recordings; here, add fGn with H = 0.5")

@@ -61,6 +61,10 @@ def manifest_schema(known: Catalogue) -> Schema:
     for model in (each for each in defs.values() if "transform" in each.get("properties", ())):
         described = {"description": model["properties"]["transform"]["description"]}
         model["properties"]["transform"] = described | _axis(step)
+    table = defs["PaperTable"]["properties"]
+    for key in ("metric", "rows", "columns"):
+        table[key] = {"description": table[key]["description"]} | _axis({"type": "string"})
+    table["where"]["additionalProperties"] = True
     figures = {"type": "array", "items": {"enum": known.figures.names()}}
     defs["Report"]["properties"]["figure_set"]["anyOf"][0] = figures
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import ConfigDict, Discriminator, Field, Tag, field_validator, model_validator
 
 from lrdbench.core.estimands import Kind, Mode, Null
 from lrdbench.core.limits import MAX_FITS, MAX_RESAMPLES
@@ -135,6 +135,31 @@ class Leaderboard(Settings):
     )
 
 
+class PaperTable(Settings):
+    metric: tuple[Text, ...] = Field(min_length=1, description="One or more of the metrics.")
+    rows: tuple[Text, ...] = Field(
+        (), description="Keys: estimator, metric, level, a grid's parameter or a stratum's key."
+    )
+    columns: tuple[Text, ...] = Field((), description="As rows; estimator by default.")
+    where: dict[str, tuple[Any, ...]] = Field({}, description="A key -> the values to keep.")
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")] | None = Field(
+        None, description="The file is latex/table_<name>.tex, and the label tab:<name>."
+    )
+    caption: Text | None = Field(None, description="Plain text, in place of the generated one.")
+
+    @field_validator("metric", "rows", "columns", mode="before")
+    @classmethod
+    def _one_name(cls, names: Any) -> Any:
+        return [names] if isinstance(names, str) else names
+
+    @field_validator("where", mode="before")
+    @classmethod
+    def _one_value(cls, where: Any) -> Any:
+        if not isinstance(where, dict):
+            return where
+        return {key: value if isinstance(value, list) else [value] for key, value in where.items()}
+
+
 class Report(Settings):
     export_root: Text = Field("reports", description="Relative to the working directory.")
     formats: list[Literal["html", "csv", "latex"]] = Field(
@@ -143,6 +168,7 @@ class Report(Settings):
     figure_set: list[Text] | None = Field(
         None, description="Figures to draw; by default those that suit the mode."
     )
+    tables: list[PaperTable] = Field([], description="Each is a LaTeX file, and on the page.")
     benchmark_run: Text | None = Field(
         None, description="A finished run, relative to the manifest, whose ranking is shown too."
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.errors import LrdbenchError
@@ -11,9 +12,12 @@ from lrdbench.report.figures.charts import Chart, NoData
 from lrdbench.report.figures.registry import FIGURES
 from lrdbench.report.html.blocks import Picture
 from lrdbench.report.html.page import page
+from lrdbench.report.latex.paper import paper_table
 from lrdbench.report.latex.tables import latex_files
+from lrdbench.report.views.paper_tables import pivots
 from lrdbench.report.views.study import Study
 from lrdbench.runs.companion import Companion
+from lrdbench.runs.csv_text import csv_bytes
 
 
 @dataclass(frozen=True)
@@ -39,12 +43,23 @@ def render(run: Run, outline: Outline, extras: Extras) -> Iterator[tuple[str, by
         for picture in pictures
         for suffix, content in picture.files.items()
     }
+    tables = pivots(study)
+    for table in tables:
+        files[table.path("tex")] = paper_table(study, table).encode()
+        files[table.path("csv")] = csv_bytes(table.tidy)
     if for_papers:
-        files |= {path: text.encode() for path, text in latex_files(study).items()}
+        own = [PurePath(table.path("tex")).stem for table in tables]
+        files |= {path: text.encode() for path, text in latex_files(study, own).items()}
     yield from files.items()
     listed = [*extras.artefacts, *files]
     html = page(
-        study, pictures, omitted, files=listed, values=extras.values, companion=extras.companion
+        study,
+        pictures,
+        omitted,
+        tables,
+        files=listed,
+        values=extras.values,
+        companion=extras.companion,
     )
     yield "html/report.html", html.encode()
 

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.evaluation.strata import with_strata
 from lrdbench.runs import layout
 from lrdbench.runs.csv_tables import csv_bytes
+from lrdbench.runs.grid import with_grid
 from lrdbench.store.files import atomic
 
 _CSV_SLICE = 100_000
@@ -35,9 +37,17 @@ def load_run(path: str | os.PathLike[str]) -> Run:
                 f"its format is {summary.get('format_version', 'not one of ours')}, and this "
                 f"release reads format {FORMAT_VERSION}"
             )
-        return read_run(folder, summary["run_id"])
+        return _with_grid_columns(read_run(folder, summary["run_id"]))
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be opened: {error}") from None
+
+
+def _with_grid_columns(run: Run) -> Run:
+    if not (run.path / layout.GRID).exists():
+        return run
+    grid = read_table(run.path / layout.GRID).set_index("estimator_name")
+    metrics = MetricBundle(*(with_grid(table, grid) for table in vars(run.metrics).values()))
+    return replace(run, metrics=metrics, leaderboards=with_grid(run.leaderboards, grid))
 
 
 def read_run(folder: Path, run_id: str) -> Run:

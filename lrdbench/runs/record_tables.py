@@ -59,7 +59,7 @@ def record_tables(cells: Sequence[Cell], values_file: str | None) -> dict[str, p
     ids, clean_ids, raw_ids, annotations = (pd.array(column, dtype="str") for column in own.T)
 
     shared = pd.DataFrame([_shared_columns(*pair) for pair in zip(cells, described, strict=True)])
-    records = _typed(shared).take(stratum).reset_index(drop=True)
+    records = typed(shared).take(stratum).reset_index(drop=True)
     records.insert(0, "record_id", ids)
     paths = values_file or [f"raw/values/{file_stem(name)}.npy" for name in ids]
     records.insert(records.columns.get_loc("n") + 1, "values_path", paths)
@@ -75,7 +75,7 @@ def record_tables(cells: Sequence[Cell], values_file: str | None) -> dict[str, p
         clean_record_id=clean_ids,
         raw_record_id=raw_ids,
     )
-    strata = _typed(pd.DataFrame([each.keys for each in described], dtype=object))
+    strata = typed(pd.DataFrame([each.keys for each in described], dtype=object))
     return {
         "strata": strata.rename(columns={"n": "series_length"}),
         "truths": _truths(described, records),
@@ -137,7 +137,7 @@ def _shared_columns(cell: Cell, description: Description) -> dict[str, Any]:
     }
 
 
-def _typed(frame: pd.DataFrame) -> pd.DataFrame:
+def typed(frame: pd.DataFrame) -> pd.DataFrame:
     """Give each column one type: numbers, switches, or else text."""
     return pd.DataFrame({name: _one_type(frame[name]) for name in frame})
 

@@ -23,6 +23,7 @@ from lrdbench.records.cells import Cell
 from lrdbench.runs import layout
 from lrdbench.runs.companion import keep_companion
 from lrdbench.runs.folder import read_table, write_csv, write_table, write_twins
+from lrdbench.runs.grid import grid_table, with_grid
 from lrdbench.runs.outline import write_outline
 from lrdbench.runs.record_tables import Order, record_tables
 from lrdbench.store.files import atomic, json_bytes, write_bytes
@@ -88,7 +89,10 @@ def collect(
     write_outline(folder, outline_of(manifest))
     if named := manifest.settings.report.benchmark_run:
         keep_companion(folder, manifest.base_dir / named)
-    estimates = estimates_table(manifest, records, fits, rescaled)
+    grid = grid_table(manifest.estimators, pq.read_schema(folder / layout.STRATA).names)
+    if len(grid.columns):
+        write_table(folder / layout.GRID, grid.reset_index(names="estimator_name"))
+    estimates = with_grid(estimates_table(manifest, records, fits, rescaled), grid)
     levels = sorted({level for each in manifest.estimators for level in each.ci_levels})
     as_csv = partial(with_intervals_json, levels=levels)
     write_csv(folder / layout.csv_twin(layout.ESTIMATES), estimates, as_csv)

@@ -16,6 +16,7 @@ from lrdbench.runs.folder import (
     write_csv,
     write_table,
 )
+from lrdbench.runs.grid import grid_table, with_grid
 from lrdbench.store.files import atomic
 
 _ROWS_AT_ONCE = 2**17
@@ -35,11 +36,13 @@ def bootstrap(manifest: Manifest, folder: Path) -> None:
 
 def tabulate(manifest: Manifest, folder: Path) -> None:
     run = read_run(folder, folder.name)
+    grid = grid_table(manifest.estimators, run.strata)
     for name, table in csv_tables(run, manifest):
-        write_csv(folder / name, table)
+        write_csv(folder / name, with_grid(table, grid))
         if name == layout.csv_twin(layout.LEADERBOARDS):
-            write_table(folder / layout.LEADERBOARDS, run.leaderboards)
-    _write_metrics_twin(run.metrics, folder / layout.METRICS)
+            write_table(folder / layout.LEADERBOARDS, with_grid(run.leaderboards, grid))
+    scopes = (with_grid(table, grid) for table in vars(run.metrics).values())
+    _write_metrics_twin(MetricBundle(*scopes), folder / layout.METRICS)
 
 
 def _write_metrics_twin(metrics: MetricBundle, path: Path) -> None:

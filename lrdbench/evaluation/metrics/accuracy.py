@@ -89,6 +89,7 @@ def empirical_sd(fits: Fits) -> Terms:
     words="worst-scenario RMSE",
     order=6,
     has_record_rows=False,
+    by_stratum=False,
     aggregation_rule="max_over_scenarios",
 )
 def worst_rmse(fits: Fits, *, pool_lengths: bool = False) -> Terms:

@@ -16,6 +16,7 @@ class_metric = partial(
     metric,
     topic=Topic.CLASSIFICATION,
     has_record_rows=False,
+    by_stratum=False,
     unit="1",
     modes=(Mode.GROUND_TRUTH,),
     requires_truth=True,

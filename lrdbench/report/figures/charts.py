@@ -37,6 +37,8 @@ class Curves:
     zero_line: bool = False
     # Unmarked lines in a square panel.
     square: bool = False
+    # Each line's place in the palette, where the lines are not single estimators.
+    looks: Mapping[str, int] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

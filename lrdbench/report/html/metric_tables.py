@@ -1,5 +1,6 @@
 """Metric rows as tables of the page: a column a metric, and strata as readable columns."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -76,25 +77,30 @@ def _table(
         columns["Units"] = list(map(HtmlCell, scales))
     # An observed series is its own stratum, and has no replicates to count.
     rows = rows.assign(usual=usual_count(rows, ["group", "estimator"]) * study.simulated)
-    cells, notes = _cells(rows)
-    for title, found in cells.items():
+    cells, notes = value_cells(rows)
+    by_title: dict[str, dict[tuple[int, str], HtmlCell]] = defaultdict(dict)
+    for row, cell in zip(
+        rows[["metric", "nominal", "group", "estimator"]].to_numpy(), cells, strict=True
+    ):
+        by_title[metric_title(row[0], row[1])][row[2], row[3]] = cell
+    for title, found in by_title.items():
         columns[title] = [found.get(key, HtmlCell("")) for key in shown]
     if study.simulated:
         counts = rows.groupby(["group", "estimator"])["usual"].max().to_dict()
         columns["Series"] = [whole(counts[key]) for key in shown]
-        notes += [_FEWER] * bool((rows["n"] < rows["usual"]).any())
     body = list(zip(*columns.values(), strict=True))
     return HtmlTable(caption, list(columns), body, len(index), METRICS_CSV, " ".join(notes))
 
 
-def _cells(rows: pd.DataFrame) -> tuple[dict[str, dict[tuple[int, str], HtmlCell]], list[str]]:
-    """Column -> (group, estimator) -> cell, and the footnote if a cell needs it."""
-    found, notes = {}, []
-    for (metric, nominal), column in rows.groupby(["metric", "nominal"], dropna=False, sort=False):
-        cells = counted(measured(column["value"], column["mcse"]), column["n"], column["usual"])
-        for at in np.flatnonzero(incomplete(column, within="group")):
-            cells[at] = cells[at]._replace(text=INCOMPLETE + cells[at].text)
-            notes = [INCOMPLETE_NOTE]
-        keys = zip(column["group"], column["estimator"], strict=True)
-        found[metric_title(metric, nominal)] = dict(zip(keys, cells, strict=True))
-    return found, notes
+def value_cells(rows: pd.DataFrame) -> tuple[list[HtmlCell], list[str]]:
+    """A cell for each metric row, and the footnotes that they need.
+
+    Rows of one ``group`` compare, and ``usual`` is the count that stands beside each.
+    """
+    rows, found, notes = rows.reset_index(drop=True), [HtmlCell("")] * len(rows), []
+    for _, alike in rows.groupby(["metric", "nominal"], dropna=False, observed=True):
+        cells = counted(measured(alike["value"], alike["mcse"]), alike["n"], alike["usual"])
+        for at, cell, marked in zip(alike.index, cells, incomplete(alike, "group"), strict=True):
+            found[at] = cell._replace(text=INCOMPLETE + cell.text) if marked else cell
+            notes = [INCOMPLETE_NOTE] if marked else notes
+    return found, notes + [_FEWER] * bool((rows["n"] < rows["usual"]).any())

@@ -13,13 +13,15 @@ from lrdbench.report.figures.palette import COLOURS
 from lrdbench.report.html.blocks import HtmlTable, Picture, Section
 from lrdbench.report.html.sections import audit, metrics
 from lrdbench.report.html.sections.companion import suited
+from lrdbench.report.html.sections.paper import paper
 from lrdbench.report.html.sections.series import series
 from lrdbench.report.html.sections.summary import summary, synopsis
 from lrdbench.report.html.sections.white_noise import white_noise
+from lrdbench.report.views.paper_tables import Pivot
 from lrdbench.report.views.study import Study
 from lrdbench.runs.companion import Companion
 
-# The first of these that is drawn opens the report.
+# The first of these that is drawn opens the report, unless the study is about sensitivity.
 _MAIN_FIGURES = {
     Mode.GROUND_TRUTH: (
         "learned_vs_classical",
@@ -37,17 +39,18 @@ def page(
     study: Study,
     pictures: Sequence[Picture],
     omitted: dict[str, str],
+    tables: Sequence[Pivot],
     *,
     files: Sequence[str],
     values: Callable[[str], Vector],
     companion: Companion | None,
 ) -> str:
     by_name = {picture.name: picture for picture in pictures}
-    main = next(
-        (by_name[name] for name in _MAIN_FIGURES[study.outline.mode] if name in by_name), None
-    )
+    leading = ("metric_vs_parameter", "sensitivity_heatmap", *_MAIN_FIGURES[study.outline.mode])
+    main = next((by_name[name] for name in leading if name in by_name), None)
     sections = [
         summary(study, main, omitted),
+        paper(study, tables),
         suited(study, companion),
         white_noise(study),
         series(study, values),

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from lrdbench.report.latex.escaping import escape, printable
@@ -39,6 +39,11 @@ class LatexTable:
     source: str
     # Whether rows were already left out.
     shortened: bool = False
+    label: str = ""
+    # How many of a row's first cells are labels too, which every part of the table repeats.
+    label_cells: int = 0
+    # A heading above each column of cells, which neighbours share; none if empty.
+    spans: Sequence[str] = ()
 
 
 def typeset(tables: Sequence[LatexTable], nothing: str) -> str:
@@ -62,15 +67,18 @@ def _floats(table: LatexTable) -> Iterator[str]:
     pieces = pieces[:MAX_FLOATS]
     for number, (columns, rows) in enumerate(pieces, 1):
         part = f" Part {number} of {len(pieces)}." if len(pieces) > 1 else ""
-        headings = [_stacked(table.columns[1 + at], _HEADING_CHARACTERS, "r") for at in columns]
+        shown = [*range(table.label_cells), *columns]
+        headings = [_stacked(table.columns[1 + at], _HEADING_CHARACTERS, "r") for at in shown]
+        label = table.label and rf"\label{{{table.label}{f':{number}' * (number > 1)}}}"
         lines = [
             r"\begin{table}[htbp]",
             r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
-            rf"\caption{{{escape(caption + part)}}}\smallskip",
-            rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
+            rf"\caption{{{escape(caption + part)}}}{label}\smallskip",
+            rf"\begin{{tabular}}{{l{'l' * table.label_cells}{'r' * len(columns)}}}",
             r"\toprule",
+            *_spans(table, columns),
             " & ".join([escape(table.columns[0]), *headings]) + r" \\",
-            *_body(rows, columns, characters),
+            *_body(rows, shown, table.label_cells, characters),
             r"\bottomrule",
             r"\end{tabular}",
             r"\end{table}",
@@ -78,15 +86,35 @@ def _floats(table: LatexTable) -> Iterator[str]:
         yield "\n".join(lines) + "\n"
 
 
-def _body(rows: Sequence[LatexRow], columns: range, characters: int) -> Iterator[str]:
-    group = None
+def _spans(table: LatexTable, columns: range) -> Iterator[str]:
+    cells, rules, start = [""] * (1 + table.label_cells), "", 2 + table.label_cells
+    for text, alike in groupby(table.spans[columns.start : columns.stop]):
+        width = len(list(alike))
+        heading = _stacked(text, _HEADING_CHARACTERS * width, "c")
+        cells.append(rf"\multicolumn{{{width}}}{{c}}{{{heading}}}")
+        rules += rf"\cmidrule(lr){{{start}-{start + width - 1}}}"
+        start += width
+    if rules:
+        yield " & ".join(cells) + r" \\ " + rules
+
+
+def _body(
+    rows: Sequence[LatexRow], columns: list[int], labels: int, characters: int
+) -> Iterator[str]:
+    group, name = None, rows[0].name
     for row in rows:
+        if labels and row.name != name:
+            name = row.name
+            yield r"\addlinespace"
         if row.group != group:
             group = row.group
             yield r"\midrule"
             for line in _group_lines(row):
                 yield rf"\multicolumn{{{len(columns) + 1}}}{{l}}{{\itshape {escape(line)}}} \\"
-        cells = (escape(row.cells[at]) for at in columns)
+        cells = (
+            _stacked(row.cells[at], characters, "l") if at < labels else escape(row.cells[at])
+            for at in columns
+        )
         yield " & ".join([_stacked(row.name, characters, "l"), *cells]) + r" \\"
 
 
@@ -129,10 +157,15 @@ def _column_runs(table: LatexTable, characters: int) -> tuple[list[range], bool]
     """Runs of columns that fit beside the names, and whether all of them do at once."""
     names = list({table.columns[0], *(row.name for row in table.rows)})
     room = _WIDTH - _widest(names, characters) - _PADDING - _INDENT
-    starts, used = [0], 0.0
+    starts, used = [table.label_cells], 0.0
     for at, heading in enumerate(table.columns[1:]):
         longest = max((row.cells[at] for row in table.rows), key=len)
-        width = max(_widest([heading], _HEADING_CHARACTERS), _widest([longest], 80)) + _PADDING
+        headings = _widest([heading, *table.spans[at : at + 1]], _HEADING_CHARACTERS)
+        if at < table.label_cells:
+            labels = list({row.cells[at] for row in table.rows})
+            room -= max(headings, _widest(labels, characters)) + _PADDING + _INDENT
+            continue
+        width = max(headings, _widest([longest], 80)) + _PADDING
         if used + width > room and at > starts[-1]:
             starts.append(at)
             used = 0.0
@@ -145,7 +178,10 @@ def _pages(table: LatexTable, columns: range, characters: int) -> Iterator[list[
     page: list[LatexRow] = []
     used = 0
     for row in (row for row in table.rows if any(row.cells[at] for at in columns)):
-        lines, heading = len(_wrapped(row.name, characters)), len(_group_lines(row)) + 1
+        labels = [row.name, *row.cells[: table.label_cells]]
+        lines = max(1, *(len(_wrapped(label, characters)) for label in labels))
+        lines += bool(table.label_cells and page and page[-1].name != row.name)
+        heading = len(_group_lines(row)) + 1
         if page and used + lines + heading > _LINES_A_PAGE:
             yield page
             page, used = [], 0

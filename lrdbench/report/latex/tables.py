@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
-from lrdbench.report.figures.charts import incomplete
 from lrdbench.report.html.metric_tables import METRICS_CSV
 from lrdbench.report.latex.layout import LatexRow, LatexTable, typeset
+from lrdbench.report.latex.values import MAX_ROWS, value_texts
 from lrdbench.report.views import wording
 from lrdbench.report.views.counts import over_strata
 from lrdbench.report.views.failures import failures
@@ -17,15 +17,12 @@ from lrdbench.report.views.study import Study
 from lrdbench.report.views.uncertainty import interval_columns, resampling_note
 from lrdbench.report.views.wording import (
     DISAGREEMENT,
-    INCOMPLETE,
     SENSITIVITY,
     is_scaled,
     metric_title,
 )
 
 _MAX_STRATA = 200
-_MAX_ROWS = 2000
-_ERRORS = "Monte Carlo standard errors are in parentheses."
 _DOCUMENT = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
 \usepackage{lmodern}
@@ -35,8 +32,8 @@ _DOCUMENT = r"""\documentclass{article}
 """
 
 
-def latex_files(study: Study) -> dict[str, str]:
-    """Fragments to ``\\input``, and a document that shows them all."""
+def latex_files(study: Study, others: Sequence[str] = ()) -> dict[str, str]:
+    """Fragments to ``\\input``, and a document that shows them all, after the ``others``."""
     fragments = {
         "metrics_summary": typeset(list(_metrics(study)), "No metric has a value."),
         "disagreement_summary": typeset(
@@ -55,7 +52,7 @@ def latex_files(study: Study) -> dict[str, str]:
         ),
         "failure_summary": typeset([_failures(study)], "No fit failed."),
     }
-    inputs = "".join(f"\\input{{{name}}}\n\\clearpage\n" for name in fragments)
+    inputs = "".join(f"\\input{{{name}}}\n\\clearpage\n" for name in (*others, *fragments))
     files = fragments | {"all_tables": _DOCUMENT % inputs}
     return {f"latex/{name}.tex": text for name, text in files.items()}
 
@@ -64,30 +61,20 @@ def _table(caption: str, rows: pd.DataFrame, study: Study, shortened: bool = Fal
     """From rows with a ``group``, an ``estimator`` and a ``column``, in the order to show them."""
     columns = list(rows["column"].unique())
     found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    usual = rows["n"].mode().max() if study.simulated else 0
-    for _, alike in rows.groupby(["metric", "nominal"], dropna=False):
-        decimals = wording.common_decimals(alike["mcse"])
-        for row, marked in zip(alike.itertuples(), incomplete(alike, "group"), strict=True):
-            value, error = wording.rounded(row.value, row.mcse, decimals)
-            text = INCOMPLETE * marked + (f"{value} ({error})" if error else value)
-            text += f" [{row.n:,.0f}]" if usual and row.n != usual else ""
-            found[row.group, row.estimator][row.column] = text
+    texts, note = value_texts(study, rows)
+    for row, text in zip(rows.itertuples(), texts, strict=True):
+        found[row.group, row.estimator][row.column] = text
     groups = {group: at for at, group in enumerate(rows["group"].unique())}
     order = sorted(found, key=lambda key: (groups[key[0]], study.position.get(key[1], 0)))
     body = [
         LatexRow(
             group, study.title_of(name), [found[group, name].get(column, "") for column in columns]
         )
-        for group, name in order[:_MAX_ROWS]
+        for group, name in order[:MAX_ROWS]
     ]
-    caption += f" {_ERRORS}" if rows["mcse"].notna().any() else ""
-    if usual:
-        caption += f" Each value is from {wording.count(int(usual), 'series', 'series')}"
-        caption += ", or from the number in brackets." if rows["n"].ne(usual).any() else "."
-    if any(cell.startswith(INCOMPLETE) for row in body for cell in row.cells):
-        caption += f" {wording.INCOMPLETE_NOTE}"
+    caption = f"{caption} {note}".strip()
     return LatexTable(
-        caption, ["Estimator", *columns], body, METRICS_CSV, shortened or len(order) > _MAX_ROWS
+        caption, ["Estimator", *columns], body, METRICS_CSV, shortened or len(order) > MAX_ROWS
     )
 
 
@@ -134,7 +121,7 @@ def _by_stratum(study: Study, title: str, rows: pd.DataFrame) -> Iterator[LatexT
 
 
 def _uncertainty(study: Study) -> LatexTable:
-    rows = study.uncertainty.head(_MAX_ROWS)
+    rows = study.uncertainty.head(MAX_ROWS)
     columns = interval_columns(rows)
     body = [
         LatexRow(
@@ -148,7 +135,7 @@ def _uncertainty(study: Study) -> LatexTable:
         for row, *cells in zip(rows.itertuples(), *columns.values(), strict=True)
     ]
     caption = f"Benchmark uncertainty. {resampling_note(study)}"
-    source, shortened = "tables/benchmark_uncertainty.csv", len(study.uncertainty) > _MAX_ROWS
+    source, shortened = "tables/benchmark_uncertainty.csv", len(study.uncertainty) > MAX_ROWS
     return LatexTable(caption, ["Estimator", *columns], body, source, shortened)
 
 

@@ -48,7 +48,9 @@ def contests(study: Study) -> list[Contest]:
                 names = list(rows["estimator"])
                 complete = like_for_like(study, metric, names)
                 incomplete = [name for name in names if name not in complete]
-                found[scale] = Contest(metric, scale, _rank(study, metric, complete), incomplete)
+                found[scale] = Contest(
+                    metric, scale, rank_among(study, metric, complete), incomplete
+                )
     return list(found.values())
 
 
@@ -63,7 +65,7 @@ def like_for_like(study: Study, metric: str, names: list[str]) -> list[str]:
     return [name for name in names if strata.get(name) == widest]
 
 
-def _rank(study: Study, metric: str, names: list[str]) -> pd.DataFrame:
+def rank_among(study: Study, metric: str, names: list[str]) -> pd.DataFrame:
     run, outline = study.run, study.outline
     if names != study.names:
         kept = study.fits()["estimator"].isin(names).to_numpy()

@@ -86,7 +86,7 @@ def compose(chart: Chart, position: Mapping[str, int]) -> Figure:
 
 def _bands(part: Subchart, position: Mapping[str, int]) -> list[Band]:
     if isinstance(part, Curves):
-        return curves(part, position)
+        return curves(part, part.looks or position)
     if isinstance(part, Dots):
         return [dots(part, position)]
     return [heatmap(part) if isinstance(part, Heatmap) else zips(part, position)]

@@ -165,7 +165,7 @@ def disagreement(study: Study) -> Section:
 def sensitivity(study: Study) -> Section:
     text = "How far an estimate moves between the variants of one estimator, on the same series."
     tables = _tables(study, "Sensitivity", *SENSITIVITY)
-    return Section("sensitivity", "Scale and window sensitivity", text, tables)
+    return Section("sensitivity", "Sensitivity", text, tables)
 
 
 def calibration(study: Study) -> Section:

@@ -20,6 +20,7 @@ from lrdbench.report.views.ranking import (
     boards,
     contests,
 )
+from lrdbench.report.views.sensitivity import sensitivity
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.verdicts import verdicts
 from lrdbench.report.views.wording import (
@@ -48,6 +49,7 @@ def synopsis(study: Study) -> str:
 def summary(study: Study, main: Picture | None, omitted: dict[str, str]) -> Section:
     ranked, declared = contests(study), boards(study.run, study.outline)
     blocks: list[Any] = [*verdicts(study), *findings.spread(study)]
+    blocks += sensitivity(study, ranked)
     blocks += [findings.first_place(study, contest) for contest in ranked]
     blocks += [findings.board_standing(study, name, board) for name, board in declared.items()]
     for finding in (

@@ -1,0 +1,221 @@
+"""The tables that ``report.tables`` asks for, ready to be set on the page or in LaTeX."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from lrdbench.core.estimands import Estimand
+from lrdbench.manifest.paper_tables import (
+    LABEL_KEYS,
+    RESULT_KEYS,
+    TRUTH_KEYS,
+    grid_columns,
+    table_key,
+    table_names,
+)
+from lrdbench.manifest.settings import PaperTable
+from lrdbench.report.views.counts import over_strata
+from lrdbench.report.views.strata import plain
+from lrdbench.report.views.study import Study
+from lrdbench.report.views.wording import (
+    DASH,
+    is_scaled,
+    level,
+    listing,
+    metric_title,
+    metric_words,
+)
+
+Labels = tuple[str, ...]
+
+_TITLES = {"series_length": "n", "process_family": "Process"}
+_TITLES |= {key: key.capitalize() for key in (*RESULT_KEYS, *LABEL_KEYS)}
+_TITLES |= {"contamination_operator": "Contamination", "preprocessing_operator": "Correction"}
+
+
+@dataclass(frozen=True)
+class Pivot:
+    name: str
+    caption: str
+    row_titles: Labels
+    rows: list[Labels]
+    columns: list[Labels]
+    # A row a cell: ``row`` and ``column`` (positions), ``metric, nominal, value, mcse, n, strata``,
+    # and ``group``, which those cells share that are means over the same strata.
+    cells: pd.DataFrame
+    # The same values for a CSV file, with a column for each key.
+    tidy: pd.DataFrame
+
+    def path(self, suffix: str) -> str:
+        return f"latex/table_{self.name}.{suffix}"
+
+
+def pivots(study: Study) -> list[Pivot]:
+    tables = study.outline.settings.report.tables
+    return [_pivot(study, *pair) for pair in zip(tables, table_names(tables), strict=True)]
+
+
+def _pivot(study: Study, table: PaperTable, name: str) -> Pivot:
+    down, across = (list(map(table_key, side)) for side in (table.rows, table.columns))
+    wanted = {table_key(key): values for key, values in table.where.items()}
+    cells, keys, remark = _values(study, table.metric, [*down, *across], wanted)
+    for key in (key for key in RESULT_KEYS if key not in down + across):
+        shown = [keys[each] for each in down + across] or [[0] * len(keys)]
+        if keys[key].groupby(shown, dropna=False).nunique().gt(1).any():
+            across.append(key)
+    if not down and "estimator" in across:
+        down.append(across.pop(across.index("estimator")))
+    row, rows = _labels(keys[down], named=False)
+    column, columns = _labels(keys[across], named=True)
+    caption = table.caption or _caption(study, table, cells, down + across, wanted)
+    return Pivot(
+        name,
+        f"{caption} {remark}".strip(),
+        tuple(_TITLES.get(key, key) for key in down) or ("",),
+        [labels or ("",) for labels in rows],
+        [labels or (metric_title(table.metric[0]),) for labels in columns],
+        cells.assign(row=row, column=column),
+        keys[list(dict.fromkeys([*down, *across, "metric"]))].assign(
+            value=cells["value"], mcse=cells["mcse"], n_series=cells["n"], n_strata=cells["strata"]
+        ),
+    )
+
+
+def _values(
+    study: Study, metrics: Sequence[str], shown: list[str], wanted: dict[str, tuple[Any, ...]]
+) -> tuple[pd.DataFrame, pd.DataFrame, str]:
+    """The metric rows, the keys of each, and a sentence on the strata that each is a mean over."""
+    grids = grid_columns((each.grid for each in study.outline.estimators), study.run.strata)
+    of_results = {*RESULT_KEYS, *grids.values()}
+    strata = pd.DataFrame(index=study.design.table.index)
+    for key in (key for key in (*shown, *wanted) if key not in of_results):
+        strata[key] = _stratum_key(study, key)
+    whole_design = strata.columns.empty
+    for key in wanted.keys() - of_results:
+        strata = strata[
+            strata[key].isin([plain(v) if isinstance(v, list) else v for v in wanted[key]])
+        ]
+    by = [key for key in shown if key in strata]
+    group = strata.groupby(by, sort=False, dropna=False).ngroup() if by else 0
+    groups = strata.assign(_group=group)["_group"]
+    if whole_design:
+        parts = [study.overall(metric).assign(group=0) for metric in metrics]
+    else:
+        parts = [study.pooled(metric, groups.to_frame()) for metric in metrics]
+    cells = pd.concat(parts, ignore_index=True)
+    cells = cells.assign(place=cells["estimator"].map(study.position)).sort_values(
+        ["place", "group"], kind="stable", ignore_index=True
+    )
+    keys = pd.DataFrame(_result_keys(study, cells, grids, shown))
+    for key in wanted.keys() & of_results:
+        kept = keys[key].isin([plain(v) if isinstance(v, list) else v for v in wanted[key]])
+        if key == "estimator":
+            named = [
+                e.name for e in study.outline.estimators if {e.name, e.base_name} & {*wanted[key]}
+            ]
+            kept = cells["estimator"].isin(named)
+        # A filter on a level or a parameter says nothing of rows that have none.
+        kept |= keys[key].isna()
+        cells, keys = cells[kept], keys[kept]
+    described = strata[by].set_axis(groups).pipe(lambda table: table[~table.index.duplicated()])
+    for key in by:
+        keys[key] = described[key].reindex(cells["group"]).to_numpy()
+    return cells, keys, _averaged(study, groups, cells)
+
+
+def _stratum_key(study: Study, key: str) -> pd.Series:
+    if key in LABEL_KEYS and key.capitalize() in study.design.table:
+        return study.design.table[key.capitalize()]
+    strata = study.run.strata
+    values = strata[key].astype(object) if key in strata else pd.Series(None, strata.index, object)
+    if key in TRUTH_KEYS:
+        values = values.where(
+            values.notna(), study.truth(Estimand.parse(key)).reindex(strata.index)
+        )
+    return values
+
+
+def _result_keys(
+    study: Study, cells: pd.DataFrame, grids: dict[str, str], shown: list[str]
+) -> dict[str, pd.Series]:
+    names, estimators = cells["estimator"], study.outline.estimators
+    apart = [key for key, column in grids.items() if column in shown]
+    titles = {each.name: each.name_without(apart) for each in estimators}
+    keys = {
+        "estimator": names.map(lambda name: titles.get(name) or study.title_of(name)),
+        "metric": cells["metric"].astype(object),
+        "level": cells["nominal"],
+    }
+    for key, column in grids.items():
+        values = {each.name: each.grid[key] for each in estimators if key in each.grid}
+        spelt = {name: plain(v) if isinstance(v, list | dict) else v for name, v in values.items()}
+        keys[column] = pd.Series([spelt.get(name) for name in names], names.index, object)
+    return keys
+
+
+def _averaged(study: Study, groups: pd.Series, cells: pd.DataFrame) -> str:
+    design = study.design.table.loc[groups.index]
+    differing = design.groupby(groups).nunique(dropna=False).gt(1).any()
+    if cells.empty or not differing.any():
+        return ""
+    keys = [key.lower() if key.lower() in LABEL_KEYS else key for key in design if differing[key]]
+    over = over_strata(study, groups.index.to_frame(name="stratum"))
+    return f"Each value is a mean over {listing(keys)}; the table takes in {over}."
+
+
+def _labels(keys: pd.DataFrame, named: bool) -> tuple[list[int], list[Labels]]:
+    """Each cell's place among the distinct labels: numbers ascend, and words keep their order."""
+    order = [_ranks(values) for _, values in keys.items()]
+    texts = [[_spelt(str(key), v, named) for v in values] for key, values in keys.items()]
+    each = list(zip(*texts, strict=True)) or [()] * len(keys)
+    ranks = dict(zip(each, list(zip(*order, strict=True)) or each, strict=True))
+    distinct = sorted(ranks, key=ranks.__getitem__)
+    place = {labels: at for at, labels in enumerate(distinct)}
+    return [place[labels] for labels in each], [tuple(filter(None, labels)) for labels in distinct]
+
+
+def _ranks(values: pd.Series) -> list[float]:
+    numeric = all(isinstance(value, int | float) for value in values.dropna().tolist())
+    return pd.factorize(values.astype(float) if numeric else values, sort=numeric)[0].tolist()
+
+
+def _spelt(key: str, value: Any, named: bool) -> str:
+    if pd.isna(value):
+        return "" if named else DASH
+    if key in ("metric", "level"):
+        return metric_title(value) if key == "metric" else level(value)
+    title = _TITLES.get(key, key)
+    is_word = title[0].isupper() and key not in TRUTH_KEYS and key in _TITLES
+    return f"{title} = {plain(value)}" if named and not is_word else plain(value)
+
+
+def _caption(
+    study: Study, table: PaperTable, cells: pd.DataFrame, keys: list[str], wanted: dict[str, Any]
+) -> str:
+    what = listing(map(metric_words, table.metric))
+    levels = cells["nominal"].dropna().unique()
+    text = what[0].upper() + what[1:]
+    units = {name: study.scale[name] for name in cells["estimator"] if name in study.scale}
+    scaled = any(map(is_scaled, table.metric))
+    text += f" of {next(iter(units.values()))}" if scaled and len(set(units.values())) == 1 else ""
+    text += f" at {level(levels[0])}" if len(levels) == 1 else ""
+    names = [_TITLES.get(key, key) for key in keys if key != "metric"]
+    text += f" by {listing(n if len(n) == 1 else n[0].lower() + n[1:] for n in names)}" * bool(
+        names
+    )
+    if "estimator" not in keys and len(units) == 1:
+        text += f", for {next(iter(units))}"
+    text += "".join(f", {words}" for words in _conditions(wanted))
+    if scaled and len(set(units.values())) > 1:
+        text += (
+            f". Units differ: {listing((f'{name} in {unit}' for name, unit in units.items()), 12)}"
+        )
+    return f"{text}."
+
+
+def _conditions(wanted: dict[str, Any]) -> Iterator[str]:
+    for key, values in wanted.items():
+        if key not in RESULT_KEYS:
+            yield f"{_TITLES.get(key, key)} = {' or '.join(map(plain, values))}"
