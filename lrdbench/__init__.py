@@ -27,6 +27,7 @@ _HOMES = {
     "load_run": "runs.folder",
     "mean_interval": "diagnosis.inference",
     "qu_test": "estimators.hypotheses.qu",
+    "read": "readers.api",
     "simulate": "records.api",
     "transform": "records.api",
     "trend_test": "diagnosis.inference",

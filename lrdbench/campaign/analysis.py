@@ -13,6 +13,7 @@ from lrdbench.core.errors import InputError, ManifestError
 from lrdbench.core.identity import digest, slug
 from lrdbench.manifest.document import parse_document
 from lrdbench.manifest.model import Manifest
+from lrdbench.readers.paths import stem_of
 from lrdbench.store.files import write_bytes
 
 _WITH_STANDARD_ERROR = ("WhittleFGN", "WhittleARFIMA", "LocalWhittle", "GPH", "WaveletVeitchAbry")
@@ -42,12 +43,13 @@ def parse_step(text: str) -> str | dict[str, Any]:
 def analysis_manifest(
     files: Sequence[Path], columns: Sequence[str], options: Mapping[str, Any], out: Path
 ) -> dict[str, Any]:
-    stems = Counter(file.stem for file in files)
+    stems = Counter(stem_of(file) for file in files)
     series = [
         {
             "path": str(file.absolute()),
-            **({"record_id": str(file)} if stems[file.stem] > 1 else {}),
-            "value_columns": list(columns) or "all",
+            **({"record_id": str(file)} if stems[stem_of(file)] > 1 else {}),
+            "value_columns": list(columns) or "auto",
+            **({"skip_unreadable": True} if len(files) > 1 else {}),
             **options,
         }
         for file in files

@@ -47,10 +47,19 @@ def in_samples(value: Any, sampling_rate: float | None) -> Any:
     return samples
 
 
+def usual_step(times: np.ndarray) -> float:
+    """The mean of the steps near the median, since 1/256 s may be written as 0.004 or 0.003."""
+    steps = np.abs(np.diff(times[np.isfinite(times)]))
+    median = float(np.median(steps)) if steps.size else 0.0
+    near = steps[np.abs(steps - median) < 0.45 * median]
+    return float(f"{near.mean():.10g}") if near.size else median
+
+
 def rate_of_times(seconds: np.ndarray) -> float | None:
     """Samples a second, from the usual step. Months and years have their mean length."""
-    steps = np.abs(np.diff(seconds[np.isfinite(seconds)]))
-    step = float(np.median(steps)) if steps.size else 0.0
+    step = usual_step(seconds)
+    if abs(step / DAY - 1) < 0.01:  # days have 23 and 25 hours when the clocks change
+        step = DAY
     if step >= 27 * DAY and abs((months := step / SECONDS["mo"]) - round(months)) < 0.1:
         step = round(months) * SECONDS["mo"]
     return 1 / step if step else None

@@ -8,6 +8,9 @@ MAX_ESTIMATORS = 2_000  # in one grid
 MAX_RESAMPLES = 1_000_000
 MAX_TRAINING_SAMPLES = 2**29
 MAX_DATA_FILE_BYTES = 4 * 2**30
+# A compressed data file may unpack to this many times its size, and always to that many bytes.
+MAX_PACKING_RATIO = 200
+UNPACKED_BYTES_ALLOWED = 32 * 2**20
 MAX_DATA_COLUMNS = 16_384
 MAX_MANIFEST_BYTES = 8 * 2**20
 MAX_MANIFEST_VALUES = 1_000_000

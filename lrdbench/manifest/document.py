@@ -20,7 +20,7 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _TEXT_KEYS = frozenset(
     "name manifest_id description family version label severity record_id path export_root "  # noqa: SIM905
     "value_column value_columns time_column na_values subject session channel condition "
-    "segment_id sheet command depends scenario".split()
+    "series_by path_pattern participants segment_id sheet command depends scenario".split()
 )
 _WORDS: dict[str, Any] = {"true": True, "false": False, ".nan": float("nan")}
 _WORDS |= {".inf": float("inf"), "+.inf": float("inf"), "-.inf": float("-inf")}

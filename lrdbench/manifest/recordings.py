@@ -53,6 +53,9 @@ def observed_sources(
         found += windows
         if len(found) > MAX_CELLS:
             break
+    if found and not document.problems and all(source.series.unusable for source in found):
+        for fault in dict.fromkeys(str(source.series.unusable) for source in found[:20]):
+            document.error(("source", "series", 0, "path"), fault)
     return found
 
 

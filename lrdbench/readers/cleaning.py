@@ -9,11 +9,12 @@ import numpy as np
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.durations import rate_of_times
-from lrdbench.core.errors import InputError, unknown
+from lrdbench.core.errors import InputError
 from lrdbench.readers.numbers import parse_numbers
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.quality import Place, suspicions, unlabelled_total
-from lrdbench.readers.spelling import missing_codes, plain_name
+from lrdbench.readers.roles import find_column
+from lrdbench.readers.spelling import missing_codes
 from lrdbench.readers.table import Column, Table
 from lrdbench.readers.timeline import Timeline
 from lrdbench.records.chain import Step, chain_text
@@ -44,44 +45,17 @@ def clean(
     timeline: Timeline | None,
     spec: SeriesFile,
     steps: Sequence[Step] = (),
+    *,
+    keep_gaps: bool = False,
 ) -> Cleaned:
     """Raises `InputError` if the column cannot be used."""
-    values, lines = parse_numbers(table, column, spec), table.lines
-    for code in missing_codes(spec):
-        with np.errstate(over="ignore"):  # a binary file may hold it in single precision
-            values = np.where(np.isin(values, [code, float(np.float32(code))]), np.nan, values)
-    times = None if timeline is None else timeline.times
-
-    def place(lines: np.ndarray) -> Place:
-        return lambda index: f"{table.unit} {lines[index]}"
-
-    warnings: list[str] = []
-    if times is None:
-        known = ~np.isnan(values)
-        warnings += unlabelled_total(values[known], place(lines[known]))
-        # Without times, nothing else would show that an empty row stood for a sample.
-        at = np.searchsorted(lines, table.empty_lines)
-        values, lines = np.insert(values, at, np.nan), np.insert(lines, at, table.empty_lines)
-    else:
-        order = slice(None, None, -1 if timeline and timeline.newest_first else 1)
-        values = np.where(np.isnan(times), np.nan, values)
-        values, lines, times = values[order], lines[order], times[order]
-    known = ~np.isnan(values)
-    if not known.any():
-        raise InputError(f"column {column.name!r} has no values")
-    present: Any = slice(None) if known.all() else known
-    warnings += suspicions(values[present], place(lines[present]))
-
-    rate, dated = sampling_rate_of(timeline, spec), bool(timeline and timeline.are_dates)
-    columns = _other_columns(table, steps, lines)
-    axis = Axis(range(values.size), rate, times, dated, lines, table.unit, columns)
+    draw, warnings = _with_gaps(table, column, timeline, spec, steps)
     early = _steps_before_closing(steps)
-    draw = Draw(values[None], sampling_rate=rate, stated_axis=axis)
     draw = _with_steps(draw, steps[:early], column.name)
     missing = np.isnan(draw.values[0])
     if missing.all():
         raise InputError(f"column {column.name!r} has no values after {chain_text(steps[:early])}")
-    if missing.any():
+    if missing.any() and not keep_gaps:
         filled, kept, warning = _without_missing(draw.values[0], column.name, draw.axis.place, spec)
         draw = replace(draw, values=filled[None]).take(kept)
         warnings.append(warning)
@@ -90,6 +64,45 @@ def clean(
         draw.values[0], None if axis.times is None else axis.times[axis.positions], missing
     )
     return Cleaned(_with_steps(draw, steps[early:], column.name, early), qc, warnings)
+
+
+def _with_gaps(
+    table: Table, column: Column, timeline: Timeline | None, spec: SeriesFile, steps: Sequence[Step]
+) -> tuple[Draw, list[str]]:
+    """The values in time order, NaN where one is missing; and warnings."""
+    values, lines = parse_numbers(table, column, spec), table.lines
+    for code in (*missing_codes(spec), *table.missing_codes):
+        with np.errstate(over="ignore"):  # a binary file may hold it in single precision
+            values = np.where(np.isin(values, [code, float(np.float32(code))]), np.nan, values)
+    times = None if timeline is None else timeline.times
+
+    def place(lines: np.ndarray) -> Place:
+        return lambda index: f"{table.unit} {lines[index]}"
+
+    warnings: list[str] = []
+    # The table's row for each sample; -1 for an empty line.
+    rows: Any = slice(None, None, -1 if timeline and timeline.newest_first else 1)
+    if times is not None:
+        values = np.where(np.isnan(times), np.nan, values)
+        values, lines, times = values[rows], lines[rows], times[rows]
+    elif not column.load:
+        known = ~np.isnan(values)
+        warnings += unlabelled_total(values[known], place(lines[known]))
+        # Without times, nothing else would show that an empty row stood for a sample.
+        at = np.searchsorted(lines, table.empty_lines)
+        if at.size:
+            rows = np.insert(np.arange(values.size), at, -1)
+            values, lines = np.insert(values, at, np.nan), np.insert(lines, at, table.empty_lines)
+    known = ~np.isnan(values)
+    if not known.any():
+        raise InputError(f"column {column.name!r} has no values")
+    present: Any = slice(None) if known.all() else known
+    warnings += suspicions(values[present], place(lines[present]))
+    rate, dated = sampling_rate_of(table, timeline, spec), bool(timeline and timeline.are_dates)
+    columns = _other_columns(table, steps, rows)
+    numbered = None if column.load else lines
+    axis = Axis(range(values.size), rate, times, dated, numbered, table.unit, columns)
+    return Draw(values[None], sampling_rate=rate, stated_axis=axis), warnings
 
 
 def _without_missing(
@@ -150,21 +163,31 @@ def _steps_before_closing(steps: Sequence[Step]) -> int:
     return max((at + 1 for at, step in enumerate(allowed) if step.operator.wants_gaps), default=0)
 
 
-def _other_columns(table: Table, steps: Sequence[Step], lines: np.ndarray) -> dict[str, np.ndarray]:
-    """As text, a cell for each of ``lines``."""
+def _other_columns(table: Table, steps: Sequence[Step], rows: Any) -> dict[str, np.ndarray]:
+    """The columns that steps name, as text."""
     found = {}
     for name in (step.params[key] for step in steps for key in step.operator.column_keys):
-        matches = [c for c in table.columns if plain_name(c.name) == plain_name(name)]
-        if not matches:
-            raise InputError(unknown("column", name, [column.name for column in table.columns]))
-        cells = np.array([str(cell) for cell in matches[0].cells.to_pylist()] + [""])
-        rows = np.searchsorted(table.lines, lines)
-        found[name] = cells[np.where(np.isin(lines, table.lines), rows, -1)]
+        column = find_column(table, name)
+        cells = column.load().tolist() if column.load else column.cells.to_pylist()
+        texts = np.array([str(cell)[:200] for cell in cells])
+        found[name] = texts[rows] if isinstance(rows, slice) else np.append(texts, "")[rows]
     return found
 
 
-def sampling_rate_of(timeline: Timeline | None, spec: SeriesFile) -> float | None:
-    """As stated, or from the dates."""
-    if spec.sampling_rate or timeline is None or not timeline.are_dates:
-        return spec.sampling_rate
-    return rate_of_times(timeline.times)
+def rows_kept(table: Table, step: Step) -> np.ndarray:
+    """The rows that a step such as `keep_rows` chooses."""
+    count = table.lines.size
+    axis = Axis(range(count), columns=_other_columns(table, [step], slice(None)))
+    numbers = Draw(np.arange(count, dtype=float)[None], stated_axis=axis)
+    return _with_steps(numbers, [step], table.columns[0].name).values[0].astype(np.int64)
+
+
+def sampling_rate_of(table: Table, timeline: Timeline | None, spec: SeriesFile) -> float | None:
+    """As the user states it, or the file, or else from times whose unit is known."""
+    stated = spec.sampling_rate or table.sampling_rate
+    if stated or timeline is None or timeline.seconds_per_unit is None:
+        return stated
+    # Beats and trades have times, but no rate.
+    if not timeline.are_dates and any(w.startswith("uneven") for w in timeline.warnings):
+        return None
+    return rate_of_times((timeline.times - np.nanmin(timeline.times)) * timeline.seconds_per_unit)

@@ -10,9 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrdbench.core.arrays import Vector
+from lrdbench.core.durations import DAY, YEAR
 from lrdbench.core.errors import InputError
+from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.spelling import CLOCK
-from lrdbench.readers.table import Column, Table, to_numpy
+from lrdbench.readers.table import Column, Table, footer_advice, to_numpy
 
 _NAMED_DAYS = (
     "%d {} %Y",
@@ -23,9 +25,16 @@ _NAMED_DAYS = (
     "{} %Y",
     "{}-%Y",
     "{}-%y",
+    "%d{}%Y",
+    "%Y {}",
+    "%Y{}",
+    "%Y-{}",
+    "%Y-{}-%d",
+    "%Y {} %d",
 )
 _PLAIN_DAYS = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%m", "%Y/%m", "%YM%m", "%m/%Y"),
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%m", "%Y/%m", "%YM%m", "%m/%Y", "%Y%m%d"),
+    "%G-W%V-%u",
     *(day.format(month) for month in ("%b", "%B") for day in _NAMED_DAYS),
 )
 _ORDERED_DAYS = {
@@ -35,14 +44,23 @@ _ORDERED_DAYS = {
 _CLOCKS = ("%H:%M:%S", "%H:%M:%S.%f", "%H:%M:%S,%f", "%H:%M", "%I:%M:%S %p", "%I:%M %p")
 # Rewrites into what strptime knows: quarters as their first months, and nothing past microseconds.
 _REWRITES = (
+    (r"^([Qq][1-4])[- ](\d{4})$", r"\2\1"),
     *((rf"^(\d{{4}})[- ]?[Qq]{quarter + 1}$", rf"\1-{3 * quarter + 1}") for quarter in range(4)),
     (r"(:\d\d[.,]\d{6})\d+", r"\1"),
-    (r" ?UTC$", "Z"),
+    (r"W\d\d$", r"\0-1"),
+    (r" ?(UTC|GMT)$", "Z"),
 )
+_CLOCK_PARTS = (
+    r"^(?P<first>\d+):(?P<second>\d\d)(?::(?P<third>\d\d))?(?P<part>[.,]\d+)?"
+    r" ?(?i:(?P<half>[ap])m)?$"
+)
+# Each layout costs a pass over the column, and no real file mixes more.
+_MOST_LAYOUTS = 8
 
 
-def parse_dates(table: Table, column: Column, order: str | None) -> Vector:
+def parse_dates(table: Table, column: Column, spec: SeriesFile) -> Vector:
     """NaN stands for a missing date."""
+    order = spec.date_order
     if not column.is_text:
         return _seconds(column.cells)
     with contextlib.suppress(pa.ArrowInvalid):
@@ -56,10 +74,16 @@ def parse_dates(table: Table, column: Column, order: str | None) -> Vector:
     complete = [seconds for seconds, failed_at in readings if failed_at is None]
     if not complete:
         row = max(failed_at or 0 for _, failed_at in readings)
-        advice = "mend it, check date_order, or leave it out with skip_rows or skip_footer"
+        advice = "mend it, or check date_order"
+        if row >= table.lines.size - 4:
+            advice += f"; if it is a footer, {footer_advice(table, row, spec)}"
         raise table.fault(column, row, f"is not a date like the others; {advice}")
     differing = np.flatnonzero(np.nan_to_num(complete[0] - complete[-1]))
     if differing.size:
+        # Firsts of the month also read as the first twelve days of each January.
+        even = [seconds for seconds in complete if _is_steady(seconds)]
+        if len(even) == 1:
+            return even[0]
         complaint = "may have the day or the month first; set date_order to dmy or mdy"
         raise table.fault(column, int(differing[0]), complaint)
     return complete[0]
@@ -72,19 +96,61 @@ def is_clock(column: Column) -> bool:
     return bool(column.sample) and all(map(CLOCK.fullmatch, column.sample))
 
 
-def from_calendar(year: Vector, month: Vector, day: Vector | float = 1.0) -> Vector | None:
-    """None unless every row that has all its parts is a date."""
+def parse_clock(table: Table, column: Column) -> Vector:
+    """Seconds, from times of day or elapsed times: 13:05, 1:05:09 PM, 26:00:00 or 0:00.004."""
+    if not column.is_text:
+        return _seconds(column.cells)
+    parts = pc.extract_regex(column.cells, _CLOCK_PARTS)
+    stray = to_numpy(parts.is_null()) & ~to_numpy(column.is_missing())
+    if stray.any():
+        raise table.fault(column, int(stray.argmax()), "is not a time like the others; mend it")
+
+    def number(name: str) -> Vector:
+        digits = pc.replace_substring(pc.struct_field(parts, name), ",", ".")
+        return to_numpy(pc.if_else(pc.equal(digits, ""), None, digits).cast(pa.float64()))
+
+    first, second, third, part = map(number, ("first", "second", "third", "part"))
+    half = pc.utf8_lower(pc.struct_field(parts, "half")).fill_null("")
+    for letter, start in (("a", 0), ("p", 12)):
+        first = np.where(to_numpy(pc.equal(half, letter)), first % 12 + start, first)
+    minutes_first = np.isnan(third) & ~np.isnan(part)
+    whole = (60 * first + second) * np.where(minutes_first, 1, 60) + np.nan_to_num(third)
+    return whole + np.nan_to_num(part)
+
+
+def from_calendar(year: Vector, month: Vector | float = 1.0, day: Vector | float = 1.0) -> Vector:
+    """NaN where a part is missing, or there is no such date."""
     parts = np.array(np.broadcast_arrays(year, month, day))
-    known = ~np.isnan(parts).any(axis=0)
-    parts = np.where(known, parts, 1)
-    if not ((parts % 1 == 0) & (parts >= 1) & (parts <= [[9999], [12], [31]])).all():
-        return None
-    years, months, days = parts.astype(np.int64)
+    known = ((parts % 1 == 0) & (parts >= 1) & (parts <= [[9999], [12], [31]])).all(axis=0)
+    years, months, days = np.where(known, parts, 1).astype(np.int64)
     first = (12 * (years - 1970) + months - 1).astype("datetime64[M]")
     dates = first.astype("datetime64[D]") + (days - 1)
-    if (dates.astype("datetime64[M]") != first).any():
-        return None
-    return np.where(known, 86400.0 * dates.astype(np.int64), np.nan)
+    known &= dates.astype("datetime64[M]") == first
+    return np.where(known, DAY * dates.astype(np.int64), np.nan)
+
+
+def _is_steady(seconds: Vector) -> bool:
+    """Whether more than a year of dates run one way in steps of about one size."""
+    steps = np.diff(seconds[~np.isnan(seconds)])
+    if steps.size < 24:
+        return False
+    steps = steps * np.sign(steps[0])
+    return bool(0 < steps.max() < 2.5 * steps.min())
+
+
+def _in_order_of_centuries(seconds: Vector) -> Vector:
+    """Two-digit years, which strptime puts in 1969 to 2068, moved so that none leaps a century."""
+    known = np.flatnonzero(~np.isnan(seconds))
+    dates = seconds[known]
+    leaps = np.round(np.diff(dates, prepend=dates[:1]) / (100 * YEAR))
+    centuries = -np.cumsum(leaps).astype(np.int64)
+    centuries -= centuries.max(initial=0)
+    if not centuries.any() or centuries.min() < -9:
+        return seconds
+    months = dates.astype(np.int64).astype("datetime64[s]").astype("datetime64[M]")
+    days = (months + 1200 * centuries).astype("datetime64[D]") - months.astype("datetime64[D]")
+    seconds[known] += DAY * days.astype(np.int64)
+    return seconds
 
 
 def _iso(column: Column) -> pa.Array:
@@ -133,13 +199,16 @@ def _read_all(cells: pa.Array, order: str) -> tuple[Vector, int | None]:
 
     seconds = np.full(len(cells), np.nan)
     left = np.flatnonzero(to_numpy(cells.is_valid()))
+    layouts: list[str] = []
     while left.size:
         layout = _format_of(cells[left[0]].as_py(), order)
-        if layout:
+        if layout and len(layouts) < _MOST_LAYOUTS:
+            layouts.append(layout)
             texts = cells.take(left).to_pandas()
             dates = pd.to_datetime(texts, format=layout, errors="coerce", utc=True)
             seconds[left] = _seconds(pa.array(dates))
         if np.isnan(seconds[left[0]]):
             return seconds, int(left[0])
         left = left[np.isnan(seconds[left])]
-    return seconds, None
+    short_years = any("%y" in layout for layout in layouts)
+    return _in_order_of_centuries(seconds) if short_years else seconds, None

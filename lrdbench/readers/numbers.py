@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from lrdbench.core.arrays import Mask, Vector
 from lrdbench.core.errors import InputError
 from lrdbench.readers.options import SeriesFile
-from lrdbench.readers.spelling import Looks
+from lrdbench.readers.spelling import CURRENCY, Looks
 from lrdbench.readers.table import Column, Table, footer_advice, to_numpy
 
 _OTHER_MARK = {".": ",", ",": "."}
@@ -33,6 +33,8 @@ def _matches(cells: pa.Array, pattern: str) -> Mask:
 
 def parse_numbers(table: Table, column: Column, spec: SeriesFile) -> Vector:
     """NaN stands for a value that is missing or infinite."""
+    if column.load:
+        return column.load()
     if column.numbers is not None:
         return column.numbers
     if column.is_text:
@@ -45,12 +47,20 @@ def parse_numbers(table: Table, column: Column, spec: SeriesFile) -> Vector:
     return column.numbers
 
 
+def numbers_or_none(table: Table, column: Column, spec: SeriesFile) -> Vector | None:
+    """For learning what a column is, when its faults can wait until it is used."""
+    if column.holds is Looks.NUMBER:
+        with contextlib.suppress(InputError):
+            return parse_numbers(table, column, spec)
+    return None
+
+
 def _parse_text(table: Table, column: Column, spec: SeriesFile) -> Vector:
     if spec.decimal == "." or not (spec.decimal or _dots_are_doubtful(table, column)):
         with contextlib.suppress(pa.ArrowInvalid):
             return to_numpy(column.cells.cast(pa.float64()))
     cells = pc.replace_substring(column.cells, "\N{MINUS SIGN}", "-")
-    cells = pc.if_else(column.is_missing(), None, cells)
+    cells = _undressed(pc.if_else(column.is_missing(), None, cells))
     present = to_numpy(cells.is_valid())
     fits = {mark: _matches(cells, _number(mark)) for mark in spec.decimal or _OTHER_MARK}
     decimal = spec.decimal or _decimal_mark(table, column, cells, fits)
@@ -59,6 +69,22 @@ def _parse_text(table: Table, column: Column, spec: SeriesFile) -> Vector:
         raise _stray(table, column, stray, decimal, spec)
     cells = pc.replace_substring_regex(cells, f"[{_OTHER_MARK[decimal]}{_SPACERS}]", "")
     return to_numpy(pc.replace_substring(cells, ",", ".").cast(pa.float64()))
+
+
+def _undressed(cells: pa.Array) -> pa.Array:
+    """Numbers without their ornaments. One that would make the column ambiguous is left on."""
+    if not _matches(cells, rf".*(?:[-%)*]|{CURRENCY}.*|[dD][-+]\d+)").any():
+        return cells
+    rewrites = [(r"(\d)\*$", r"\1"), (r"(\d)[dD]([-+]\d+)$", r"\1e\2")]
+    if not _matches(cells, "-.*").any():
+        rewrites += [(r"^\((.*)\)$", r"-\1"), (r"^(.*\d)-$", r"-\1")]
+    # A unit must be on every number: 5% beside 0.05 is not one scale.
+    for unit in "%" + CURRENCY.strip("[]"):
+        if pc.all(pc.match_substring(cells, unit)).as_py():
+            rewrites += [(rf"^([-+]?)[{unit}] ?| ?[{unit}]$", r"\1")]
+    for pattern, replacement in rewrites:
+        cells = pc.replace_substring_regex(cells, pattern, replacement)
+    return cells
 
 
 def _dots_are_doubtful(table: Table, column: Column) -> bool:
@@ -75,7 +101,7 @@ def _dots_are_doubtful(table: Table, column: Column) -> bool:
 def _marks_in_use(table: Table) -> set[str]:
     """The decimal marks that some cell of the table shows beyond doubt."""
     witnesses = [column for column in table.columns[:_WITNESSES] if column.is_text]
-    cells = [cell for column in witnesses for cell in column.sample]
+    cells = [cell.strip("%$€£¥() ") for column in witnesses for cell in column.sample]
     fits = {mark: set(filter(re.compile(_number(mark)).fullmatch, cells)) for mark in _OTHER_MARK}
     return {mark for mark, other in _OTHER_MARK.items() if fits[mark] - fits[other]}
 
@@ -107,7 +133,7 @@ def _stray(table: Table, column: Column, stray: Mask, decimal: str, spec: Series
     if re.fullmatch(_number(_OTHER_MARK[decimal]), column.cells[row].as_py(), re.ASCII):
         advice = f"the decimal mark is {decimal!r} here; mend it, or set decimal"
     elif row == 0:
-        advice += "; if this row is no part of the data, set skip_rows or header"
+        advice += "; if this row is no part of the data, delete it, or set skip_rows or header"
     elif row >= stray.size - 4:
         advice += f"; if this is a footer or totals row, {footer_advice(table, row, spec)}"
     others = f" (nor are {count - 1:,} more cells)" if count > 1 else ""

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from lrdbench.core.estimands import Kind
 from lrdbench.core.parameters import Positive, Settings, Text
+from lrdbench.readers.path_patterns import pattern_expression
 from lrdbench.records.step_entries import Chain
 
 _DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
@@ -15,7 +16,7 @@ class SeriesLabels(Settings):
     record_id: Text | None = Field(None, description="The name of the series.")
     kind: Kind = Field(Kind.NOISE, description="Whether the values are noise or a path.")
     sampling_rate: Positive | None = Field(
-        None, description="Samples a second, for scales such as 2s. Dates imply one."
+        None, description="Samples a second, for scales such as 2s. Times may imply one."
     )
     transform: Chain = Field([], description="Steps that are applied in turn.")
     metadata: dict[str, Any] = Field(
@@ -26,8 +27,12 @@ class SeriesLabels(Settings):
 class SeriesFile(SeriesLabels):
     path: Text = Field(description="A file or a glob, relative to the manifest.")
     value_column: Text | None = Field(None, description="The column to read.")
-    value_columns: Literal["all"] | tuple[Text, ...] | None = Field(
-        None, description="Several columns, a series each."
+    value_columns: Literal["all", "auto"] | tuple[Text, ...] | None = Field(
+        None,
+        description="Several columns, a series each. auto is all, but joins a year-by-month table.",
+    )
+    series_by: Text | None = Field(
+        None, description="A column, such as station, whose every value has a series of its own."
     )
     time_column: Text | None = Field(None, description="Numbers or dates.")
     missing_policy: Literal["drop", "error", "interpolate", "longest_run"] = Field(
@@ -56,6 +61,15 @@ class SeriesFile(SeriesLabels):
     series_in: Literal["columns", "rows"] | None = Field(
         None, description="Which way the series run in a table without a header."
     )
+    path_pattern: Text | None = Field(
+        None, description="Labels from the end of each file's path: sub-{subject}_{condition}."
+    )
+    participants: Text | None = Field(
+        None, description="A table of labels, with a row for each subject or file."
+    )
+    skip_unreadable: bool | None = Field(
+        None, description="Report an unreadable file and go on. By default, among several files."
+    )
 
     @property
     def named_columns(self) -> tuple[str, ...]:
@@ -76,6 +90,13 @@ class SeriesFile(SeriesLabels):
         if mark and (len(mark) > 1 or not mark.isascii() or mark.isalnum() or mark in '"\r\n\0'):
             raise ValueError("should be one punctuation mark, or comma, semicolon, tab or space")
         return mark
+
+    @field_validator("path_pattern")
+    @classmethod
+    def _labels_in_braces(cls, pattern: str | None) -> str | None:
+        if pattern:
+            pattern_expression(pattern)
+        return pattern
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

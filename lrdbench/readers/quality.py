@@ -14,10 +14,25 @@ def suspicions(values: Vector, place: Place) -> list[str]:
         return []
     return [
         f"likely_missing_code: {found}; list it in na_values if it means missing"
-        for found in missing_codes(values, place)
+        for found in missing_codes(values, place) or _lone_negative(values, place)
     ] + [
         f"flat_stretch: {found}; a stuck sensor or a filled gap looks like long memory"
         for found in flat_stretch(values, place)
+    ]
+
+
+def _lone_negative(values: Vector, place: Place) -> list[str]:
+    """As -1 is among counts. In a series of -1, 0 and 1, or of small steps, it is a value."""
+    lowest = float(values.min())
+    if lowest not in (-1, -9, -9.9):
+        return []
+    is_lowest = values == lowest
+    rest = values[~is_lowest]
+    if rest.min() < 0 or np.median(rest) < 3 * abs(lowest):
+        return []
+    return [
+        f"{lowest:g}, the only negative value, stands in {is_lowest.sum():,} of the samples "
+        f"(first at {place(int(is_lowest.argmax()))})"
     ]
 
 

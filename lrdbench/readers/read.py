@@ -1,10 +1,9 @@
 """An entry of a manifest's ``series``, as the series that it stands for."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,15 +13,14 @@ from pydantic_core import to_jsonable_python
 
 from lrdbench.core.arrays import as_series
 from lrdbench.core.errors import InputError
+from lrdbench.readers.channels import Channel, find_channels
 from lrdbench.readers.cleaning import QC_KEYS, Cleaned, MissingValue, clean
-from lrdbench.readers.formats import read_table
+from lrdbench.readers.labels import Labels, Participants, label_name, labels_in_path
 from lrdbench.readers.options import SeriesFile, SeriesLabels
-from lrdbench.readers.paths import find_files, read_bytes
+from lrdbench.readers.paths import expanded, find_files, read_bytes, stem_of
 from lrdbench.readers.quality import suspicions
-from lrdbench.readers.roles import choose_columns
-from lrdbench.readers.table import Column, Table
-from lrdbench.readers.timeline import Timeline, UnknownTimeForm, read_timeline
 from lrdbench.records.chain import Step, kind_after, split_at_reading
+from lrdbench.records.description import label_column
 from lrdbench.records.draws import Draw
 from lrdbench.records.series import Series
 from lrdbench.records.step_entries import make_chain
@@ -35,17 +33,30 @@ def read_series(spec: SeriesFile, base_dir: Path) -> list[Series]:
 
 
 def read_files(
-    spec: SeriesFile, base_dir: Path, steps: Sequence[Step]
+    spec: SeriesFile, base_dir: Path, steps: Sequence[Step], *, keep_gaps: bool = False
 ) -> Iterator[tuple[Series, "FileReading"]]:
-    """One file at a time, so that the caller need not hold them all."""
-    with _blaming(spec.path):
-        files = find_files(spec, base_dir)
+    """One series at a time, so that the caller need not hold them all."""
+    participants = None
+    if spec.participants:
+        with _blaming(spec.participants):
+            participants = Participants.read(base_dir / expanded(spec.participants))
+    try:
+        with _blaming(spec.path):
+            files = find_files(spec, base_dir)
+    except InputError as error:
+        if not spec.skip_unreadable:
+            raise
+        file = Path(spec.path)
+        reading = FileReading(file, spec.path, spec.record_id or stem_of(file) or "data", spec, ())
+        yield reading.unreadable(error), reading
+        return
+    goes_on = len(files) > 1 if spec.skip_unreadable is None else spec.skip_unreadable
     names: set[str] = set()
     faults = []
     for record_id, file in files.items():
         shown = file.relative_to(base_dir) if file.is_relative_to(base_dir) else file
-        reading = FileReading(file, str(shown), record_id, spec, tuple(steps))
-        for series in reading.series():
+        reading = FileReading(file, str(shown), record_id, spec, tuple(steps), keep_gaps)
+        for series in reading.series(participants, goes_on):
             if series.record_id in names:
                 raise InputError(
                     f"{spec.path}: two series would be named {series.record_id!r}; rename a column"
@@ -53,7 +64,7 @@ def read_files(
             names.add(series.record_id)
             faults += [series.unusable] if series.unusable else []
             yield series, reading
-    if len(faults) == len(names):
+    if len(faults) == len(names) and not spec.skip_unreadable:
         raise InputError(faults[0])
 
 
@@ -66,18 +77,119 @@ class FileReading:
     record_id: str
     spec: SeriesFile = field(hash=False)
     steps: tuple[Step, ...] = field(compare=False)
-
-    def series(self) -> list[Series]:
-        with _blaming(self.shown):
-            return list(_read_file(self.file, self.record_id, self.spec, self.steps))
+    keep_gaps: bool = False
 
     def __call__(self) -> Mapping[str, Series]:
-        return _last_read(self)
+        with _blaming(self.shown):
+            status = self.file.stat()
+            return _last_opened(self, status.st_size, status.st_mtime_ns)
+
+    def series(self, participants: Participants | None, goes_on: bool) -> Iterator[Series]:
+        """If the file is unreadable and the entry ``goes_on``, one unusable series says why."""
+        try:
+            with _blaming(self.shown):
+                data = read_bytes(self.file)
+                channels = find_channels(data, self.file.name, self.spec, self.steps)
+        except InputError as error:
+            if not goes_on:
+                raise
+            yield self.unreadable(error)
+            return
+        source = {
+            "source_path": str(self.file.resolve()),
+            "source_sha256": hashlib.sha256(data).hexdigest(),
+        }
+        del data
+        may_fail = goes_on or len(channels) > 1 or self.spec.value_columns in ("all", "auto")
+        labels: dict[str | None, Labels] = {}
+        for channel in channels:
+            with _blaming(self.shown):
+                if channel.group not in labels:
+                    labels[channel.group] = self._labels(channel.group, participants)
+                series = self.one(channel, may_fail)
+            own = {} if channel.name is None else {"channel": channel.name}
+            metadata = own | labels[channel.group] | self.spec.metadata
+            names = tuple(labels[channel.group])
+            described = source | series.annotations | ({"labels": list(names)} if names else {})
+            annotations = _with_labels(described, self.spec, metadata)
+            yield replace(series, labels=names, annotations=annotations)
+
+    def id_of(self, channel: Channel) -> str:
+        return f"{self.record_id}_{channel.suffix}" if channel.suffix else self.record_id
+
+    def one(self, channel: Channel, may_fail: bool = False) -> Series:
+        table, column, timeline, spec = channel.table, channel.column, channel.timeline, self.spec
+        unusable = None
+        try:
+            cleaned = clean(table, column, timeline, spec, self.steps, keep_gaps=self.keep_gaps)
+        except InputError as error:
+            if isinstance(error, MissingValue) or not may_fail:
+                raise
+            unusable = f"{self.file.name}: {error}"
+            cleaned = Cleaned(Draw(np.empty((1, 0))), _no_samples(table.lines.size), [])
+        return Series(
+            record_id=self.id_of(channel),
+            values=np.ascontiguousarray(cleaned.draw.values[0]),
+            kind=kind_after(spec.kind, self.steps),
+            sampling_rate=cleaned.draw.sampling_rate,
+            axis=cleaned.draw.stated_axis,
+            steps=self.steps,
+            source_name=self.file.name,
+            annotations=_how_read(channel, cleaned.qc, spec),
+            qc=cleaned.qc,
+            warnings=tuple(w.replace("|", "/") for w in (*channel.warnings, *cleaned.warnings)),
+            unusable=unusable,
+        )
+
+    def unreadable(self, error: InputError) -> Series:
+        described = {"source_path": str(self.file.absolute())}
+        return Series(
+            record_id=self.record_id,
+            values=np.empty(0),
+            kind=self.spec.kind,
+            source_name=self.file.name,
+            annotations=_with_labels(described, self.spec, self.spec.metadata),
+            qc=_no_samples(0),
+            unusable=str(error).replace("|", "/"),
+        )
+
+    def _labels(self, group: str | None, participants: Participants | None) -> Labels:
+        spec = self.spec
+        labels = labels_in_path(spec.path_pattern, self.file) if spec.path_pattern else {}
+        if group is not None:
+            labels[label_name(spec.series_by or "")] = group
+        if participants:
+            stated = {name: str(value) for name, value in spec.metadata.items()}
+            labels = participants.labels_for(self.file, labels | stated) | labels
+        return {label_column(name): value for name, value in labels.items()}
+
+
+class _OpenFile(Mapping[str, Series]):
+    """A file's series by id. Each is made when it is asked for, and only the last is kept."""
+
+    def __init__(self, reading: FileReading) -> None:
+        data, self._reading = read_bytes(reading.file), reading
+        channels = find_channels(data, reading.file.name, reading.spec, reading.steps)
+        self._channels = {reading.id_of(channel): channel for channel in channels}
+        self._last: Series | None = None
+
+    def __getitem__(self, record_id: str) -> Series:
+        series = self._last
+        if series is None or series.record_id != record_id:
+            with _blaming(self._reading.shown):
+                series = self._last = self._reading.one(self._channels[record_id])
+        return series
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._channels)
+
+    def __len__(self) -> int:
+        return len(self._channels)
 
 
 @lru_cache(maxsize=1)
-def _last_read(reading: FileReading) -> Mapping[str, Series]:
-    return {series.record_id: series for series in reading.series()}
+def _last_opened(reading: FileReading, size: int, changed: int) -> _OpenFile:
+    return _OpenFile(reading)
 
 
 def inline_series(labels: SeriesLabels, values: Sequence[float], default_id: str) -> Series:
@@ -105,71 +217,14 @@ def _blaming(file: str | Path) -> Iterator[None]:
         raise InputError(f"{file}: cannot be read: {error.strerror}") from None
 
 
-def _read_file(
-    file: Path, record_id: str, spec: SeriesFile, steps: Sequence[Step]
-) -> Iterator[Series]:
-    data = read_bytes(file)
-    source = {"source_path": str(file.resolve()), "source_sha256": hashlib.sha256(data).hexdigest()}
-    table = read_table(data, file.suffix, spec)
-    del data
-    columns, time_column = choose_columns(table, spec)
-    timeline, notes = _timeline(table, time_column, spec)
-    may_fail_alone = spec.value_columns == "all" or len(columns) > 1
-    for column, name in zip(columns, _distinct_names(columns), strict=True):
-        unusable = None
-        try:
-            cleaned = clean(table, column, timeline, spec, steps)
-        except InputError as error:
-            if isinstance(error, MissingValue) or not may_fail_alone:
-                raise
-            unusable = f"{file.name}: {error}"
-            counts = {"original_sample_count": table.lines.size, "retained_sample_count": 0}
-            cleaned = Cleaned(Draw(np.empty((1, 0))), dict.fromkeys(QC_KEYS) | counts, [])
-        channel = {"channel": name} if len(columns) > 1 else {}
-        described = source | _how_read(column, timeline, cleaned.qc, spec)
-        yield Series(
-            record_id=f"{record_id}_{name}" if channel else record_id,
-            values=np.ascontiguousarray(cleaned.draw.values[0]),
-            kind=kind_after(spec.kind, steps),
-            sampling_rate=cleaned.draw.sampling_rate,
-            axis=cleaned.draw.stated_axis,
-            steps=tuple(steps),
-            source_name=file.name,
-            annotations=_with_labels(described, spec, channel | spec.metadata),
-            qc=cleaned.qc,
-            warnings=tuple(note.replace("|", "/") for note in (*notes, *cleaned.warnings)),
-            unusable=unusable,
-        )
+def _no_samples(rows: int) -> dict[str, Any]:
+    return dict.fromkeys(QC_KEYS) | {"original_sample_count": rows, "retained_sample_count": 0}
 
 
-def _timeline(
-    table: Table, column: Column | None, spec: SeriesFile
-) -> tuple[Timeline | None, tuple[str, ...]]:
-    if column is None:
-        return None, ()
-    try:
-        timeline = read_timeline(table, column, spec)
-    except InputError as error:
-        # With `value_column` alone, the manifest format takes rows as they come, whatever else.
-        enforced = spec.value_columns is not None and not isinstance(error, UnknownTimeForm)
-        if spec.time_column or enforced:
-            raise
-        return None, (f"time_not_used: the rows were taken in the file's order; {error}",)
-    return timeline, timeline.warnings
-
-
-def _distinct_names(columns: list[Column]) -> Iterator[str]:
-    seen: Counter[str] = Counter()
-    for column in columns:
-        seen[column.name] += 1
-        yield column.name if seen[column.name] == 1 else f"{column.name}.{seen[column.name]}"
-
-
-def _how_read(
-    column: Column, timeline: Timeline | None, qc: dict[str, Any], spec: SeriesFile
-) -> dict[str, Any]:
+def _how_read(channel: Channel, qc: dict[str, Any], spec: SeriesFile) -> dict[str, Any]:
+    timeline = channel.timeline
     described = {
-        "value_column": column.name,
+        "value_column": channel.column.name,
         "missing_policy": spec.missing_policy,
         "original_row_count": qc["original_sample_count"],
         "retained_sample_count": qc["retained_sample_count"],

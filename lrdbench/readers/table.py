@@ -1,9 +1,12 @@
 """A file's cells by column, whatever its format, with the line that each row came from."""
 
+import contextlib
+import math
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum, auto
 from functools import cached_property
 
 import numpy as np
@@ -13,17 +16,38 @@ from numpy.typing import NDArray
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.errors import InputError
-from lrdbench.core.limits import MAX_DATA_COLUMNS, MAX_SERIES_LENGTH
+from lrdbench.core.limits import (
+    MAX_DATA_COLUMNS,
+    MAX_DATA_FILE_BYTES,
+    MAX_PACKING_RATIO,
+    MAX_SERIES_LENGTH,
+    UNPACKED_BYTES_ALLOWED,
+)
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.spelling import Looks, looks, missing_spellings, nearly_a_number
 
 Lines = NDArray[np.int64]
 
 _SAMPLE = 16
+_GLANCE = 48
 _SUMMARY = re.compile(
     r"((grand |sub-?)?totals?( .*)?|sum|summe|gesamt|mean|average|avg|median|std|min|max|count):?",
     re.IGNORECASE,
 )
+
+
+class Role(IntEnum):
+    """What a column is. The first three can order the rows, and the best of them comes first."""
+
+    DATES = auto()
+    TIME = auto()
+    COUNTER = auto()
+    LABEL = auto()
+    # These two are series only in a table that has no other.
+    CONSTANT = auto()
+    FLAG = auto()
+    EMPTY = auto()
+    VALUES = auto()
 
 
 @dataclass(eq=False)
@@ -32,7 +56,15 @@ class Column:
     cells: pa.Array
     # False where the file gives no name, and the column goes by its number.
     named: bool
-    missing: frozenset[str]
+    missing: frozenset[str] = frozenset()
+    # Where the file's format says what the column is.
+    role: Role | None = None
+    # The array that it is a part of, in a format that has variables.
+    variable: str = ""
+    # Of a column of times, where the format states it.
+    time_unit: str = ""
+    # For a recording's channel, which has no cells: reads its values, which are not kept.
+    load: Callable[[], Vector] | None = None
     # Kept by `parse_numbers`: a column is read once to learn its role, and again to be used.
     numbers: Vector | None = None
 
@@ -49,6 +81,21 @@ class Column:
         present = [cell for cell in some if cell and cell.lower() not in self.missing]
         return present or cells.filter(pc.invert(self.is_missing()))[:_SAMPLE].to_pylist()
 
+    @cached_property
+    def glance(self) -> list[float]:
+        """The plain numbers among the first cells: enough to see that most columns are data."""
+        found = []
+        for cell in self.cells[:_GLANCE].to_pylist() if self.holds is Looks.NUMBER else ():
+            with contextlib.suppress(ValueError):
+                found.append(float(str(cell).replace(",", ".")))
+        return [number for number in found if math.isfinite(number)]
+
+    @property
+    def begins_whole(self) -> bool:
+        return (
+            self.holds is Looks.NUMBER and not self.load and all(map(float.is_integer, self.glance))
+        )
+
     def is_missing(self) -> pa.Array:
         return pc.is_in(pc.utf8_lower(self.cells), pa.array([*self.missing, None], self.cells.type))
 
@@ -56,6 +103,8 @@ class Column:
     def holds(self) -> Looks:
         """What the column is meant to hold, a few stray cells aside."""
         kind, types = self.cells.type, pa.types
+        if self.load:
+            return Looks.NUMBER
         if self.cells.null_count == len(self.cells):
             return Looks.MISSING
         if types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind):
@@ -84,6 +133,16 @@ class Table:
     empty_lines: Lines = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     delimiter: str = ""
     has_header: bool = True
+    # The rows that are not empty and stand below the table, in the file.
+    rows_below: int = 0
+    # What the file says of itself, and what was done to it.
+    sampling_rate: float | None = None
+    missing_codes: tuple[float, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def take(self, rows: Lines) -> "Table":
+        columns = [replace(c, cells=c.cells.take(rows), numbers=None) for c in self.columns]
+        return replace(self, columns=columns, lines=self.lines[rows], empty_lines=rows[:0])
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.lines[row]}"
@@ -112,6 +171,19 @@ def check_size(rows: int, columns: int = 1) -> None:
         )
 
 
+def unpacked_limit(packed: int) -> int:
+    """How many bytes a compressed file of this size may stand for."""
+    return min(max(MAX_PACKING_RATIO * packed, UNPACKED_BYTES_ALLOWED), MAX_DATA_FILE_BYTES)
+
+
+def check_unpacked(size: int, packed: int) -> None:
+    if size > (limit := unpacked_limit(packed)):
+        raise InputError(
+            f"it unpacks to more than {limit:,} bytes, the limit for a file of {packed:,}; "
+            "if it is sound, save it without compression"
+        )
+
+
 def check_upright(rows: int, columns: int, spec: SeriesFile) -> None:
     """For tables without a header, where nothing else shows which way the series run."""
     if columns > max(rows, 3) and spec.series_in is None:
@@ -130,6 +202,16 @@ def name_columns(names: Sequence[str], cells: Sequence[pa.Array], spec: SeriesFi
         for number, (name, values) in enumerate(zip(given, cells, strict=False), 1)
     ]
     return [column for column in columns if column.named or column.holds is not Looks.MISSING]
+
+
+def typed_table(columns: list[Column], spec: SeriesFile) -> Table:
+    total = min((len(column.cells) for column in columns), default=0)
+    check_size(total, len(columns))
+    lines = np.arange(min(spec.skip_rows, total), max(total - (spec.skip_footer or 0), 0)) + 1
+    if not lines.size:
+        raise InputError("there are no rows of data")
+    kept = [replace(c, cells=c.cells.slice(spec.skip_rows, lines.size)) for c in columns]
+    return Table(columns=kept, lines=lines)
 
 
 def text_table(
@@ -168,7 +250,7 @@ def text_table(
 
 
 def footer_advice(table: Table, row: int, spec: SeriesFile) -> str:
-    return f"set skip_footer: {table.lines.size - row + (spec.skip_footer or 0)}"
+    return f"set skip_footer: {table.lines.size - row + table.rows_below + (spec.skip_footer or 0)}"
 
 
 def refuse_totals(table: Table, spec: SeriesFile) -> None:
@@ -186,4 +268,5 @@ def _is_unique(column: Column, cell: str) -> bool:
 
 
 def commonest(values: Sequence[int]) -> int:
-    return Counter(values).most_common(1)[0][0]
+    """The largest, among equals."""
+    return Counter(sorted(values, reverse=True)).most_common(1)[0][0]

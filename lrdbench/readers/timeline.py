@@ -1,20 +1,35 @@
 """The times of a table's rows: their order, and how evenly they are spaced."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from lrdbench.core.arrays import Vector
+from lrdbench.core.durations import DAY
 from lrdbench.core.errors import InputError
-from lrdbench.readers.dates import from_calendar, is_clock, parse_dates
+from lrdbench.readers import patterns
+from lrdbench.readers.calendar_parts import (
+    Calendar,
+    find_calendar,
+    packed_dates,
+    refine_dates,
+    seconds_of,
+)
+from lrdbench.readers.dates import is_clock, parse_clock, parse_dates
+from lrdbench.readers.groups import separating_column
 from lrdbench.readers.numbers import parse_numbers
 from lrdbench.readers.options import SeriesFile
+from lrdbench.readers.spacing import spacing_warnings
 from lrdbench.readers.spelling import Looks, looks, plain_name
 from lrdbench.readers.table import Column, Table
 
-_DAY = 86400.0
-_JITTER = 0.05
 _ESCAPE = "name the right time_column, or set ignore_time: true to take the rows as they come"
+_SECONDS_IN = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0, "d": DAY}
+_UNIT_NAMES = {"sec": "s", "secs": "s", "seconds": "s", "msec": "ms", "milliseconds": "ms"}
+_UNIT_NAMES |= {"minutes": "min", "hours": "h", "days": "d", "µs": "us", "μs": "us"}
+# Fewer repeats than this are accidents, and not the way in which a recorder stamps its samples.
+_LEAST_REPEATS = 8
 
 
 class UnknownTimeForm(InputError):
@@ -27,116 +42,136 @@ class Timeline:
     # In the file's order; NaN where missing. Dates are seconds from 1970.
     times: Vector
     are_dates: bool
+    # None where the file does not show the unit of its times.
+    seconds_per_unit: float | None
     newest_first: bool
     warnings: tuple[str, ...]
 
 
 def read_timeline(table: Table, column: Column, spec: SeriesFile) -> Timeline:
-    """Raises `InputError` unless the times run one way, without repeats."""
+    """Raises `InputError` unless the times run one way."""
     times, are_dates = _times(table, column, spec)
     rows = np.flatnonzero(~np.isnan(times))
     if not rows.size:
         raise InputError(f"column {column.name!r} has no times; {_ESCAPE}")
+    unit = 1.0 if are_dates or column.holds is Looks.DATE else _unit(column, times[rows])
     steps = np.diff(times[rows])
     newest_first = bool((steps < 0).sum() > (steps > 0).sum())
     wrong = np.flatnonzero(steps >= 0 if newest_first else steps <= 0)
-    if wrong.size:
-        at = wrong[0]
-        fault = "repeats the time of" if steps[at] == 0 else "is out of order after"
-        advice = f"Sort the rows and keep one for each time, {_ESCAPE}"
-        raise table.fault(column, int(rows[at + 1]), f"{fault} {table.place(rows[at])}. {advice}")
     warnings: list[str] = []
     if newest_first:
-        rows = rows[::-1]
         warnings.append(
             f"newest_first: the rows run backwards by column {column.name!r}, "
             "and were put in time order"
         )
-    if rows.size > 2:
-        warnings += _spacing(table, rows, times[rows], are_dates)
-    return Timeline(column, times, are_dates, newest_first, tuple(warnings))
+    ordered = rows[::-1] if newest_first else rows
+    stamps = times[ordered]
+    if wrong.size:
+        labels = separating_column(table, column, times)
+        is_absolute = are_dates or patterns.seconds_per_tick(stamps)
+        if labels or not _are_coarse(table, stamps, unit if is_absolute else None):
+            raise _disorder(table, column, rows[wrong[0] : wrong[0] + 2], times, labels)
+        warnings.append(
+            f"coarse_time_stamps: {wrong.size:,} rows are stamped no later than the row before in "
+            f"column {column.name!r}; all were kept in the file's order, and spread evenly between"
+            " the stamps"
+        )
+        times = times.copy()
+        stamps, firsts = np.unique(np.maximum.accumulate(stamps), return_index=True)
+        end = stamps[-1] + (stamps[-1] - stamps[0]) * (rows.size - firsts[-1]) / firsts[-1]
+        times[ordered] = np.interp(np.arange(rows.size), [*firsts, rows.size], [*stamps, end])
+        ordered = ordered[firsts]
+    if stamps.size > 2:
+        warnings += spacing_warnings(stamps, are_dates, lambda at: table.place(ordered[at]))
+    return Timeline(column, times, are_dates, unit, newest_first, tuple(warnings))
+
+
+def _are_coarse(table: Table, stamps: Vector, unit: float | None) -> bool:
+    """Whether repeats are the rule, as when a recorder stamps each packet and not each sample."""
+    steps = np.diff(stamps)
+    if (steps <= 0).sum() < _LEAST_REPEATS or stamps[-1] <= stamps[0]:
+        return False
+    # A computer's clock, read many times a second, also jitters.
+    is_fast = unit is not None and unit * steps.mean() < 0.1 and unit * steps.min() > -0.25
+    if not is_fast and (steps.min() < 0 or (steps == 0).mean() < 0.25):
+        return False
+    return not _rows_are_doubled(table)
+
+
+def _rows_are_doubled(table: Table) -> bool:
+    rows = list(zip(*(c.cells[:200].to_pylist() for c in table.columns[:32]), strict=True))
+    return rows[0:-1:2] == rows[1::2] and rows[0] != rows[2]
+
+
+def _disorder(
+    table: Table, column: Column, pair: np.ndarray, times: Vector, labels: Column | None
+) -> InputError:
+    before, row = map(int, pair)
+    if times[before] == times[row]:
+        fault = f"repeats the time of {table.place(before)}"
+        advice = "If the row is a duplicate, delete it"
+    else:
+        fault = f"is out of order after {table.place(before)}"
+        advice = "If a second series begins here, give it a file of its own; if not, sort the rows"
+    if labels:
+        advice = (
+            f"Each time has a row for several values of column {labels.name!r}; "
+            f"set series_by: {labels.name} for a series each"
+        )
+    elif (np.diff(times) == 0).mean() > 0.5:
+        advice = f"If the rows are in order and this column is only a part of their time, {_ESCAPE}"
+    else:
+        advice += f". If this column is not their time, {_ESCAPE}"
+    return table.fault(column, row, f"{fault}. {advice}")
+
+
+def _unit(column: Column, times: Vector) -> float | None:
+    """From the last word of a name such as `Time (ms)`, or from the size of Unix times."""
+    *_, word = ["", *re.findall(r"[^\W\d_]+", (column.time_unit or column.name).casefold())]
+    stated = _SECONDS_IN.get(_UNIT_NAMES.get(word, word))
+    return stated or patterns.seconds_per_tick(times)
 
 
 def _times(table: Table, column: Column, spec: SeriesFile) -> tuple[Vector, bool]:
     """Time may be spread over columns: a date and a clock, or a year, a month and a day."""
+    if column.holds is Looks.DATE and is_clock(column):
+        return _through_midnight(parse_clock(table, column)), False
     if column.holds is Looks.DATE:
-        times = parse_dates(table, column, spec.date_order)
-        if is_clock(column):
-            return times % _DAY, False
-        clock = next((c for c in table.columns if c.holds is Looks.DATE and is_clock(c)), None)
-        if clock and not np.nansum(times % _DAY) and (np.diff(times) == 0).any():
-            times = times + parse_dates(table, clock, None) % _DAY
-        return times, not str(column.cells.type).startswith("duration")
+        dates = parse_dates(table, column, spec)
+        if str(column.cells.type).startswith("duration"):
+            return dates, False
+        return _dated(table, refine_dates(table, column, dates, spec)), True
     if column.is_text and column.sample and Looks.NUMBER not in map(looks, column.sample):
         raise UnknownTimeForm(
             f"column {column.name!r} has times such as {column.sample[0][:60]!r}, which are not "
             f"numbers or dates of a known form (such as 2024-01-31 12:00); {_ESCAPE}"
         )
     numbers = parse_numbers(table, column, spec)
-    dates = _numbers_as_dates(table, column, numbers, spec)
-    return (numbers, False) if dates is None else (dates, True)
+    calendar = find_calendar(table, spec, year=column)
+    if len(calendar.columns) > 1:
+        return _dated(table, calendar), True
+    named = any(word in plain_name(column.name) for word in ("date", "month", "day"))
+    if (packed := packed_dates(numbers, named)) is not None:
+        return _dated(table, refine_dates(table, column, packed, spec)), True
+    return numbers, False
 
 
-def _numbers_as_dates(table: Table, column: Column, x: Vector, spec: SeriesFile) -> Vector | None:
-    name = plain_name(column.name)
-    if name == "year":
-        by_name = {plain_name(c.name): c for c in table.columns if c.holds is Looks.NUMBER}
-
-        def part(name: str) -> Vector:
-            return parse_numbers(table, by_name[name], spec)
-
-        if "quarter" in by_name and "month" not in by_name:
-            return from_calendar(x, 3 * part("quarter") - 2)
-        if "month" in by_name:
-            dates = from_calendar(x, part("month"), part("day") if "day" in by_name else 1.0)
-            for unit, seconds in (("hour", 3600), ("minute", 60), ("second", 1)):
-                if dates is not None and unit in by_name:
-                    dates = dates + seconds * part(unit)
-            return dates
-    elif any(word in name for word in ("date", "month", "day")):
-        if not (x < 1e7).any():
-            return from_calendar(x // 10_000, x // 100 % 100, x % 100)
-        if not (x < 1e5).any():
-            return from_calendar(x // 100, x % 100)
-    return None
+def _dated(table: Table, calendar: Calendar) -> Vector:
+    seconds = seconds_of(calendar.numbers)
+    impossible = np.isnan(seconds) & ~np.isnan(list(calendar.numbers.values())).any(axis=0)
+    if impossible.any():
+        finest = calendar.columns.get("day") or list(calendar.columns.values())[-1]
+        complaint = f"makes a date that does not exist; mend it, {_ESCAPE}"
+        raise table.fault(finest, int(impossible.argmax()), complaint)
+    return seconds
 
 
-def _spacing(table: Table, rows: np.ndarray, times: Vector, are_dates: bool) -> list[str]:
-    ticks = _calendar_ticks(times) if are_dates else times
-    steps = np.diff(ticks)
-    if np.ptp(steps) == 0:
-        return []
-    usual = np.median(steps)
-    ratios = steps / usual
-    # Times that are only rounded stay close to an even grid, and have two sizes of step.
-    drift = np.abs(ticks - np.linspace(ticks[0], ticks[-1], ticks.size)).max()
-    if drift < 0.5 * usual and np.unique(ratios.round(3)).size <= 2:
-        return []
-    gaps = ratios > 1.5
-    warnings = []
-    if gaps.any():
-        warnings.append(
-            f"time_gaps: time skips ahead in {gaps.sum():,} of {steps.size:,} steps, at most by "
-            f"{ratios.max():.3g} usual steps (at {table.place(rows[ratios.argmax() + 1])}); "
-            "the gaps were closed, which shifts every lag that spans one"
-        )
-    if (np.abs(ratios[~gaps] - 1) > _JITTER).any():
-        warnings.append(
-            f"uneven_time_steps: steps range from {ratios.min():.3g} to {ratios.max():.3g} times "
-            "the usual one; the samples were treated as evenly spaced"
-        )
-    return warnings
-
-
-def _calendar_ticks(seconds: Vector) -> Vector:
-    """Months, and working days, are even steps although their lengths differ."""
-    shortest = np.diff(seconds).min()
-    if shortest < 23 * 3600:
-        return seconds
-    days = np.floor((seconds - seconds[0] % _DAY) / _DAY + 0.5).astype("datetime64[D]")
-    months = days.astype("datetime64[M]").astype(np.float64)
-    if shortest >= 27 * _DAY and np.diff(months).min() > 0:
-        return months
-    if np.is_busday(days).all():
-        return np.busday_count(days[0], days).astype(np.float64)
+def _through_midnight(seconds: Vector) -> Vector:
+    """A clock that falls back by most of a day, and otherwise runs on, has passed midnight."""
+    rows = np.flatnonzero(~np.isnan(seconds))
+    steps = np.diff(seconds[rows], prepend=seconds[rows[:1]])
+    midnights = np.abs(steps) > DAY / 2
+    forward = np.sign(steps[~midnights].sum())
+    seconds = seconds.copy()
+    seconds[rows] += forward * DAY * np.cumsum(midnights & (steps * forward < 0))
     return seconds

@@ -1,5 +1,6 @@
 """What is said of a cell's records in tables: stratum keys, annotations and truths."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,11 @@ _RESULT_COLUMNS = frozenset(
     "value mcse nominal stratum aggregation record_id estimator_name metric_name scope point "  # noqa: SIM905
     "truth stderr valid ci_low ci_high seed kind unit replicate warnings series_length scenario "
     "transform process_family target_estimand target_value".split()
+)
+_OUR_KEYS = re.compile(
+    r"n|qc|labels|metadata|series|estimator|sampling_rate|runtime_seconds|failure_reason"
+    r"|(source|series|window|value|time|missing|original|retained|stress|contamination"
+    r"|preprocessing|correction|qc)_\w+|window"
 )
 
 
@@ -63,6 +69,7 @@ def _describe_source(cell: Cell) -> Description:
         noted = source.series.annotations
         origin = {"source_kind": source.source_kind, "series_index": source.index}
         keys = origin | {key: noted[key] for key in _OBSERVED_KEYS if key in noted}
+        keys |= {key: noted[key] for key in source.series.labels}
         keys |= source.window
         annotations = {**noted, **origin, **steps, **source.window}
         return Description("observational", source.series.source_name, None, {}, keys, annotations)
@@ -82,6 +89,11 @@ def _describe_source(cell: Cell) -> Description:
         keys | {"target_estimand": estimand.value, "target_value": value},
         keys | dict(process.annotations),
     )
+
+
+def label_column(name: str) -> str:
+    """The column of a label from a path or a table of participants, which must be no other's."""
+    return f"label_{name}" if name in _RESULT_COLUMNS or _OUR_KEYS.fullmatch(name) else name
 
 
 def _column(parameter: str) -> str:

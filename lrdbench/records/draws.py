@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.durations import usual_step
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +59,7 @@ class Axis:
             return self.times[rows]
         if self.times is not None and self.rate and self.times.size > 1:
             # The file's times show its gaps, and the rate says what a usual step is.
-            step = np.nanmedian(np.diff(self.times))
+            step = usual_step(self.times)
             return (self.times[rows] - np.nanmin(self.times)) / step / self.rate
         return rows / (self.rate or 1)
 

@@ -23,6 +23,8 @@ class Series:
     steps: tuple[Step, ...] = ()
     # The observational keys of ``annotations_json``, the user's metadata among them.
     annotations: dict[str, Any] = field(default_factory=dict)
+    # The names of its labels from a path or a table; their values are among the annotations.
+    labels: tuple[str, ...] = ()
     # The ``qc_`` columns of ``raw/records.csv``, without the prefix.
     qc: dict[str, Any] = field(default_factory=dict)
     # Each is ``code: a plain sentence``, without a vertical bar; copied onto every estimate.

@@ -73,7 +73,11 @@ class Campaign:
     def run_id(self) -> str:
         """The name, and a hash of everything that decides the output."""
         files: list[Any] = [
-            (series.annotations.get("source_sha256"), series.unusable)
+            (
+                series.annotations.get("source_sha256"),
+                series.unusable,
+                *((name, series.annotations[name]) for name in series.labels),
+            )
             for cell in self.manifest.cells
             if (series := getattr(cell.source, "series", None))
         ]

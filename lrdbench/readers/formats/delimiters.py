@@ -6,25 +6,29 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from lrdbench.core.errors import InputError
-from lrdbench.readers.formats.header import body_slice
+from lrdbench.readers.formats.header import body_sample
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.spelling import Looks, looks, missing_spellings
 from lrdbench.readers.table import commonest
 
 # The delimiter of a file with one column: a control character that no text has.
 NO_DELIMITER = "\x1f"
+# Where a wide negative number touches the one before it, in columns of fixed width: 1.5-999.9.
+TOUCHING = r"-(?<=\d-)(?=\d*\.\d+(?:[-\s]|$))"
 _WHOLE_OR_DECIMAL_COMMA = re.compile(r"[-+]?(\d+|\d{1,3}(\.\d{3})+)(,\d+([eE][-+]?\d+)?)?")
 
 
 def split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     """Each line's cells. Spaces as the delimiter stand for any run of white space."""
     for line in lines:
-        text = " ".join(line.split()) if delimiter == " " else line.replace("\n", " ")
+        text = line.replace("\n", " ")
+        if delimiter == " ":
+            text = " ".join(re.sub(TOUCHING, " -", text).split())
         if '"' in text:
             cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
         else:
             cells = text.split(delimiter)
-        yield [cell.strip() for cell in cells]
+        yield [cell.strip().strip("'") for cell in cells]
 
 
 def find_delimiter(lines: dict[int, str], spec: SeriesFile) -> str:
@@ -35,7 +39,7 @@ def find_delimiter(lines: dict[int, str], spec: SeriesFile) -> str:
     if spec.delimiter:
         return spec.delimiter
     texts = list(lines.values())
-    body, missing = texts[body_slice(len(texts))], missing_spellings(spec)
+    body, missing = body_sample(texts), missing_spellings(spec)
     candidates = [mark for mark in "\t;|, " if 2 * sum(mark in line for line in body) >= len(body)]
     if "," in "".join(body) and _commas_may_be_decimal(body, missing):
         return _comma_or_none(lines, spec)

@@ -1,13 +1,16 @@
 """Where the column names and the data begin, below any titles, notes and export details."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import median_high, median_low
 
 from lrdbench.core.errors import InputError
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.spelling import (
     DATA,
+    TIME_NAME,
     Looks,
     looks,
     missing_spellings,
@@ -17,8 +20,9 @@ from lrdbench.readers.spelling import (
 from lrdbench.readers.table import commonest
 
 # How many rows from the top are examined.
-HEAD_ROWS = 200
-_BODY_ROWS = 8
+HEAD_ROWS = 400
+_BODY_ROWS, _COMPARED_ROWS = 8, 64
+_DIGITS, _WORD = re.compile(r"\d+"), re.compile(r"[^\W\d_]{2,}")
 _RULE = re.compile(r"[-=:_+* ]{3,}")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[%°].?|\w{1,4}/\w{1,4}|[dmy]{2,4}[-/.][dmy]{2}.*|hh:mm.*|-|units?"
@@ -46,9 +50,16 @@ class Header:
     lines: int
 
 
-def body_slice(rows: int) -> slice:
-    """The rows, of those examined, that are surely below any header."""
-    return slice(max(rows // 2, rows - _BODY_ROWS), rows)
+def body_sample(lines: Sequence[str]) -> list[str]:
+    """Some of the lines examined that are surely data: far down, and like their neighbours."""
+    low = lines[max(len(lines) // 2, len(lines) - _COMPARED_ROWS) :]
+    numbers = [len(_DIGITS.findall(line[:1000])) for line in low]
+    words = [len(_WORD.findall(line[:1000])) for line in low]
+    fewest, most = median_high(numbers) / 2, 1.5 * median_low(words) + 1
+    usual = [
+        line for line, n, w in zip(low, numbers, words, strict=True) if n > fewest and w <= most
+    ]
+    return list(usual or low)[-_BODY_ROWS:]
 
 
 class Body:
@@ -56,7 +67,7 @@ class Body:
 
     def __init__(self, rows: Sequence[Sequence[str]], spec: SeriesFile) -> None:
         self.missing = missing_spellings(spec)
-        self.width = commonest([len(cells) for cells in reversed(rows)])
+        self.width = commonest([len(cells) for cells in rows])
         self.rows = [cells for cells in rows if len(cells) == self.width]
         # Column -> what it holds, for the columns of numbers and of dates.
         self.data: dict[int, Looks] = {}
@@ -67,7 +78,11 @@ class Body:
                 self.data[at] = kind
 
     def _looks(self, row: Row) -> dict[int, Looks]:
-        return {at: looks(row.cells[at], self.missing) for at in self.data if at < len(row.cells)}
+        return {at: self._look(row.cells[at], at) for at in self.data if at < len(row.cells)}
+
+    def _look(self, cell: str, at: int) -> Looks:
+        is_quantile_name = cell.endswith("%") and not any("%" in row[at] for row in self.rows)
+        return Looks.TEXT if is_quantile_name else looks(cell, self.missing)
 
     def is_clean(self, row: Row) -> bool:
         seen = self._looks(row)
@@ -80,7 +95,11 @@ class Body:
         if len(row.cells) != self.width:
             return looks(row.cells[0]) is self.data.get(0)
         all_missing = all(look is Looks.MISSING for look in seen.values())
-        return all_missing or any(look is self.data[at] for at, look in seen.items())
+        return all_missing or self.shares_data(row)
+
+    def shares_data(self, row: Row) -> bool:
+        """Whether some cell is what its column holds, whatever the row's width."""
+        return any(look is self.data[at] for at, look in self._looks(row).items())
 
     def is_names(self, row: Row) -> bool:
         last = max(self.data)
@@ -118,14 +137,54 @@ def _named(above: list[Row], body: Body, spec: SeriesFile) -> Header | None:
     wanted = {plain_name(name) for name in (*spec.named_columns, spec.time_column or "value")}
     asked = [row for row in candidates if wanted.intersection(map(plain_name, row.cells))]
     header = (asked or candidates)[-1]
-    upper = next((row for row in candidates if row.line == header.line - 1), None)
-    if upper and not asked and (_is_units(header) or _may_be_stray(header, upper)):
-        header = upper
-    below = next((row for row in above if row.line == header.line + 1), None)
-    has_units = below is not None and _is_units(below) and below.cells != ["-"]
-    if upper is None and body.width == 1 and nearly_a_number(header.cells[0]) and not asked:
+    named_on = {row.line: row for row in candidates}
+    stands_alone = not asked and header.line - 1 not in named_on
+    if stands_alone and body.width == 1 and nearly_a_number(header.cells[0]):
         return Header(None, header.line - 1)
-    return Header(header.cells, header.line + has_units)
+    on = {row.line: row for row in above}
+    # pandas writes the name of the index on a row of its own, below several rows of names.
+    last = above[-1]
+    index_name = last.cells[0] if last.filled == 1 < len(last.cells) == body.width else ""
+    while not asked and (upper := named_on.get(header.line - 1)):
+        single = index_name and body.width == 2
+        if not (single or _describes(header, upper) or _may_be_stray(header, upper)):
+            break
+        header = upper
+    lower: list[Row] = []
+    while (row := on.get(header.line + len(lower) + 1)) and _continues_header(row, body):
+        lower.append(row)
+    names = _told_apart(header.cells, [row.cells for row in lower if not _is_units(row)])
+    if index_name and last in lower:
+        names[0] = index_name
+    return Header(names, header.line + len(lower))
+
+
+def _describes(row: Row, upper: Row) -> bool:
+    """Whether a row says something of the columns, such as units, and ``upper`` names them."""
+    names_time = [any(TIME_NAME.fullmatch(plain_name(c)) for c in r.cells) for r in (row, upper)]
+    if any(names_time) and not all(names_time):
+        return (names_time[1] and upper.filled == row.filled) or _is_units(row)
+    cells = [cell for cell in row.cells if cell]
+    return _is_units(row) or (len(set(cells)) < len(cells) and upper.filled == row.filled)
+
+
+def _continues_header(row: Row, body: Body) -> bool:
+    """A row with no data in any of several columns is no sample, unless it repeats one word."""
+    if _is_units(row):
+        return row.cells != ["-"]
+    is_varied = len(set(row.cells)) > 1 and len(row.cells) == body.width
+    return is_varied and len(body.data) > 1 and not body.has_data(row)
+
+
+def _told_apart(names: list[str], lower: list[list[str]]) -> list[str]:
+    """Where names repeat, the rows below complete them, as a ticker does `Close`."""
+    for cells in lower:
+        counts = Counter(names)
+        names = [
+            f"{name} {cells[at]}".strip() if counts[name] > 1 and at < len(cells) else name
+            for at, name in enumerate(names)
+        ]
+    return list(names)
 
 
 def _is_units(row: Row) -> bool:
@@ -154,7 +213,8 @@ def _unusual(above: list[Row], first: Row, body: Body, unit: str) -> Header | No
             break
         if 0 in body.data and looks(row.cells[0], body.missing) is Looks.TEXT:
             name, *others = row.cells
-            if any(map(str.isdigit, name)) or not all(map(str.isdecimal, filter(None, others))):
+            names = (cell.isdecimal() or looks(cell) not in DATA for cell in others)
+            if any(map(str.isdigit, name)) or not all(names):
                 raise InputError(
                     f"{unit} {row.line}: {name[:60]!r} is stray text among numbers, or begins a "
                     "header; mend it, or set header: true or skip_rows"
@@ -162,6 +222,8 @@ def _unusual(above: list[Row], first: Row, body: Body, unit: str) -> Header | No
             return Header(row.cells, row.line)
         start = row.line - 1
     if _counts_up(numbers, body):
+        if len(numbers) > 3 and 1500 < int(numbers[0]) < 2100:
+            return Header(first.cells, first.line)  # years
         raise InputError(
             f"{unit} {first.line} may be column numbers, as pandas writes them, or data; "
             "set header to true or false"

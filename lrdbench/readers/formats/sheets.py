@@ -1,57 +1,51 @@
-"""Tables that arrive a row at a time: xlsx sheets, and text whose series run along the rows."""
+"""xlsx workbooks."""
 
 import io
-import warnings
 import zipfile
-from collections.abc import Iterable, Sequence
-from itertools import islice, zip_longest
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-
 from lrdbench.core.errors import InputError, unknown
-from lrdbench.core.limits import MAX_DATA_FILE_BYTES
-from lrdbench.readers.formats.header import HEAD_ROWS, Body, Header, Row, body_slice, find_header
+from lrdbench.readers.formats.header import HEAD_ROWS
+from lrdbench.readers.formats.library import failing_as
+from lrdbench.readers.formats.text import read_rows
 from lrdbench.readers.options import SeriesFile
-from lrdbench.readers.table import Table, check_size, text_table
+from lrdbench.readers.table import Table, check_size, check_unpacked
 
 _EXCEL_ROWS = 2**20
+# Empty columns keep their numbers up to this far from the first; a stray cell may be much further.
+_NUMBERED_COLUMNS = 64
 
 
 def read_workbook(data: bytes, spec: SeriesFile) -> Table:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of styles that openpyxl does not keep
-            rows = _sheet_rows(data, spec)
-    except InputError:
-        raise
-    except Exception as error:  # a damaged file can raise nearly anything from inside openpyxl
-        raise InputError(f"this is not a readable xlsx workbook: {error}") from None
-    filled = [Row(line, cells) for line, cells in enumerate(rows, 1) if any(cells)]
-    filled = [row for row in filled if row.line > spec.skip_rows]
-    filled = filled[: max(len(filled) - (spec.skip_footer or 0), 0)]
-    if spec.series_in == "rows":
-        return transposed([row.cells for row in filled], spec)
-    return _from_rows(filled, spec, "row")
+    with failing_as("xlsx workbook"):
+        rows = _sheet_rows(data, spec)
+    used = {at for row in rows for at in row}
+    if not used:
+        raise InputError("there are no rows of data")
+    kept = sorted(used.union(range(min(used), min(max(used), min(used) + _NUMBERED_COLUMNS))))
+    check_size(len(rows), len(kept))
+    check_unpacked(len(rows) * len(kept), len(data))
+    return read_rows(([row.get(at, "") for at in kept] for row in rows), spec, "row")
 
 
-def transposed(rows: Sequence[Sequence[str]], spec: SeriesFile) -> Table:
-    check_size(max(map(len, rows), default=0), len(rows))
-    turned = enumerate(zip_longest(*rows, fillvalue=""), 1)
-    return _from_rows([Row(at, list(cells)) for at, cells in turned if any(cells)], spec, "column")
-
-
-def _sheet_rows(data: bytes, spec: SeriesFile) -> list[list[str]]:
+def _sheet_rows(data: bytes, spec: SeriesFile) -> list[dict[int, str]]:
+    """The cells of each row that are not blank, by column."""
     import openpyxl
 
-    unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-    if unpacked > MAX_DATA_FILE_BYTES:
-        raise InputError(f"it unpacks to {unpacked:,} bytes; the limit is {MAX_DATA_FILE_BYTES:,}")
+    parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+    check_unpacked(sum(part.file_size for part in parts), len(data))
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # some programs write wrong ones, which would cut the table short
-    rows = islice(_choose_sheet(book.worksheets, spec.sheet).values, _EXCEL_ROWS)
-    return [[_as_text(cell, spec.decimal or ".") for cell in row] for row in rows]
+    rows, cells, decimal = [], 0, spec.decimal or "."
+    for row in islice(_choose_sheet(book.worksheets, spec.sheet).values, _EXCEL_ROWS):
+        cells += len(row)
+        check_unpacked(cells // 4, len(data))
+        texts = ((at, _as_text(cell, decimal)) for at, cell in enumerate(row) if cell is not None)
+        rows.append({at: text for at, text in texts if text})
+    return rows
 
 
 def _choose_sheet(sheets: Iterable[Any], wanted: str | None) -> Any:
@@ -77,22 +71,4 @@ def _as_text(cell: object, decimal: str) -> str:
     if isinstance(cell, float):
         # With an exponent, 1.234 cannot be taken for a thousand and some.
         return f"{cell:.16e}".replace(".", decimal) if cell % 1 else str(int(cell))
-    return "" if cell is None else str(cell).strip()
-
-
-def _from_rows(rows: list[Row], spec: SeriesFile, unit: str) -> Table:
-    """``rows`` are those that are not empty."""
-    if not rows:
-        raise InputError("there are no rows of data")
-    margin = min(next(at for at, cell in enumerate(row.cells) if cell) for row in rows)
-    width = max(len(row.cells) for row in rows)
-    check_size(len(rows), width)
-    rows = [Row(row.line, row.cells[margin:] + [""] * (width - len(row.cells))) for row in rows]
-    head = rows[:HEAD_ROWS]
-    body = Body([row.cells for row in head[body_slice(len(head))]], spec)
-    header = find_header(head, body, spec, unit) or Header(None, rows[0].line - 1)
-    lines = np.arange(header.lines + 1, rows[-1].line + 1)
-    by_line, empty = {row.line: row.cells for row in rows}, [""] * (width - margin)
-    columns = zip(*(by_line.get(line, empty) for line in lines.tolist()), strict=True)
-    cells = [pa.array(column, pa.large_string()) for column in columns]
-    return text_table(header.names, cells, lines, spec, unit=unit)
+    return str(cell).strip()

@@ -16,3 +16,11 @@ def read(folder, content=None, path="data.csv", **keys):
 def refusal(folder, content, message, **keys):
     with pytest.raises(InputError, match=message):
         read(folder, content, **keys)
+
+
+def codes(series):
+    return [warning.split(":")[0] for warning in series.warnings]
+
+
+def by_column(found):
+    return {series.annotations["value_column"]: series for series in found}

@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import re
 
 import numpy as np
 import openpyxl
@@ -9,7 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from records.reading_aids import read, refusal
+from readers.reading_aids import read, refusal
 
 from lrdbench import InputError
 
@@ -43,6 +44,18 @@ FORMS = {
     "thousands": "date,level\n" + rows('{day},"{x:,}"'),
     "german thousands": "date;level\n" + rows("{day};{x:_}", comma=True).replace("_", "."),
     "unicode minus": CLEAN.replace(",-", ",\N{MINUS SIGN}"),
+    "percentages": "date,level\n" + rows("{day},{x}%"),
+    "percentages alone": rows("{x}%"),
+    "dollars": "date,level\n" + rows('{day},"${x:,}"'),
+    "negatives in brackets": re.sub(r",-(.*)", r",(\1)", CLEAN),
+    "trailing minus": re.sub(r",-(.*)", r",\1-", CLEAN),
+    "fortran exponents": rows("{i} {x:.6E}").replace("E", "D"),
+    "a name that is a percentage": "date,95%\n" + BODY,
+    "a name that begins as a comment": "% change\n" + rows("{x}"),
+    "a closing note": CLEAN + "Source: us\n",
+    "closing notes": CLEAN + "\nNotes,\n1/ Provisional, as of 2024\n",
+    "a repeated header": CLEAN.replace("\n2024-01-14", "\ndate,level\n2024-01-14"),
+    "a note among the rows": CLEAN.replace("\n2024-01-14", "\n\nGauge moved\n2024-01-14"),
     "exponents": rows("{x:.18e}"),
     "no header": BODY,
     "no header, a counter": rows("{i},{x}"),
@@ -126,8 +139,8 @@ def test_every_form_gives_the_clean_result(tmp_path, form, keys):
             [1.5, 2.5],
         ),
         (
-            "t,x\n1,1.5\n2,2.5\n3,1\nSource: us\n",
-            "line 5: .* skip_footer",
+            "x\n1.5\n2.5\n1\nSource: us\n",
+            "line 5: .* skip_footer: 1",
             {"skip_footer": 1},
             [1.5, 2.5, 1],
         ),
@@ -173,9 +186,10 @@ def test_an_ambiguity_names_the_key_that_settles_it(tmp_path, content, message, 
         ("level\noops\n" + rows("{x}"), "line 2: 'oops'"),
         (CLEAN.replace("2024-01-08,9.5057", "ERR,ERR"), "line 2: 'ERR'"),
         (rows("{x},{i}").replace("9.5", "about 9.5"), "line 1: 'about 9.5057' is stray"),
-        (CLEAN + CLEAN, "line 14: 'level'"),
         ("level\n" + rows("{x} kg"), "line 2 .* remove any units"),
-        ("date,level\n" + rows("{day},{x}%"), r"line 2: '9.5057%' .* 11 more"),
+        ("date,level\n" + rows("{day},{x}m"), r"line 2: '9.5057m' .* 11 more"),
+        (CLEAN.replace("7.75", "7.75%"), "line 7: '7.75%'"),
+        (CLEAN.replace("7.75", "(7.75)"), r"line 7: '\(7.75\)'"),
         (FORMS["notes"].replace("7.75", "oops"), "line 12: 'oops'"),
         (FORMS["empty rows"].replace("7.75", "oops"), "line 10: 'oops'"),
         ("level,note\n" + rows("{x},ok").replace("7.75,", '7.75,"'), "line 7: a quotation mark"),
@@ -231,7 +245,7 @@ def test_npy(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.npy", "a.xls", "a.csv.gz"])
 def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
-    refusal(tmp_path, CLEAN, f"^{name}: .*(is not a|are not read)", path=name)
+    refusal(tmp_path, CLEAN, f"^{name}: .*(is not a|is not read)", path=name)
 
 
 PIECES = st.sampled_from(

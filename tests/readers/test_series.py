@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pydantic import ValidationError
-from records.reading_aids import read, refusal
+from readers.reading_aids import codes, read, refusal
 
 from lrdbench.readers.options import SeriesFile, SeriesLabels
 from lrdbench.readers.read import inline_series
@@ -21,10 +21,6 @@ GAPPY = "t,x\n1,NA\n2,1\n3,\n4,#N/A\n5,4\n6,5\n7,3\n8,inf\n9,7\n"
 
 def table(**columns):
     return pd.DataFrame(columns).to_csv(index=False)
-
-
-def codes(series):
-    return [warning.split(":")[0] for warning in series.warnings]
 
 
 def test_annotations_and_quality_figures(tmp_path):

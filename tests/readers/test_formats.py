@@ -1,0 +1,208 @@
+"""EDF, BDF, NetCDF, MATLAB, Parquet, workbooks and archives."""
+
+import gzip
+import io
+import tracemalloc
+import zipfile
+
+import edfio
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from readers.reading_aids import by_column, codes, read, refusal
+from scipy.io import savemat
+
+from lrdbench.readers.options import SeriesFile
+from lrdbench.readers.read import read_files
+
+X = np.random.default_rng(0).standard_normal((3, 600))
+CSV = ("x\n" + "\n".join(map(str, X[0].tolist()))).encode()
+
+
+def recording(width, channels, records=3, reserved=""):
+    """Written field by field, as the format's specification gives them. ``channels`` maps each
+    label to its integers; ±1000 of those stand for 0 to 500 µV."""
+
+    def fields(size, *values):
+        return b"".join(str(value).ljust(size).encode("latin-1") for value in values)
+
+    n = len(channels)
+    header = b"\xffBIOSEMI" if width == 3 else fields(8, 0)
+    header += fields(80, "X", "X") + fields(8, "01.02.03", "04.05.06", 256 * (n + 1))
+    header += fields(44, reserved) + fields(8, records, 2) + fields(4, n) + fields(16, *channels)
+    header += fields(80, *[""] * n) + fields(8, *np.repeat(["µV", 0, 500, -1000, 1000], n))
+    header += fields(80, *[""] * n) + fields(8, *(len(x) // records for x in channels.values()))
+    blocks = zip(*(np.split(np.asarray(x), records) for x in channels.values()), strict=True)
+    samples = np.concatenate([np.concatenate(block) for block in blocks]).astype("<i4")
+    return header + fields(32, *[""] * n) + samples.view("u1").reshape(-1, 4)[:, :width].tobytes()
+
+
+DIGITAL = {
+    "Fz..": (200 * X[0]).astype(int),
+    "Resp": (200 * X[1, :60]).astype(int),
+    "Status": np.arange(600) // 250 * 7,
+}
+
+
+@pytest.mark.parametrize(("path", "width"), [("a.edf", 2), ("a.BDF", 3)])
+def test_each_channel_has_its_own_rate_and_physical_values(tmp_path, path, width):
+    found = read(tmp_path, recording(width, DIGITAL), path=path, value_columns="auto")
+    assert [(s.record_id, s.sampling_rate) for s in found] == [("a_Fz", 100), ("a_Resp", 10)]
+    for series, label in zip(found, DIGITAL, strict=False):
+        np.testing.assert_allclose(series.values, 250 + DIGITAL[label] / 4)
+        assert series.warnings == ()
+    assert read(tmp_path, path=path, value_column="resp")[0].axis.clock[-1] == pytest.approx(5.9)
+    refusal(tmp_path, None, "several columns .* 'Fz', 'Resp'", path=path)
+    refusal(tmp_path, None, "did you mean 'Resp'", path=path, value_columns=["Fz", "Rsp"])
+
+
+def test_annotations_are_no_channel_and_a_pause_is_heard(tmp_path):
+    signal = edfio.EdfSignal(X[0], 100, label="Cz")
+    data = edfio.Edf([signal], annotations=[edfio.EdfAnnotation(1, None, "go")]).to_bytes()
+    (series,) = read(tmp_path, data, path="a.edf")
+    assert series.warnings == ()
+    paused = data.replace(b"EDF+C", b"EDF+D").replace(b"+5\x14", b"+9\x14")
+    assert codes(read(tmp_path, paused, path="a.edf")[0]) == ["time_gaps"]
+
+
+def test_a_recording_that_is_cut_short(tmp_path):
+    (series,) = read(tmp_path, recording(2, DIGITAL)[:-9], path="a.edf", value_column="Fz")
+    assert (series.values.size, codes(series)) == (400, ["length_not_as_stated"])
+
+
+def test_channels_are_read_one_at_a_time(tmp_path):
+    signals = [edfio.EdfSignal(np.tile(X[at % 3], 50), 100, label=f"C{at}") for at in range(64)]
+    edfio.Edf(signals).write(tmp_path / "a.edf")
+    tracemalloc.start()
+    for _, reread in read_files(SeriesFile(path="a.edf", value_columns="auto"), tmp_path, ()):
+        assert reread
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 0.75 * 64 * 30_000 * 8
+    np.testing.assert_allclose(reread()["a_C5"].values[:600], X[2], atol=1e-3)
+
+
+def test_matlab(tmp_path):
+    channels = np.array([("Fz",), ("Cz",)], [("labels", object)])
+    eeg = {"data": X[:2], "srate": 250, "times": 4.0 * np.arange(600), "chanlocs": channels}
+    savemat(tmp_path / "a.mat", {"EEG": eeg, "rr": X[2, :99], "gains": [1.5, 2], "note": "rest"})
+    found = by_column(read(tmp_path, path="a.mat", value_columns="auto"))
+    expected = {"EEG.data_Fz": X[0], "EEG.data_Cz": X[1], "rr": X[2, :99]}
+    assert {name: s.values.tolist() for name, s in found.items()} == {
+        name: x.tolist() for name, x in expected.items()
+    }
+    # The rate is that of its own struct.
+    assert [series.sampling_rate for series in found.values()] == [250, 250, None]
+    assert len(read(tmp_path, path="a.mat", value_columns=["EEG.data"])) == 2
+    refusal(tmp_path, b"MATLAB 7.3 MAT-file".ljust(600), "save it again with '-v7'", path="a.mat")
+
+
+def test_a_compiled_reader_that_crashes_takes_nothing_with_it(tmp_path):
+    stream = io.BytesIO()
+    savemat(stream, {"x": X[0]})
+    data = bytearray(stream.getvalue())
+    data[176] = 0  # the type of the array's numbers, which SciPy looks up unchecked
+    refusal(tmp_path, bytes(data), "not a readable MATLAB file", path="a.mat")
+
+
+@pytest.mark.parametrize(
+    ("form", "units", "calendar", "ticks", "dates"),
+    [
+        ("NETCDF4", "hours since 1800-01-01", "gregorian", 24 * np.arange(600), ("1800", "D")),
+        ("NETCDF3_CLASSIC", "months since 1960-01-01", "360", np.arange(600), ("1960", "MS")),
+    ],
+)
+def test_netcdf(tmp_path, form, units, calendar, ticks, dates):
+    netCDF4 = pytest.importorskip("netCDF4")
+    with netCDF4.Dataset(tmp_path / "a.nc", "w", format=form) as file:
+        for name, size in {"t": None, "lat": 2, "two": 2, "cell": 2000}.items():
+            file.createDimension(name, size)
+        time = file.createVariable("t", "f8", ["t"])
+        time.setncatts({"units": units, "calendar": calendar, "bounds": "edges"})
+        time[:] = ticks
+        file.createVariable("edges", "f8", ["t", "two"])[:] = np.c_[ticks, ticks + 1]
+        file.createVariable("lat", "f4", ["lat"])[:] = [-10, 52.5]
+        file.createVariable("area", "f4", ["cell"])[:] = np.sin(np.arange(2000))
+        file.createVariable("zonal", "f8", ["t", "lat"])[:] = X[1:].T
+        packed = file.createVariable("index", "i2", ["t"], fill_value=-32767)
+        packed.setncatts({"scale_factor": 0.001, "add_offset": 2.0})
+        packed[:] = np.ma.masked_where(np.arange(600) == 7, X[0])
+    found = by_column(read(tmp_path, path="a.nc", value_columns="auto"))
+    assert list(found) == ["zonal_lat=-10", "zonal_lat=52.5", "index"]
+    np.testing.assert_allclose(found["index"].values, np.delete(X[0], 7), atol=5.1e-4)
+    assert codes(found["index"]) == ["missing_values_dropped"]
+    assert found["zonal_lat=52.5"].values.tolist() == X[2].tolist()
+    expected = pd.date_range(dates[0], periods=600, freq=dates[1])
+    assert found["zonal_lat=-10"].axis.index().tolist() == expected.tolist()
+    refusal(tmp_path, (tmp_path / "a.nc").read_bytes()[:-3000], "not a readable", path="a.nc")
+
+
+def zipped(**files):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(f"{name}.csv", data)
+    return stream.getvalue()
+
+
+def test_archives(tmp_path):
+    for path, data in {"a.csv.gz": gzip.compress(CSV), "a.zip": zipped(b=CSV)}.items():
+        (series,) = read(tmp_path, data, path=path)
+        assert (series.record_id, series.values.tolist()) == ("a", X[0].tolist())
+        refusal(tmp_path, data[:-30], "not a readable", path=path)
+    packed = gzip.compress(recording(2, DIGITAL))
+    assert read(tmp_path, packed, path="a.edf.gz", value_column="Fz")[0].sampling_rate == 100
+    refusal(tmp_path, zipped(b=CSV, c=CSV), "holds 2 files", path="a.zip")
+
+
+def test_a_bomb_is_refused_before_it_is_unpacked(tmp_path):
+    bomb = gzip.compress(b"0\n" * 2**22) * 512  # 4 GiB, from 4 MB
+    refusal(tmp_path, bomb[: len(bomb) // 32], "unpacks to more than 33,554,432", path="a.gz")
+
+
+def test_an_index_that_pandas_stored_is_no_series(tmp_path):
+    frame = pd.DataFrame({"x": np.where(X[1] > 1, np.nan, X[0])}).dropna()
+    for stored, warnings in ((frame, ["time_gaps"]), (frame.sample(frac=1, random_state=0), [])):
+        stored.to_parquet(tmp_path / "a.parquet")
+        (series,) = read(tmp_path, path="a.parquet", value_columns="auto")
+        assert (series.values.tolist(), codes(series)) == (stored["x"].tolist(), warnings)
+
+
+def test_periods_are_times(tmp_path):
+    frame = pd.DataFrame({"x": X[0]}, pd.period_range("1950-01", periods=600, freq="M"))
+    frame.drop(frame.index[9])[::-1].to_parquet(tmp_path / "a.parquet")
+    (series,) = read(tmp_path, path="a.parquet", value_columns="auto")
+    assert series.values.tolist() == np.delete(X[0], 9).tolist()
+    assert codes(series) == ["newest_first", "time_gaps"]
+    assert series.axis.index()[-1] == pd.Timestamp("1999-12-01")
+
+
+@pytest.mark.parametrize("stray", [" ", "x"])
+def test_a_cell_far_to_the_right_costs_nothing(tmp_path, stray):
+    book = openpyxl.Workbook()
+    for row in (["level"], *X[:1].T.round(3).tolist()):
+        book.active.append(row)
+    book.active["XFD300"] = stray
+    book.save(tmp_path / "a.xlsx")
+    tracemalloc.start()
+    (series,) = read(tmp_path, path="a.xlsx")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert series.values.tolist() == X[0].round(3).tolist()
+    assert peak < 600 * 2**14  # less than a byte for each cell of the rectangle
+
+
+def test_a_sheet_of_years_by_months_with_notes(tmp_path):
+    book = openpyxl.Workbook()
+    months = [f"{month:%b}" for month in pd.date_range("2000", periods=12, freq="MS")]
+    years = [[1950 + at, *row] for at, row in enumerate(X[0].round(3).reshape(-1, 12).tolist())]
+    for row in (["Index"], ["Years:", "1950 to 1999"], [], ["Year", *months], *years, ["P: early"]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert read(tmp_path, path="a.xlsx")[0].values.tolist() == X[0].round(3).tolist()
+
+
+@pytest.mark.parametrize("data", [X.tobytes(), bytes(range(100)), b"\0" * 99], ids=len)
+def test_a_binary_file_of_an_unknown_suffix(tmp_path, data):
+    refusal(tmp_path, data, "this format is not read; save the data as [^;]*$", path="a.dat")
