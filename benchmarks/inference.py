@@ -13,6 +13,7 @@ from lrdbench import mean_interval, simulate, trend_test
 
 LENGTHS = (500, 5000)
 SEED = 20_000
+WALK = "Random walk"
 
 
 def process(family, then=lambda x, rng: x, **params):
@@ -51,7 +52,7 @@ OTHERS = {
     "exp(fGn 0.8)": process("fGn", lambda x, _: np.exp(x) - np.exp(0.5), H=0.8),
     "fGn 0.8, a tenth missing in stretches": process("fGn", with_gaps, H=0.8),
     "fGn 0.8, monthly, with a season": process("fGn", with_season, H=0.8),
-    "Random walk (which has no mean)": process("fBm", H=0.5),
+    WALK: process("fBm", H=0.5),
 }
 
 
@@ -65,7 +66,10 @@ def table(cases, count):
             cells += np.mean(
                 [[r.ci_low < 0 < r.ci_high for r in both] for both in results], 0
             ).tolist()
-        print(f"| {name} | {' | '.join(f'{100 * cell:.1f}' for cell in cells)} |", flush=True)
+        texts = [f"{100 * cell:.1f}" for cell in cells]
+        if name == WALK:
+            texts[1::2] = ["no mean"] * len(LENGTHS)
+        print(f"| {name} | {' | '.join(texts)} |", flush=True)
 
 
 def timings():

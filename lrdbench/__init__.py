@@ -26,6 +26,7 @@ _HOMES = {
     "load_manifest": "campaign.loading",
     "load_run": "runs.folder",
     "mean_interval": "diagnosis.inference",
+    "multifractal": "estimators.hypotheses.multifractal_api",
     "qu_test": "estimators.hypotheses.qu",
     "read": "readers.api",
     "simulate": "records.api",

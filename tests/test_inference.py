@@ -52,6 +52,18 @@ def test_block_means_of_an_autoregression():
         np.testing.assert_allclose(blocks[row, :5], sums[0], rtol=1e-9, atol=1e-12)
 
 
+def test_block_means_of_a_random_walk():
+    steps = np.arange(20)
+    means = np.minimum(steps[:, None], steps).reshape(5, 4, 5, 4).mean(axis=(1, 3))
+    model, differences = (
+        scipy.linalg.toeplitz(families(4)[1].autocovariance[0, :5]),
+        np.diff(np.eye(5)),
+    )
+    np.testing.assert_allclose(
+        2 * differences.T @ model @ differences, differences.T @ means @ differences, atol=1e-12
+    )
+
+
 def test_the_slope_is_least_squares_and_the_p_value_matches_the_interval():
     x = NOISE + 0.001 * np.arange(600)
     found = trend_test(x)

@@ -33,6 +33,7 @@ class Null(StrEnum):
 
     SHORT_MEMORY = "short_memory"
     LONG_MEMORY = "long_memory"
+    MONOFRACTAL = "monofractal"
 
 
 class Estimand(str):
@@ -45,6 +46,7 @@ class Estimand(str):
     CLASS: ClassVar["Estimand"]
     P_VALUE: ClassVar["Estimand"]
     C2: ClassVar["Estimand"]
+    CROSSOVER: ClassVar["Estimand"]
 
     symbol: str
     role: Role
@@ -112,6 +114,7 @@ Estimand.TAU = Estimand("timescale_tau", "tau")
 Estimand.CLASS = Estimand("lrd_class", "class", Role.SCORE)
 Estimand.P_VALUE = Estimand("p_value", "p", Role.P_VALUE)
 Estimand.C2 = Estimand("c2")
+Estimand.CROSSOVER = Estimand("crossover_scale", "crossover")
 
 
 def convert(value: Any, source: Estimand, target: Estimand) -> Any:

@@ -69,6 +69,12 @@ def _block_means_of_autoregressions(weight: float, width: int) -> Family:
     return Family(table, np.zeros(phi.size), weight * shape / shape.sum())
 
 
+def _block_means_of_a_random_walk(weight: float, width: int) -> Family:
+    table = -np.arange(float(MAX_BLOCKS))[None]
+    table[0, 0] = -(1 - width**-2) / 3
+    return _family(weight, np.ones(1), [table])
+
+
 @cache
 def _fixed_families() -> tuple[Family, ...]:
     lags = MAX_BLOCKS + 1
@@ -79,14 +85,13 @@ def _fixed_families() -> tuple[Family, ...]:
     one = np.array([1 - 1e-6])
     walk = _fractional(one, MAX_BLOCKS + _MARGIN)
     return (
-        _family(0.05, np.zeros(1), [white]),
+        _family(0.04, np.zeros(1), [white]),
         _family(0.04, np.zeros(len(ar)), [_average(ar, theta) for theta in _MA]),
         _family(0.15, _FINE_D, [_fractional(_FINE_D, lags)]),
         _family(0.13, fgn_d, [np.array([fgn_autocovariance(d + 0.5, lags) for d in fgn_d])]),
         _family(0.11, _COARSE_D, [_autoregress(coarse, phi) for phi in _COARSE_AR]),
         _family(0.04, _COARSE_D, [_average(coarse[:, :lags], theta) for theta in _MA]),
         _family(0.02, _COARSE_D, [coarse[:, :lags] + noise * white for noise in _NOISE]),
-        _family(0.02, one, [walk]),
         _family(0.01, one, [_autoregress(walk, phi) for phi in _COARSE_AR]),
         _family(0.01, one, [_average(walk, theta) for theta in _MA]),
     )
@@ -97,4 +102,8 @@ def families(width: int) -> tuple[Family, ...]:
 
     The prior weights were tuned by simulation, to balance coverage under fGn and under AR(1).
     """
-    return _block_means_of_autoregressions(0.42, width), *_fixed_families()
+    return (
+        _block_means_of_autoregressions(0.42, width),
+        _block_means_of_a_random_walk(0.03, width),
+        *_fixed_families(),
+    )

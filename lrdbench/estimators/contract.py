@@ -47,6 +47,7 @@ def check_contract(estimator: Estimator) -> list[Check]:
     plain = {"ci_method": "block_bootstrap", "n_bootstrap": 0, "input_representation": None}
     estimator = replace(
         estimator,
+        params={**estimator.params, **estimator.method.contract_params},
         shared=estimator.shared.model_copy(update=plain | {"bootstrap_block_len": 0}),
         estimand=estimator.estimand.common_scale,
     )

@@ -125,6 +125,8 @@ class Method(Component):
     batched: bool = True
     # A call is costly whatever its size, so it is given many series at once.
     starts_a_process: bool = False
+    # For `check_contract`, if by default it is slow or declines the fGn that the checks use.
+    contract_params: Params = field(default_factory=dict)
     # The default number of block resamples.
     n_bootstrap: int = 200
     # Rough seconds for one series of a given length; sizes cluster jobs.

@@ -26,7 +26,7 @@ WaveletName = Annotated[str, AfterValidator(_known)]
 
 
 @cache
-def _filters(wavelet: str) -> Batch:
+def filter_bank(wavelet: str) -> Batch:
     """Low-pass and high-pass, reversed, so that a convolution reads forwards."""
     import pywt
 
@@ -35,7 +35,7 @@ def _filters(wavelet: str) -> Batch:
 
 
 def filter_length(wavelet: str) -> int:
-    return _filters(wavelet).shape[1]
+    return filter_bank(wavelet).shape[1]
 
 
 def level_count(n: int, wavelet: str) -> int:
@@ -51,7 +51,7 @@ def detail_coefficients(x: Batch, wavelet: str, levels: int) -> list[Batch]:
     smooth = centred(x)
     details = []
     for _ in range(levels):
-        smooth, detail = _halve(smooth, _filters(wavelet))
+        smooth, detail = _halve(smooth, filter_bank(wavelet))
         details.append(detail)
     return details
 

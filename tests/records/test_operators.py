@@ -4,8 +4,10 @@ import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lrdbench.core.arrays import read_only
+from lrdbench.records.chain import Step
 from lrdbench.records.draws import Draw
 from lrdbench.records.registry import CONTAMINATIONS, PREPROCESSING
+from lrdbench.records.spec import RecordSpec
 
 CLEAN = read_only(np.random.default_rng(0).normal(5, [[1], [2], [30]], (3, 200)))
 EXAMPLES = {
@@ -86,8 +88,12 @@ def test_missing_stretches_are_counted_exactly_and_filled_as_asked():
     params = {"rate": 0.125, "length": 10}
     lines = apply("missing_stretches", CLEAN, fill="interpolate", **params)
     means = apply("missing_stretches", CLEAN, fill="mean", **params)
-    for clean, line, mean in zip(CLEAN, lines, means, strict=True):
+    closed = apply("missing_stretches", CLEAN, fill="drop", **params).values
+    step = Step(False, "missing_stretches", params | {"fill": "drop"}, "")
+    assert step.after(RecordSpec(n=200)).n == 175
+    for clean, line, mean, short in zip(CLEAN, lines, means, closed, strict=True):
         lost = line != clean
+        np.testing.assert_array_equal(short, clean[~lost])
         edges = np.flatnonzero(np.diff(lost))
         assert np.diff(edges)[::2].tolist() == [10, 10, 5]
         np.testing.assert_allclose(np.diff(line, 2)[lost[1:-1]], 0, atol=1e-12)

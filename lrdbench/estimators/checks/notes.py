@@ -39,6 +39,23 @@ NOTES = {
         "The series has no power at some frequencies, which were left out; check whether it "
         "repeats exactly or was filtered."
     ),
+    "flat_windows_left_out": (
+        "Some windows have no fluctuation at all and would decide every q up to 0, so they were "
+        "left out; those beside them may still bias it. Cut out flat runs, or raise the smallest "
+        "scale."
+    ),
+    "nearly_flat_windows": (
+        "Some windows fluctuate less than a hundredth as much as is usual, and these few decide "
+        "c2 and every negative q; check the series for a stuck sensor or filled gaps."
+    ),
+    "flat_runs_cut": (
+        "Runs of equal values, or along a straight line, were cut out first, since they would "
+        "pass for multifractality; check the series for a stuck sensor or filled gaps."
+    ),
+    "flat_runs_kept": (
+        "Too much of the series lies in flat runs to cut them out, and the test cannot tell them "
+        "from multifractality; aggregate the series until they are gone."
+    ),
     # The estimate
     "estimate_outside_nominal_hurst_range": (
         "The estimate corresponds to an H outside 0 to 1, which no stationary noise has; check "

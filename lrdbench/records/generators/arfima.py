@@ -10,7 +10,7 @@ from pydantic import Field
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import Length, Params, Positive, Probability
-from lrdbench.numerics.gaussian import arfima_autocovariance
+from lrdbench.numerics.gaussian import MemoryModel, arfima_autocovariance
 from lrdbench.numerics.rows import chunks
 from lrdbench.records.generators.filtering import (
     LEAST_DECAY,
@@ -21,7 +21,7 @@ from lrdbench.records.generators.filtering import (
     settling_steps,
     white_noise,
 )
-from lrdbench.records.generators.fractional import CIRCULANT
+from lrdbench.records.generators.fractional import CIRCULANT, monofractal
 from lrdbench.records.generators.innovations import (
     LAW_KEYS,
     LAWS,
@@ -91,7 +91,11 @@ def _describe(params: Params) -> Process:
         CIRCULANT if _is_gaussian(params.get("innovations")) else {"simulation_method": "cholesky"}
     )
     exact = name == "ARFIMA(0,d,0)" and _is_gaussian(params.get("innovations"))
-    return Process(truths, name, name, keys, exact_model="arfima" if exact else None)
+    # Heavy tails, which GARCH has too, leave the higher moments without a finite value.
+    heavy = params.get("innovations") in ("student_t", "stable", "garch")
+    truth_of = partial(monofractal, None if heavy else truths[Estimand.H])
+    model: MemoryModel | None = "arfima" if exact else None
+    return Process(truths, name, name, keys, exact_model=model, truth_of=truth_of)
 
 
 @generator("ARFIMA", cites="hosking1981", describe=_describe, check=_check, canonical=_canonical)
@@ -117,7 +121,8 @@ def arfima(
 
     `(1 - phi1 B - ...) (1 - B)^d x = (1 + theta1 B + ...) e` (Hosking 1981). `phi` and `theta` are
     each a number or a list; in a manifest's grid, one model of order 2 is `phi: [[0.5, -0.2]]`.
-    `p` and `q` follow from them, and are only checked. Truths: d, H, beta, and the class d > 0.
+    `p` and `q` follow from them, and are only checked. Truths: d, H, beta, the class d > 0,
+    c2 = 0 and, unless the tails are heavy, h(q) = H.
 
     `innovations` chooses the law of e. Each ignores the parameters of the others, so that one grid
     can hold several.

@@ -35,7 +35,7 @@ def markov_switching(
     return sigma * (white_noise(rngs, n) + shift * (high - 0.5))
 
 
-@generator("STOPBREAK", describe=_describe)
+@generator("STOPBREAK", cites="engle1999 diebold2001", describe=_describe)
 def stopbreak(rngs: Streams, *, n: Length, gamma: Positive = 100.0, sigma: Positive = 1.0) -> Batch:
     """Stochastic permanent breaks: large shocks last, and small ones pass (Engle and Smith 1999).
 

@@ -20,10 +20,17 @@ from lrdbench.records.spec import memory_truths
 CIRCULANT = {"simulation_method": "circulant_embedding"}
 
 
+def monofractal(H: float | None, estimand: Estimand) -> float | None:
+    """c2 and h(q) of a process whose moments all scale alike; None for H if some do not exist."""
+    if estimand is Estimand.C2:
+        return 0.0
+    return None if estimand.order is None else H
+
+
 def _describe_fgn(params: Params) -> Process:
     H = params["H"]
     truths = memory_truths(Estimand.H, H) | {Estimand.TAU: None, Estimand.CLASS: float(H > 0.5)}
-    return Process(truths, keys=CIRCULANT, exact_model="fgn")
+    return Process(truths, keys=CIRCULANT, exact_model="fgn", truth_of=partial(monofractal, H))
 
 
 @generator("fGn", cites="mandelbrot1968 davies1987", describe=_describe_fgn)
@@ -31,7 +38,8 @@ def fgn(rngs: Streams, *, n: Length, H: Fraction, sigma: Positive = 1.0) -> Batc
     """Fractional Gaussian noise with standard deviation `sigma`.
 
     The autocovariance at lag k is `sigma^2 (|k+1|^2H - 2|k|^2H + |k-1|^2H) / 2`. Draws are exact,
-    by circulant embedding (Davies and Harte 1987). Truths: H, d, beta, and the class H > 1/2.
+    by circulant embedding (Davies and Harte 1987). Truths: H, d, beta, the class H > 1/2,
+    h(q) = H and c2 = 0.
     """
     return sigma * stationary_gaussian(rngs, partial(fgn_autocovariance, H), n)
 
@@ -41,7 +49,8 @@ def _describe_by_hurst(params: Params) -> Process:
 
 
 def _describe_fbm(params: Params) -> Process:
-    return replace(_describe_by_hurst(params), exact_model="fgn")
+    truth_of = partial(monofractal, params["H"])
+    return replace(_describe_by_hurst(params), exact_model="fgn", truth_of=truth_of)
 
 
 @generator("fBm", cites="mandelbrot1968 davies1987", describe=_describe_fbm, kind=Kind.PATH)
@@ -56,9 +65,25 @@ def fbm(rngs: Streams, *, n: Length, H: Fraction, sigma: Positive = 1.0) -> Batc
     return path
 
 
-@generator(
-    "MRW", cites="bacry2001", describe=_describe_by_hurst, aliases={"intermittency": "lambda2"}
-)
+def _mrw_truth(H: float, lambda2: float, estimand: Estimand) -> float | None:
+    if lambda2 == 0:
+        return monofractal(H, estimand)
+    if estimand is Estimand.C2:
+        return -lambda2 if H >= 0.5 else None
+    q = estimand.order
+    if q is None or lambda2 * q**2 >= 2:
+        return None
+    if H == 0.5:
+        return H + lambda2 * (2 - q) / 2
+    return H + lambda2 * (1 - q) / 2 if 2 * H - lambda2 > 1 else None
+
+
+def _describe_mrw(params: Params) -> Process:
+    truth_of = partial(_mrw_truth, params["H"], params["lambda2"])
+    return replace(_describe_by_hurst(params), truth_of=truth_of)
+
+
+@generator("MRW", cites="bacry2001", describe=_describe_mrw, aliases={"intermittency": "lambda2"})
 def mrw(
     rngs: Streams,
     *,
@@ -78,6 +103,11 @@ def mrw(
     The volatility multiplies the autocovariance of g at lag k by `min(k + 1, L)^-lambda2`. So
     above H = 1/2, second moments scale with `H - lambda2 / 2` at scales below L. Below H = 1/2
     the correlations no longer cancel, and the longest scales look like white noise.
+
+    At scales below L and from H = 1/2 up, c2 is `-lambda2`. The truth h(q) is
+    `1/2 + lambda2 (2 - q) / 2` at H = 1/2, and `H + lambda2 (1 - q) / 2` for H above
+    `(1 + lambda2) / 2`. There is none for other H, or for `|q|` of `sqrt(2 / lambda2)` and more,
+    where one series is too short to hold the values that decide the moment.
     """
     scale = min(integral_scale or max(8, n // 4), n)
 

@@ -22,7 +22,7 @@ def _describe(params: Params) -> Process:
     return Process(truths, truth_family=f"LMSV:{params['output']}", keys=CIRCULANT)
 
 
-@generator("LMSV", describe=_describe)
+@generator("LMSV", cites="breidt1998", describe=_describe)
 def lmsv(
     rngs: Streams,
     *,

@@ -1,11 +1,13 @@
 """What is added to a clean series. Sizes are in units of its standard deviation."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from lrdbench.core.arrays import Batch
+from lrdbench.core.durations import TakesUnit
 from lrdbench.core.parameters import Count, Fraction, NonNegative, Params, Positive, Probability
 from lrdbench.numerics.rows import standardise
 from lrdbench.records.draws import Draw
@@ -164,32 +166,43 @@ def _check_stretches(params: Params, n: int) -> None:
         )
 
 
-@contamination("missing_stretches", family="missing", check_length=_check_stretches)
+def _left_by_stretches(params: Params, n: int, rate: float | None) -> list[slice]:
+    return [slice(n - round(params["rate"] * n) if params["fill"] == "drop" else n)]
+
+
+@contamination(
+    "missing_stretches", family="missing", check_length=_check_stretches, keeps=_left_by_stretches
+)
 def missing_stretches(
     draw: Draw,
     rngs: Streams,
     *,
     rate: Annotated[float, Field(ge=0, lt=1)],
-    length: Count = 10,
-    fill: Literal["interpolate", "mean"] = "interpolate",
-) -> Batch:
+    length: Annotated[Count, TakesUnit] = 10,
+    fill: Literal["interpolate", "mean", "drop"] = "interpolate",
+) -> Batch | Draw:
     """`round(rate n)` values are lost, in stretches of `length` at random places.
 
     The last stretch holds the remainder. Stretches touch neither each other nor the ends.
     Estimators need complete series, so `fill` says what is done with each gap: `interpolate` draws
-    a straight line across it, and `mean` puts in the mean of the values that are left.
+    a straight line across it, `mean` puts in the mean of the values that are left, and `drop`
+    closes it, which shortens the series.
     """
     n = draw.values.shape[1]
     lengths = _stretch_lengths(n, rate, length)
     left = n - int(lengths.sum())
-    rows = []
-    for rng, values in zip(rngs, draw.values, strict=True):
-        skipped = np.zeros(left, dtype=np.int64)
-        skipped[1 + np.sort(rng.choice(left - 1, lengths.size, replace=False))] = lengths
-        kept = np.arange(left) + np.cumsum(skipped)
-        if fill == "interpolate":
-            rows.append(np.interp(np.arange(n), kept, values[kept]))
-        else:
-            rows.append(np.full(n, values[kept].mean()))
-            rows[-1][kept] = values[kept]
-    return np.array(rows)
+    skipped = np.zeros((len(rngs), left), dtype=np.int64)
+    for rng, row in zip(rngs, skipped, strict=True):
+        row[1 + np.sort(rng.choice(left - 1, lengths.size, replace=False))] = lengths
+    kept = np.arange(left) + np.cumsum(skipped, axis=1)
+    values = np.take_along_axis(draw.values, kept, axis=1)
+    if fill == "drop":
+        latent = {
+            name: np.take_along_axis(part, kept, axis=1) for name, part in draw.latent.items()
+        }
+        return replace(draw.take(slice(left)), values=values, latent=latent)
+    if fill == "interpolate":
+        return np.array([np.interp(np.arange(n), *row) for row in zip(kept, values, strict=True)])
+    filled = np.repeat(values.mean(axis=1, keepdims=True), n, axis=1)
+    np.put_along_axis(filled, kept, values, axis=1)
+    return filled

@@ -1,0 +1,140 @@
+"""The multifractal spectrum of a series, and a test of whether its width is real."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from lrdbench.core.arrays import Batch, Lengths, Mask, Vector
+from lrdbench.core.estimands import Estimand, Null
+from lrdbench.estimators.methods.detrended import DFA_SCALES, Order
+from lrdbench.estimators.methods.multifractal import Moment, flat_warnings
+from lrdbench.estimators.registry import Fit, estimator
+from lrdbench.estimators.scales import Scale, ScaleList
+from lrdbench.numerics.multifractal import LocalFluctuations
+from lrdbench.numerics.surrogates import iaaft_surrogates
+
+# The width of the spectrum is taken between q = -4 and 4, whichever orders are drawn.
+WIDTH_Q = 4.0
+_ORDERS = tuple(np.linspace(-WIDTH_Q, WIDTH_Q, 17).tolist())
+# The quantiles of the surrogates' results that are kept.
+BAND = (0.05, 0.5, 0.95)
+_SHORTEST_RUN = 8
+# Past this share of a series, flat runs are part of its nature and are not cut out.
+_MOST_CUT = 0.2
+
+
+def _spectra(local: LocalFluctuations, q: Sequence[float]) -> dict[str, np.ndarray]:
+    """A row a series; the curves have a column for each q."""
+    h = np.transpose([local.slope(local.log_moments(each)) for each in q])
+    alpha = np.transpose([local.slope(local.weighted_logs(each)) for each in q])
+    return {
+        "h": h,
+        "alpha": alpha,
+        "f": 1 + np.multiply(q, alpha - h),
+        "width": local.slope(local.weighted_logs(-WIDTH_Q) - local.weighted_logs(WIDTH_Q)),
+        "c2": local.slope(local.log_variances()),
+    }
+
+
+def _in_flat_runs(x: Vector) -> Mask:
+    """Runs of equal values, or along a straight line, that are too long to be chance."""
+    bends = np.abs(np.diff(x, 2))
+    straight = bends <= 8 * np.finfo(float).eps * np.abs(x[1:-1]) + 1e-9 * bends.mean()
+    commonest = np.unique(x, return_counts=True)[1].max() / x.size
+    shortest = max(_SHORTEST_RUN, math.log(0.01 / x.size) / math.log(commonest))
+    starts, stops = np.flatnonzero(np.diff(straight, prepend=False, append=False)).reshape(-1, 2).T
+    inside = np.zeros(x.size, dtype=bool)
+    for start, stop in zip(starts, stops, strict=True):
+        inside[start + 1 : stop + 2] |= stop + 2 - start >= shortest
+    return inside
+
+
+def _test_one(
+    x: Vector, seed: int, s: Lengths, q: Sequence[float], surrogates: int, *convention: Any
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The findings for one series, and whether each warning applies."""
+    flat = _in_flat_runs(x)
+    cut = 0 < flat.mean() <= _MOST_CUT and x.size - flat.sum() >= 2 * s[-1]
+    x = x[~flat] if cut else x
+    local = LocalFluctuations.detrended(x[None], s, *convention)
+    own = _spectra(local, q)
+    others = [
+        _spectra(LocalFluctuations.detrended(rows, s, *convention), q)
+        for rows in iaaft_surrogates(x, surrogates, np.random.default_rng(seed))
+    ]
+    found = {name: values[0] for name, values in own.items()}
+    wider = 0
+    for name in own if others else ():
+        values = np.concatenate([each[name] for each in others])
+        found[f"surrogate_{name}"] = np.quantile(values, BAND, axis=0)
+        if name == "width":  # a surrogate without a width counts against the series
+            wider = int(np.count_nonzero(~(values < found[name])))
+    found["pvalue"] = (1 + wider) / (1 + surrogates) if np.isfinite(found["width"]) else np.nan
+    warnings = {
+        name: mask[0] for name, mask in flat_warnings(local, small_ones_matter=True).items()
+    }
+    return found, warnings | {"flat_runs_cut": cut, "flat_runs_kept": flat.any() and not cut}
+
+
+@estimator(
+    "MultifractalTest",
+    cites="kantelhardt2002 schreiber1996",
+    family="multifractal",
+    tag="multifractal_test",
+    estimand=Estimand.P_VALUE,
+    null_hypothesis=Null.MONOFRACTAL,
+    columns=("statistic",),
+    seeded=True,
+    min_length=256,
+    check=DFA_SCALES.check,
+    contract_params={"surrogates": 9},
+    n_bootstrap=0,
+    cost=lambda n: 6e-6 * n * np.log2(n),
+)
+def multifractal_test(
+    x: Batch,
+    seeds: Sequence[int],
+    *,
+    surrogates: Annotated[int, Field(ge=0, le=100_000)] = 99,
+    q: Annotated[tuple[Moment, ...], Field(min_length=1, max_length=1000)] = _ORDERS,
+    min_scale: Scale | None = None,
+    max_scale: Scale | None = None,
+    scales: ScaleList | None = None,
+    detrend_order: Order = 1,
+    both_ends: bool = False,
+) -> Fit:
+    """Is the multifractal spectrum wider than the values and the linear dependence explain?
+
+    The `statistic` is the width alpha(-4) - alpha(4) of the singularity spectrum from `MFDFA`. The
+    p-value is its rank among the widths of IAAFT surrogates (Schreiber and Schmitz 1996), which
+    have exactly the series' values and the spectrum of its normal scores. The null hypothesis is
+    thus any increasing function of stationary Gaussian noise.
+
+    - `surrogates`: their number. The smallest p-value is 1 / (`surrogates` + 1).
+    - `q`: the orders at which the curves are kept, as diagnostics. They do not change the test.
+    - `min_scale`, `max_scale`, `scales`, `detrend_order`, `both_ends`: as for `DFA`.
+
+    Runs of 8 or more equal values, or along a straight line, are first cut out with a warning,
+    unless chance explains them or they fill over a fifth of the series. A small p-value shows
+    that quiet and loud stretches cluster. That is needed for multifractality, and is not proof
+    of it: a shift in the level or the variance also gives one.
+    """
+    s = DFA_SCALES.scales(x.shape[1], scales, min_scale, max_scale, detrend_order=detrend_order)
+    findings, warnings = zip(
+        *(
+            _test_one(series, seed, s, q, surrogates, detrend_order, both_ends)
+            for series, seed in zip(x, seeds, strict=True)
+        ),
+        strict=True,
+    )
+    found = {name: np.array([each[name] for each in findings]) for name in findings[0]}
+    settings = {"q": list(q), "scales": s.tolist(), "surrogates": surrogates}
+    return Fit(
+        found.pop("pvalue"),
+        warnings={code: np.array([each[code] for each in warnings]) for code in warnings[0]},
+        columns={"statistic": found["width"]},
+        diagnostics=found | settings | {"min_scale": int(s[0]), "max_scale": int(s[-1])},
+    )
