@@ -19,7 +19,7 @@ _MAX_STRATA = 8
 _MAX_PARAMETERS = 3
 
 
-@figure("metric_vs_parameter", title="Against the grid's parameters", section="sensitivity")
+@figure("metric_vs_parameter", title="Effect of the grid's parameters", section="sensitivity")
 def metric_vs_parameter(study: Study) -> Chart:
     """The main metric against each parameter of a `grid`; for observed series, the estimate."""
     from lrdbench.report.views.sensitivity import sweeps
@@ -37,12 +37,17 @@ def metric_vs_parameter(study: Study) -> Chart:
                 captions[caption] = None
                 values = {name: each.grid[key] for name, each in own.items()}
                 lines = {name: each.name_without([key]) for name, each in own.items()}
-                subcharts.append(_curves(rows, values, lines, key, y_label))
+                subcharts.append(_curves(rows, values, lines, key, y_label, study.position))
     return Chart(" ".join(captions), subcharts)
 
 
 def _curves(
-    rows: pd.DataFrame, values: dict[str, Any], lines: dict[str, str], key: str, y_label: str
+    rows: pd.DataFrame,
+    values: dict[str, Any],
+    lines: dict[str, str],
+    key: str,
+    y_label: str,
+    position: dict[str, int],
 ) -> Curves:
     from lrdbench.report.views.strata import plain
 
@@ -58,7 +63,8 @@ def _curves(
         y_label=y_label,
         x_names=x_names,
         log_x=numeric and 0 < 8 * min(x.values()) <= max(x.values()),
-        looks={line: at for at, line in enumerate(dict.fromkeys(lines.values()))},
+        # A line looks like the first estimator on it.
+        looks={line: position[name] for name, line in reversed(lines.items())},
     )
 
 

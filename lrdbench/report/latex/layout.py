@@ -112,10 +112,21 @@ def _body(
             for line in _group_lines(row):
                 yield rf"\multicolumn{{{len(columns) + 1}}}{{l}}{{\itshape {escape(line)}}} \\"
         cells = (
-            _stacked(row.cells[at], characters, "l") if at < labels else escape(row.cells[at])
+            _stacked(row.cells[at], characters, "l") if at < labels else _cell(row.cells[at])
             for at in columns
         )
         yield " & ".join([_stacked(row.name, characters, "l"), *cells]) + r" \\"
+
+
+def _cell(text: str) -> str:
+    """A line break in a cell is kept."""
+    lines = r" \\ ".join(map(escape, text.split("\n")))
+    return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{lines}\end{{tabular}}" if "\n" in text else lines
+
+
+def parts_across(table: LatexTable) -> int:
+    """Into how many tables its columns would be split."""
+    return len(_column_runs(table, _NAME_CHARACTERS[-1])[0]) if table.rows else 1
 
 
 def _wrapped(text: str, characters: int) -> list[str]:
@@ -159,7 +170,7 @@ def _column_runs(table: LatexTable, characters: int) -> tuple[list[range], bool]
     room = _WIDTH - _widest(names, characters) - _PADDING - _INDENT
     starts, used = [table.label_cells], 0.0
     for at, heading in enumerate(table.columns[1:]):
-        longest = max((row.cells[at] for row in table.rows), key=len)
+        longest = max((line for row in table.rows for line in row.cells[at].split("\n")), key=len)
         headings = _widest([heading, *table.spans[at : at + 1]], _HEADING_CHARACTERS)
         if at < table.label_cells:
             labels = list({row.cells[at] for row in table.rows})
@@ -180,6 +191,7 @@ def _pages(table: LatexTable, columns: range, characters: int) -> Iterator[list[
     for row in (row for row in table.rows if any(row.cells[at] for at in columns)):
         labels = [row.name, *row.cells[: table.label_cells]]
         lines = max(1, *(len(_wrapped(label, characters)) for label in labels))
+        lines = max(lines, *(row.cells[at].count("\n") + 1 for at in columns))
         lines += bool(table.label_cells and page and page[-1].name != row.name)
         heading = len(_group_lines(row)) + 1
         if page and used + lines + heading > _LINES_A_PAGE:

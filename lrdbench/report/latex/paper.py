@@ -1,6 +1,8 @@
 """The tables that ``report.tables`` asks for, each a file with a label."""
 
-from lrdbench.report.latex.layout import LatexRow, LatexTable, typeset
+from dataclasses import replace
+
+from lrdbench.report.latex.layout import LatexRow, LatexTable, parts_across, typeset
 from lrdbench.report.latex.values import MAX_ROWS, value_texts
 from lrdbench.report.views.paper_tables import Pivot
 from lrdbench.report.views.study import Study
@@ -32,4 +34,12 @@ def paper_table(study: Study, pivot: Pivot) -> str:
         label_cells=more_labels,
         spans=[""] * more_labels + [labels[0] for labels in columns] if stacked else (),
     )
+    # Errors go under their values if that keeps more of the table together.
+    narrow = replace(table, rows=[_errors_below(row, more_labels) for row in body])
+    table = min(table, narrow, key=parts_across)
     return typeset([table], "This metric has no value for those estimators and strata.")
+
+
+def _errors_below(row: LatexRow, labels: int) -> LatexRow:
+    values = (cell.replace(" (", "\n(") for cell in row.cells[labels:])
+    return row._replace(cells=[*row.cells[:labels], *values])

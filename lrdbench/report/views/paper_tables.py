@@ -194,13 +194,16 @@ def _spelt(key: str, value: Any, named: bool) -> str:
 def _caption(
     study: Study, table: PaperTable, cells: pd.DataFrame, keys: list[str], wanted: dict[str, Any]
 ) -> str:
-    what = listing(map(metric_words, table.metric))
-    levels = cells["nominal"].dropna().unique()
-    text = what[0].upper() + what[1:]
     units = {name: study.scale[name] for name in cells["estimator"] if name in study.scale}
-    scaled = any(map(is_scaled, table.metric))
-    text += f" of {next(iter(units.values()))}" if scaled and len(set(units.values())) == 1 else ""
-    text += f" at {level(levels[0])}" if len(levels) == 1 else ""
+    scaled, unit = any(map(is_scaled, table.metric)), set(units.values())
+
+    def phrase(metric: str) -> str:
+        levels = cells["nominal"][cells["metric"] == metric].dropna().unique()
+        of = f" of {min(unit)}" if is_scaled(metric) and len(unit) == 1 else ""
+        return metric_words(metric) + of + (f" at {level(levels[0])}" if len(levels) == 1 else "")
+
+    what = listing(map(phrase, table.metric), len(table.metric))
+    text = what[0].upper() + what[1:]
     names = [_TITLES.get(key, key) for key in keys if key != "metric"]
     text += f" by {listing(n if len(n) == 1 else n[0].lower() + n[1:] for n in names)}" * bool(
         names
@@ -208,7 +211,7 @@ def _caption(
     if "estimator" not in keys and len(units) == 1:
         text += f", for {next(iter(units))}"
     text += "".join(f", {words}" for words in _conditions(wanted))
-    if scaled and len(set(units.values())) > 1:
+    if scaled and len(unit) > 1:
         text += (
             f". Units differ: {listing((f'{name} in {unit}' for name, unit in units.items()), 12)}"
         )
