@@ -44,6 +44,8 @@ def analysis_manifest(
     files: Sequence[Path], columns: Sequence[str], options: Mapping[str, Any], out: Path
 ) -> dict[str, Any]:
     stems = Counter(stem_of(file) for file in files)
+    if "participants" in options:  # the manifest's paths start from its own folder
+        options = {**options, "participants": str(Path(options["participants"]).absolute())}
     series = [
         {
             "path": str(file.absolute()),

@@ -55,9 +55,11 @@ def _choices(annotation: Any) -> list[str]:
 @app.command()
 @_with_reader_options
 def analyse(
-    files: Annotated[list[Path], typer.Argument(help="CSV, TSV, text, xlsx, Parquet or .npy.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Text, xlsx, Parquet, .npy, EDF, BDF, NetCDF or MATLAB.")
+    ],
     column: Annotated[
-        list[str] | None, typer.Option(help="Repeat for several; by default every numeric one.")
+        list[str] | None, typer.Option(help="Repeat for several; by default every one of values.")
     ] = None,
     preset: Annotated[
         str | None,

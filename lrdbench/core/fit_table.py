@@ -36,7 +36,10 @@ def fit_table(
     columns = dict(table.filter(_LEADING).items()) | dict(table.items())
     for prefix, (source, rows) in joined.items():
         for key, values in source.take(rows).reset_index(drop=True).items():
-            columns[f"{prefix}_{key}" if key in columns else key] = values
+            if key not in columns:
+                columns[key] = values
+            elif not columns[key].equals(values):  # the estimates have the labels already
+                columns[f"{prefix}_{key}"] = values
     return pd.DataFrame(columns)
 
 

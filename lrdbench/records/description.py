@@ -10,7 +10,8 @@ from lrdbench.records.cells import Cell
 from lrdbench.records.chain import Step, chain_text
 from lrdbench.records.sources import Observed
 
-_OBSERVED_KEYS = ("source_path", "subject", "session", "channel", "condition", "segment_id")
+# The labels that are strata wherever they come from.
+LABELS = ("subject", "session", "channel", "condition", "segment_id")
 # A user's parameter may have any name, but not that of a column which it would stand beside.
 _RESULT_COLUMNS = frozenset(
     "value mcse nominal stratum aggregation record_id estimator_name metric_name scope point "  # noqa: SIM905
@@ -68,7 +69,7 @@ def _describe_source(cell: Cell) -> Description:
     if isinstance(source, Observed):
         noted = source.series.annotations
         origin = {"source_kind": source.source_kind, "series_index": source.index}
-        keys = origin | {key: noted[key] for key in _OBSERVED_KEYS if key in noted}
+        keys = origin | {key: noted[key] for key in ("source_path", *LABELS) if key in noted}
         keys |= {key: noted[key] for key in source.series.labels}
         keys |= source.window
         annotations = {**noted, **origin, **steps, **source.window}

@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 import lrdbench
@@ -25,6 +26,23 @@ def test_an_untidy_file_gives_the_librarys_verdict_and_one_bad_column_stops_noth
     assert other["verdict"] == "inconclusive"
     assert any("'broken'" in warning for warning in other["warnings"])
     assert bench.folder / "results" in next(bench.folder.rglob("tables/diagnosis.csv")).parents
+
+
+def test_labels_reach_the_estimates_and_an_unreadable_file_stops_nothing(bench):
+    for name, values in {"01_rest": RIVER[:1024], "02_rest": RIVER[1024:]}.items():
+        bench.write("\n".join(map(str, values)), f"{name}.txt")
+    (bench.folder / "03_rest.txt").write_bytes(RIVER.tobytes())
+    bench.write("participant_id,group\nsub-01,control\nsub-02,patient\n", "who.csv")
+    files = [f"0{subject}_rest.txt" for subject in (1, 2, 3)]
+    flags = ["--path-pattern={subject}_{condition}", "--participants=who.csv", "--json"]
+    *good, bad = json.loads(bench.lrdbench("analyse", *files, *flags).out)
+    assert [row["n"] for row in good] == [1024, 1024]
+    assert any("03_rest.txt: it is not text" in warning for warning in bad["warnings"])
+    exported = next(bench.folder.glob("reports/*/raw/estimates.csv"))
+    run = lrdbench.load_run(exported.parents[1])
+    for table in (pd.read_csv(exported, dtype=str), run.strata, run.fits):
+        labels = table.filter(regex="subject|condition|group$").dropna().drop_duplicates()
+        assert labels.to_numpy().tolist() == [["01", "rest", "control"], ["02", "rest", "patient"]]
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ from lrdbench.runs import layout
 from lrdbench.runs.companion import keep_companion
 from lrdbench.runs.folder import read_table, write_csv, write_table, write_twins
 from lrdbench.runs.grid import grid_table, with_grid
+from lrdbench.runs.labels import with_labels
 from lrdbench.runs.outline import write_outline
 from lrdbench.runs.record_tables import Order, record_tables
 from lrdbench.store.files import atomic, json_bytes, write_bytes
@@ -93,6 +94,7 @@ def collect(
     if len(grid.columns):
         write_table(folder / layout.GRID, grid.reset_index(names="estimator_name"))
     estimates = with_grid(estimates_table(manifest, records, fits, rescaled), grid)
+    estimates = with_labels(estimates, manifest, records, read_table(folder / layout.STRATA))
     levels = sorted({level for each in manifest.estimators for level in each.ci_levels})
     as_csv = partial(with_intervals_json, levels=levels)
     write_csv(folder / layout.csv_twin(layout.ESTIMATES), estimates, as_csv)
