@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint test-slurm generate install
+.PHONY: demo test lint test-slurm docs generate install
 
 demo: $(VENV)/.installed
 	$(BIN)/lrdbench run public_small_canonical_ground_truth
@@ -21,6 +21,11 @@ lint: $(VENV)/.installed-dev
 test-slurm: $(VENV)/.installed-dev
 	PYTHON=$(abspath $(BIN))/python bash tests/cluster/run_on_private_slurm.sh
 
+# The manual as a searchable site, in site/. A broken link fails it.
+docs: $(VENV)/.installed-docs
+	$(BIN)/mkdocs build --strict
+	@echo "site=$(abspath site)/index.html"
+
 generate: $(VENV)/.installed
 	$(BIN)/python scripts/generate.py
 
@@ -32,6 +37,10 @@ $(BIN)/python:
 $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable .
 	touch $@
+
+$(VENV)/.installed-docs: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable ".[docs]"
+	touch $@ $(VENV)/.installed
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[dev,cluster]"

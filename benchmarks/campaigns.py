@@ -30,25 +30,37 @@ Row = tuple[str, str, str]
 @dataclass
 class Cost:
     seconds: float
-    # Of the largest process, and of the largest one that loaded no pandas: a fit worker.
+    # The peak of all processes together; a page that several share is counted once.
     peak_mb: float
+    # The peak of the largest process that loaded no pandas: a fit worker.
     fit_peak_mb: float
     shards: int
+
+
+def family(process: psutil.Process) -> list[psutil.Process]:
+    try:
+        return [process, *process.children(recursive=True)]
+    except psutil.Error:
+        return []
 
 
 def measure(folder: Path, *command: object, memory: bool = False) -> Cost:
     peaks: dict[int, float] = {}
     not_fitting = set()
+    total_mb = 0.0
     started = time.perf_counter()
     with tempfile.TemporaryFile() as log:
         process = psutil.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log)
         while memory and process.poll() is None:
-            with contextlib.suppress(psutil.Error, OSError, IndexError):
-                for each in (process, *process.children(recursive=True)):
+            now_mb = 0.0
+            for each in family(process):
+                with contextlib.suppress(psutil.Error, OSError, IndexError):  # it has just ended
+                    now_mb += each.memory_full_info().pss / 2**20
                     status = Path(f"/proc/{each.pid}/status").read_text()
                     peaks[each.pid] = int(status.split("VmHWM:")[1].split()[0]) / 1024
                     if each is process or "pandas" in Path(f"/proc/{each.pid}/maps").read_text():
                         not_fitting.add(each.pid)
+            total_mb = max(total_mb, now_mb)
             time.sleep(0.2)
         if process.wait():
             log.seek(0)
@@ -56,7 +68,7 @@ def measure(folder: Path, *command: object, memory: bool = False) -> Cost:
     seconds = time.perf_counter() - started
     fitting = [peak for pid, peak in peaks.items() if pid not in not_fitting]
     shards = len(list(folder.rglob("fits/*/*.parquet")))
-    return Cost(seconds, max(peaks.values(), default=0), max(fitting, default=0), shards)
+    return Cost(seconds, total_mb, max(fitting, default=0), shards)
 
 
 @contextlib.contextmanager
@@ -131,7 +143,7 @@ def million() -> Iterator[Row]:
     manifest = suites()["million_fits"]
     with scratch() as folder:
         cost = measure(folder, OURS, "run", manifest, memory=True)
-        measured = f"{cost.seconds:.0f} s; largest process {cost.peak_mb:.0f} MB"
+        measured = f"{cost.seconds:.0f} s; all processes {cost.peak_mb:.0f} MB"
         yield "`million_fits`", measured, "about 180 s; 2 GB"
         yield from idle_rows(folder, manifest, "The same", 5)
 
@@ -159,9 +171,7 @@ def scaling() -> Iterator[Row]:
 
 def shapes() -> Iterator[Row]:
     def told(cost: Cost) -> str:
-        return (
-            f"{cost.seconds:.0f} s, {cost.shards} fit jobs; largest process {cost.peak_mb:.0f} MB"
-        )
+        return f"{cost.seconds:.0f} s, {cost.shards} fit jobs; all processes {cost.peak_mb:.0f} MB"
 
     yield "10,000 cells of one replicate", told(campaign(study(10_000, 1, 512))), "bounded jobs"
     with scratch() as folder:

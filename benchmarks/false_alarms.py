@@ -29,11 +29,14 @@ SLOW = {"ExactMLE", "ExactLocalWhittle", "TwoStepELW", "WhittleARFIMA"}
 
 def share(x, estimator, codes, **options):
     table = estimate_batch(x, estimator, n_bootstrap=0, **options)
+    if not table["valid"].any():  # too short for this estimator
+        return np.nan
     return 100 * np.mean([not codes.isdisjoint(found) for found in table["warnings"]])
 
 
 def row(label, values):
-    print(f"| {label} | {' | '.join(f'{value:.1f}' for value in values)} |", flush=True)
+    cells = ("" if np.isnan(value) else f"{value:.1f}" for value in values)
+    print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
 
 def header(title):
@@ -51,7 +54,10 @@ def clean(replicates):
     for family, kind, chosen in (("fGn", "noise", names), ("fBm", "path", ["DFA", "GHE"])):
         for H in HURST:
             series = (simulate(family, n=n, H=H, seed=n + 1, size=replicates) for n in LENGTHS)
-            worst = [max(share(x, name, ON_THE_DATA, kind=kind) for name in chosen) for x in series]
+            worst = [
+                np.fmax.reduce([share(x, name, ON_THE_DATA, kind=kind) for name in chosen])
+                for x in series
+            ]
             row(f"{family}, H = {H}", worst)
 
 

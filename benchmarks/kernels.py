@@ -7,8 +7,8 @@ pyelw from PyPI. whittlehurst imports only with ``stochastic>=0.6``, which holds
 give it a second environment; each package runs in the first one that can import it.
 
 Times are CPU seconds a series on one thread, through each package's public interface, without
-imports and compilation. The two sides take turns, and each keeps its quickest round. The series
-are fGn with H = 0.8 and n = 4096.
+imports and compilation. The two sides take turns on the same series, fGn with H = 0.8 and
+n = 4096. In a round each makes a warm-up call and one timed pass, and each keeps its quickest.
 """
 
 import argparse
@@ -32,8 +32,8 @@ from lrdbench.estimators.scales import geometric_scales  # noqa: E402
 
 N = 4096
 BATCH = 256
-ROUNDS = 40
-# A comparison gets no further round once it has taken this long.
+LEAST_ROUNDS, ROUNDS = 3, 40
+# Past its least rounds, a comparison gets no further one once it has taken this long.
 PATIENCE_SECONDS = 5
 
 
@@ -98,29 +98,35 @@ def time_ours(race: Race, x: np.ndarray) -> tuple[float, np.ndarray]:
     return (time.process_time() - started) / len(x), points
 
 
+def warm_up(race: Race, x: np.ndarray) -> None:
+    """The call that kernel_timer.py allows the other side: one series, two resamples at most."""
+    resamples = min(race.resamples, 2)
+    lrdbench.estimate(x[0], race.name, kind=race.kind, n_bootstrap=resamples, **race.params)
+
+
 def run(race: Race, timers: list[subprocess.Popen[str]], folder: Path) -> list[str]:
     """One row of the table."""
     x = lrdbench.simulate("fGn", n=N, H=0.8, seed=1, size=1 if race.resamples else BATCH)
     x = x.cumsum(axis=1) if race.kind == "path" else x
-    np.save(folder / "series.npy", x[:16])
+    np.save(folder / "series.npy", x)
     request = {
         "package": race.rival,
         "name": race.name,
         "params": {"n_bootstrap": race.resamples, **race.params},
         "series": str(folder / "series.npy"),
     }
-    time_ours(race, x)
     ours = theirs = np.inf
     deadline = time.monotonic() + PATIENCE_SECONDS
-    for _ in range(ROUNDS):
+    for done in range(1, ROUNDS + 1):
         answer = ask(timers, request)
         if "absent" in answer:
             return [race.name, f"{race.rival}: {answer['absent']}", *[""] * 5, "not run", ""]
-        seconds, points = min((time_ours(race, x) for _ in range(3)), key=lambda pair: pair[0])
+        warm_up(race, x)
+        seconds, points = time_ours(race, x)
         ours, theirs = min(ours, seconds), min(theirs, answer["seconds"])
-        if time.monotonic() > deadline:
+        if done >= LEAST_ROUNDS and time.monotonic() > deadline:
             break
-    difference = np.abs(np.array(answer["points"], float) - points[: len(answer["points"])]).max()
+    difference = np.abs(np.array(answer["points"], float) - points).max()
     return [
         race.name,
         f"{'peer' if race.rival == 'lrdbench' else race.rival} {answer['version']}",

@@ -17,6 +17,7 @@ from lrdbench.core.bundle import MANIFEST_SCHEMA, ROOT, suites
 from lrdbench.core.citations import entries
 from lrdbench.core.parameters import Settings
 from lrdbench.core.registry import Component
+from lrdbench.estimators.checks.notes import NOTES
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.estimators.settings import SharedSettings
 from lrdbench.manifest.schema import manifest_schema
@@ -154,6 +155,11 @@ def pages() -> dict[str, list[str]]:
             "# Figures",
             "The names that `report.figure_set` takes.",
             table(["Name", "Shows"], ([f"`{f.name}`", f.doc] for f in CATALOGUE.figures)),
+        ],
+        "warnings": [
+            "# Warning codes",
+            "The codes that a fit can get. [Warnings](../warnings.md) explains the checks.",
+            table(["Code", "Note"], ([f"`{code}`", note] for code, note in NOTES.items())),
         ],
         "suites": [
             "# Suites",

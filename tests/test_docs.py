@@ -10,9 +10,11 @@ from campaigns import BIN, ROOT
 PAGES = [
     "README.md",
     "docs/python.md",
+    "docs/warnings.md",
     *sorted(f"docs/tutorials/{p.name}" for p in ROOT.glob("docs/tutorials/*.md")),
 ]
 PROMISED = {
+    "docs/warnings.md": [r"\(H=0\.9\d+\)\n  looks_like_path", r"\(H=0\.[45]\d+\)\n$"],
     "docs/tutorials/analyse-your-data.md": [
         r"river: long_memory",
         r"sensor: short_memory",

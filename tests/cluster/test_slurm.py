@@ -1,9 +1,10 @@
 """Run by `make test-slurm`, which starts the daemons."""
 
+import re
 import subprocess
 
 import pytest
-from campaigns import ROOT, Bench, assert_same_numbers, grid, study
+from campaigns import Bench, assert_same_numbers, grid, study
 
 pytestmark = pytest.mark.slurm
 
@@ -14,6 +15,12 @@ MANIFEST = study(
     estimators=["DFA", {"name": "GPH", "params": {"ci_method": "calibrated"}}],
     metrics=["rmse", "coverage", "estimate_drift"],
 )
+
+
+PROFILES = {
+    "slurm": ["--workflow-profile=slurm", "--slurm-init-seconds-before-status-checks=2"],
+    "cluster-generic": ["--workflow-profile=cluster-generic"],
+}
 
 
 def completed_jobs():
@@ -28,7 +35,7 @@ def local_run(tmp_path_factory):
 
 def test_the_slurm_profile_gives_the_local_numbers(bench, local_run):
     before = len(completed_jobs())
-    done = bench.snakemake(MANIFEST, f"--workflow-profile={ROOT / 'profiles/slurm'}")
+    done = bench.snakemake(MANIFEST, *PROFILES["slurm"])
     assert done.fits == 2  # a job an estimator, not one a record
     assert len(completed_jobs()) - before == sum(done.jobs.values()) - 1
     assert not any("UNLIMITED" in job for job in completed_jobs())
@@ -41,3 +48,16 @@ def test_the_generic_profile_gives_the_local_numbers(bench, local_run):
     bench.lrdbench("run", bench.write(MANIFEST), "--profile=cluster-generic")
     assert len(completed_jobs()) > before
     assert_same_numbers(bench.latest(), local_run)
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_the_error_of_a_failed_job_names_a_log_with_the_cause(bench, profile):
+    (bench.folder / "mine.py").write_text(
+        "import os\n"
+        "if 'SLURM_JOB_ID' in os.environ: raise ImportError('not on this node')\n"
+        "def f(x): return 0.5\n"
+    )
+    manifest = study(estimators=[{"name": "Mine", "function": "mine.py:f"}])
+    done = bench.snakemake(manifest, *PROFILES[profile], "--retries=0", status=1)
+    logs = re.findall(r"/\S+/(?:job-)?\d+\.log", done.out + done.err)
+    assert logs and "not on this node" in (bench.folder / logs[0]).read_text()
