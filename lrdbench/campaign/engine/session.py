@@ -169,8 +169,7 @@ class Session:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._interrupt)
         figures = self.campaign.manifest.settings.report.figure_set != []
-        task = run_folder.import_libraries, figures
-        threading.Thread(target=self.workers.for_run_folder.start, args=task, daemon=True).start()
+        self.workers.for_run_folder.start(run_folder.import_libraries, figures)
         if self._wants_bar:
             self._bar = console.ProgressBar(self.campaign.n_fits)
             self._bar.update("starting", self.plan.counts()["n_fits_stored"])

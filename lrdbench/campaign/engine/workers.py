@@ -5,16 +5,18 @@ In a bare thread a segfault would end the run and a hang would outlast every sig
 
 import multiprocessing.forkserver
 import os
+import pickle
 import queue
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager, suppress
 from importlib.machinery import ModuleSpec
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
-
-import pebble
 
 from lrdbench.campaign.engine.host import make_room_for_sockets
 from lrdbench.core.errors import LrdbenchError
@@ -29,6 +31,7 @@ _THREAD_VARIABLES = (
     "VECLIB_MAXIMUM_THREADS",
     "NUMBA_NUM_THREADS",
 )
+_SECONDS_TO_EXIT = 5
 
 
 class WorkerLost(LrdbenchError):
@@ -36,33 +39,76 @@ class WorkerLost(LrdbenchError):
 
 
 class Worker:
-    """One process, replaced when it is lost. Each has its own pool, so no loss touches another."""
+    """One process, started when it is first needed and again after it is lost.
+
+    The libraries' pools do not serve: some cannot end a call, and others wait for ever on a
+    process that exits with status 0.
+    """
 
     def __init__(self) -> None:
-        context = multiprocessing.get_context("forkserver")
-        self._pool = pebble.ProcessPool(1, initializer=_set_up_worker, context=context)
+        self._one_call = threading.Lock()
+        self._process: BaseProcess | None = None
+        self._stopped = False
 
     def call(self, function: Callable[..., T], *args: Any, timeout: float | None = None) -> T:
-        try:
-            return self._pool.schedule(function, args, timeout=timeout).result()
-        except pebble.ProcessExpired as error:
-            code = error.exitcode
-            cause = signal.Signals(-code).name if code < 0 else f"exit code {code}"
-            raise WorkerLost(f"worker_crashed: the process ended with {cause}") from None
-        except TimeoutError:
-            raise WorkerLost(f"timeout: not done after {timeout:g} s (fit_timeout)") from None
-        except MemoryError:
-            raise WorkerLost("worker_crashed: out of memory") from None
+        with self._one_call:
+            answer = self._ask(pickle.dumps((function, args)), timeout)
+        result, error = pickle.loads(answer)
+        if error:
+            raise error
+        return result
 
     def start(self, function: Callable[..., Any], *args: Any) -> None:
-        """Call without waiting for the result."""
-        self._pool.schedule(function, args)
+        """Call without waiting, and without minding whether it works."""
+
+        def call() -> None:
+            with suppress(Exception):
+                self.call(function, *args)
+
+        threading.Thread(target=call, daemon=True).start()
 
     def stop(self) -> None:
-        self._pool.stop()
+        self._stopped = True
+        self._kill()
 
-    def join(self) -> None:
-        self._pool.join()
+    def _ask(self, task: bytes, timeout: float | None) -> bytes:
+        process = self._running()
+        in_time = True
+        with suppress(EOFError, OSError):  # the pipe closed, as it does when the process ends
+            self._pipe.send_bytes(task)
+            ready = wait([self._pipe, process.sentinel], timeout)
+            in_time = bool(ready)
+            if self._pipe in ready:
+                return self._pipe.recv_bytes()
+        process.join(_SECONDS_TO_EXIT if in_time else 0)
+        self._kill()
+        process.join()
+        self._process, code = None, process.exitcode or 0
+        if not in_time:
+            raise WorkerLost(f"timeout: not done after {timeout:g} s (fit_timeout)")
+        if code == -signal.SIGALRM:
+            raise WorkerLost("timeout: not done in time (fit_timeout)")
+        names = {-number: number.name for number in signal.Signals}
+        cause = names.get(code, f"exit code {code}")
+        raise WorkerLost(f"worker_crashed: the process ended with {cause}")
+
+    def _running(self) -> BaseProcess:
+        if self._process is None or not self._process.is_alive():
+            context = multiprocessing.get_context("forkserver")
+            self._pipe, theirs = context.Pipe()
+            process = context.Process(target=_serve, args=(theirs,))
+            with theirs:
+                process.start()
+            self._process = process
+        if self._stopped:
+            self._kill()
+        return self._process
+
+    def _kill(self) -> None:
+        if (process := self._process) and process.pid:
+            process.kill()
+            with suppress(OSError):  # nothing is left of its group
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 class Workers:
@@ -71,8 +117,6 @@ class Workers:
     def __init__(self) -> None:
         self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
         os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"), PYTHONSAFEPATH="1")
-        # After a kill, Python's resource tracker frees the pools' locks; it need not say so.
-        sys.warnoptions.append("ignore:resource_tracker")
         # A new process imports its parent's script, here all of Snakemake, unless it is this.
         sys.modules["__main__"].__spec__ = ModuleSpec("__main__", None)
         multiprocessing.set_forkserver_preload(["lrdbench.campaign.engine.preload"])
@@ -101,20 +145,49 @@ class Workers:
     def close(self) -> None:
         for worker in self._all:
             worker.stop()
-        for worker in self._all:
-            worker.join()
 
 
-def _set_up_worker() -> None:
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """In a worker, for one step of a long call. The alarm ends the process, whatever it runs."""
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def _serve(pipe: Connection) -> None:
+    """The life of a worker."""
+    # A group of its own: Ctrl-C does not reach it, and what a plug-in starts ends with it.
+    os.setpgid(0, 0)
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # a terminal may stop such a group from writing
     os.dup2(2, 1)  # what a plug-in prints must not mix with the key=value lines
     sys.stdout = sys.stderr
-    # The default action works inside compiled code too, where a Python handler would wait.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            task = pipe.recv_bytes()
+            pipe.send_bytes(_answer(task))
+
+
+def _answer(task: bytes) -> bytes:
+    """The result of a call and None, or None and its error."""
+    try:
+        function, args = pickle.loads(task)
+        with chdir("."):
+            return pickle.dumps((function(*args), None))
+    except MemoryError:
+        return pickle.dumps((None, WorkerLost("worker_crashed: out of memory")))
+    except (LrdbenchError, OSError) as error:
+        return pickle.dumps((None, error))
+    except BaseException:  # a fault of ours; its type may not survive the journey
+        return pickle.dumps((None, RuntimeError(traceback.format_exc())))
 
 
 def _end_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
-    os._exit(1)
+    os.killpg(0, signal.SIGKILL)

@@ -106,20 +106,20 @@ class StoredRecords:
     sampling_rate: float | None
     observed: bool
 
-    @classmethod
-    def of(cls, cell: Cell, span: Span, path: Path) -> StoredRecords:
-        spec, observed = cell.spec, isinstance(cell.source, Observed)
-        return cls(span, path, cell.identity, spec.n, spec.kind, spec.sampling_rate, observed)
-
     @property
     def shape(self) -> Shape:
         """Records of one shape can share a batch."""
         return self.n, self.kind, self.sampling_rate
 
 
+def stored_records(cell: Cell, span: Span, path: Path) -> StoredRecords:
+    spec, observed = cell.spec, isinstance(cell.source, Observed)
+    return StoredRecords(span, path, cell.identity, spec.n, spec.kind, spec.sampling_rate, observed)
+
+
 def locate(plan: Plan, spans: list[Span]) -> list[StoredRecords]:
     return [
-        StoredRecords.of(plan.campaign.cells[span.cell], held, path)
+        stored_records(plan.campaign.cells[span.cell], held, path)
         for span in spans
         for held, path in plan.records_of(span)
     ]

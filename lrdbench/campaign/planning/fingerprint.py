@@ -1,41 +1,55 @@
-"""Hashes of source code, so that an edit invalidates the results that it could change."""
+"""Hashes of our own code, so that an edit invalidates the results that it could change."""
 
 import ast
 import hashlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from typing import Any
 
+from lrdbench.campaign.planning.syntax import Name, Statement, is_module, parse, submodules
 from lrdbench.core.bundle import PACKAGE
+from lrdbench.core.errors import LrdbenchError
 
-Name = tuple[str, str]  # module, top-level name
 _WHOLE = "*"
+# These look up what a manifest names, and the callers of `code_hash` pass that function in.
+# Any other use of a registry depends on all that the registry holds.
+_LOOK_UP_THE_MANIFESTS_CHOICE = (
+    "lrdbench.campaign.",
+    "lrdbench.manifest.",
+    "lrdbench.estimators.plugins",
+    "lrdbench.records.chain",
+    "lrdbench.records.registry",
+    "lrdbench.records.sources",
+    "lrdbench.records.step_entries",
+)
+# These load code by name: registered functions, and users' code, which has keys of its own.
+_LOADERS = ("lrdbench.core.registry", "lrdbench.core.plugins.")
+_LOAD_BY_NAME = {"import_module", "__import__", "exec", "eval", "globals"}
 
 
-@dataclass
-class _Module:
-    lines: list[str]
-    # The statements that bind each top-level name; under "", those that bind none.
-    statements: dict[str, list[ast.stmt]] = field(default_factory=dict)
-    imports: dict[str, Name] = field(default_factory=dict)
+class Unfollowable(LrdbenchError):
+    """Our code uses something that a key cannot cover, so stored results might go stale."""
+
+    def __init__(self, module: str, why: str) -> None:
+        super().__init__(f"{module} {why}, so an edit could go unnoticed; import it by name")
 
 
 @cache
-def code_hash(*functions: Callable[..., Any] | Name) -> str:
+def code_hash(*functions: Callable[..., Any]) -> str:
     """Of package functions, and of every top-level definition in the package that they reach.
 
-    Two estimators in one file thus have hashes of their own.
+    Syntax is hashed, so comments, docstrings and layout do not count. Two estimators in one file
+    have hashes of their own.
     """
-    pending = [f if isinstance(f, tuple) else (f.__module__, f.__name__) for f in functions]
+    pending = [name for function in functions for name in _names_of(function)]
     texts: dict[Name, str] = {}
     while pending:
         name = pending.pop()
         if name not in texts:
             texts[name], reached = _definition(name)
             pending += reached
-    return hashlib.sha256(repr(sorted(texts.values())).encode()).hexdigest()
+    return hashlib.sha256(repr(sorted(texts.items())).encode()).hexdigest()
 
 
 @cache
@@ -45,64 +59,83 @@ def package_hash() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()
 
 
+def _names_of(function: Callable[..., Any]) -> Iterator[Name]:
+    """Where it is defined, and where the functions that it wraps are."""
+    wrapped: Iterable[Any]
+    if isinstance(function, partial):
+        wrapped = (function.func, *function.args, *function.keywords.values())
+    else:
+        module, name = function.__module__, function.__qualname__
+        if not is_module(module):
+            raise Unfollowable(f"{module}.{name}", "lies outside the package")
+        # One that is made at run time may depend on anything in its module.
+        yield module, name if name.isidentifier() else _WHOLE
+        wrapped = (cell.cell_contents for cell in getattr(function, "__closure__", None) or ())
+    for inner in wrapped:
+        is_ours = inspect.isfunction(inner) and is_module(inner.__module__)
+        if inner is not function and (is_ours or isinstance(inner, partial)):
+            yield from _names_of(inner)
+
+
 @cache
 def _definition(name: Name) -> tuple[str, list[Name]]:
+    """The hash of the statements that bind a name, and the names that they use."""
     module_name, symbol = name
-    module = _parse(module_name)
-    if symbol in module.imports:
-        return "", [module.imports[symbol]]
-    if symbol and symbol not in module.statements:  # a whole module, or a function made at run time
-        if _source_file(f"{module_name}.{symbol}").exists():
-            return "", [(f"{module_name}.{symbol}", _WHOLE)]
+    module = parse(module_name)
+    if "*" in module.imports:
+        raise Unfollowable(module_name, "has an import *")
+    if symbol == _WHOLE:
         return "", [(module_name, each) for each in (*module.statements, *module.imports)]
-    text, reached = [], [(module_name, "")]
-    for statement in module.statements.get(symbol, ()):
-        first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
-        text += module.lines[first - 1 : statement.end_lineno]
-        for node in ast.walk(statement):
-            if isinstance(node, ast.ImportFrom):
-                reached += [target for _, target in _imported(node)]
-            elif isinstance(node, ast.Name) and (
-                node.id in module.statements or node.id in module.imports
-            ):
-                reached.append((module_name, node.id))
-    return "\n".join(text), reached
+    if symbol and symbol not in module.statements and symbol not in module.imports:
+        raise Unfollowable(module_name, f"does not define {symbol} in its source")
+    # The statements that bind no name, under "", run whenever the module is imported.
+    texts, reached = [], [(module_name, "")]
+    if symbol in module.imports:
+        texts.append(module.imports[symbol])
+        reached += _resolve(module.imports[symbol])
+    for node in module.statements.get(symbol, ()):
+        statement = Statement(node, module_name)
+        texts.append(statement.text)
+        for use in statement.uses - {symbol}:
+            reached += _follow(use, module_name, statement.imports)
+    return hashlib.sha256(repr(texts).encode()).hexdigest(), reached
 
 
-def _source_file(module_name: str) -> Path:
-    path = PACKAGE.joinpath(*module_name.split(".")[1:])
-    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+def _follow(use: str, module_name: str, local_imports: dict[str, str]) -> list[Name]:
+    """The definitions behind a dotted name that a statement uses."""
+    module = parse(module_name)
+    head, dot, rest = use.partition(".")
+    imported = local_imports.get(head) or module.imports.get(head)
+    target = imported + dot + rest if imported else use
+    is_own = head in module.statements
+    called = target.removeprefix("importlib.")
+    if called in _LOAD_BY_NAME and not is_own and not module_name.startswith(_LOADERS):
+        raise Unfollowable(module_name, f"calls {called}")
+    found = [(module_name, head)] if is_own else []
+    if imported and imported.partition(".")[0] == "lrdbench":
+        found += _resolve(target)
+    elif head in module.imports:
+        found.append((module_name, head))
+    if rest != "register" and not module_name.startswith(_LOOK_UP_THE_MANIFESTS_CHOICE):
+        found += [(home, _WHOLE) for name in found for home in _registry_homes(name)]
+    return found
 
 
-def _imported(statement: ast.ImportFrom) -> Iterator[tuple[str, Name]]:
-    if statement.module and statement.module.partition(".")[0] == "lrdbench":
-        for alias in statement.names:
-            yield alias.asname or alias.name, (statement.module, alias.name)
+def _resolve(dotted: str) -> list[Name]:
+    """``lrdbench.a.b.f.x`` is the definition f of a module; a bare module is all of it."""
+    module, *rest = dotted.split(".")
+    if module != "lrdbench":
+        return []
+    while rest and is_module(f"{module}.{rest[0]}"):
+        module = f"{module}.{rest.pop(0)}"
+    return [(module, rest[0] if rest and not rest[0].startswith("__") else _WHOLE)]
 
 
 @cache
-def _parse(module_name: str) -> _Module:
-    source = _source_file(module_name).read_text(encoding="utf-8")
-    module = _Module(source.split("\n"))
-    for statement in ast.parse(source).body:
-        if isinstance(statement, ast.ImportFrom):
-            module.imports.update(_imported(statement))
-        elif not isinstance(statement, ast.Import) and not _is_docstring(statement):
-            for name in _bound_names(statement) or [""]:
-                module.statements.setdefault(name, []).append(statement)
-    return module
-
-
-def _is_docstring(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-
-
-def _bound_names(statement: ast.stmt) -> list[str]:
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        return [statement.name]
-    targets = getattr(statement, "targets", None) or [getattr(statement, "target", statement)]
-    if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign):
-        return []
-    return [
-        node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)
-    ]
+def _registry_homes(name: Name) -> list[str]:
+    """If the name is a `Registry`, the modules whose functions it holds."""
+    for node in parse(name[0]).statements.get(name[1], ()):
+        match node:
+            case ast.Assign(value=ast.Call(ast.Name("Registry"), [_, _, *homes])):
+                return [module for home in homes for module in submodules(ast.literal_eval(home))]
+    return []
