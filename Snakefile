@@ -1,7 +1,8 @@
 """Run a benchmark campaign: snakemake --configfile MANIFEST"""
 
 from lrdbench.campaign.engine.session import Session
-from lrdbench.campaign.jobs import calibrate, publish, run_folder, stage, train, white_noise
+from lrdbench.campaign.jobs import calibrate, precision, publish, run_folder
+from lrdbench.campaign.jobs import stage, train, white_noise
 from lrdbench.runs import layout
 from lrdbench.store import parts
 
@@ -17,6 +18,7 @@ rule all:
 
 wildcard_constraints:
     key="[0-9a-f]{20}",
+    round="[0-9]+",
     part="[0-9a-z_-]+",
 
 
@@ -25,6 +27,7 @@ onstart:
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/precision.smk"
 include: "workflow/rules/records.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/fit.smk"

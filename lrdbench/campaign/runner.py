@@ -10,7 +10,8 @@ from typing import Any
 
 from lrdbench.campaign.loading import ManifestSource, load_manifest
 from lrdbench.campaign.planning.campaign import Campaign
-from lrdbench.campaign.planning.plan import make_plan
+from lrdbench.campaign.planning.needs import check_room
+from lrdbench.campaign.planning.preparation import preview
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import Run
 
@@ -25,7 +26,9 @@ class BenchmarkRunner:
         self, manifest: ManifestSource, *, base_dir: str | Path | None = None
     ) -> dict[str, Any]:
         """The counts of a dry run. Nothing is fitted, trained or written."""
-        return make_plan(Campaign(load_manifest(manifest, base_dir=base_dir))).counts()
+        plan = preview(Campaign(load_manifest(manifest, base_dir=base_dir)))
+        check_room(plan)
+        return plan.counts()
 
     def run(self, manifest: ManifestSource, *, base_dir: str | Path | None = None) -> Run:
         """Do whatever the store lacks, and open the run folder."""
@@ -46,5 +49,9 @@ class BenchmarkRunner:
             done = subprocess.run(command, capture_output=True, text=True, check=False, env=env)
         if done.returncode:
             raise LrdbenchError(done.stderr.strip() or f"the run ended with {done.returncode}")
+        # The child has checked a copy of the manifest, and repeats its warnings first.
+        said = [line for line in done.stderr.splitlines() if line.startswith("warning=")]
+        for line in said[len(loaded.warnings) :]:
+            warnings.warn(line.removeprefix("warning="), stacklevel=2)
         printed = dict(line.partition("=")[::2] for line in done.stdout.splitlines())
         return load_run(printed["result_store"])

@@ -40,11 +40,12 @@ def run(
     ] = None,
 ) -> None:
     """Run a campaign through to its report, reusing what is stored."""
+    from lrdbench.campaign.engine.dry_run import print_dry_run
     from lrdbench.campaign.engine.launch import launch
     from lrdbench.campaign.engine.profiles import find_profile
     from lrdbench.campaign.loading import load_manifest
     from lrdbench.campaign.planning.campaign import Campaign
-    from lrdbench.campaign.planning.plan import make_plan
+    from lrdbench.campaign.planning.preparation import preview
 
     extra = snakemake_arguments or []
     if extra and not extra[0].startswith("-"):
@@ -58,7 +59,7 @@ def run(
     console.note("warning", loaded.warnings)
     if dry_run:
         find_profile(profile)
-        console.print_counts(make_plan(Campaign(loaded)).counts())
+        print_dry_run(preview(Campaign(loaded)))
     else:
         session = launch(loaded, cores=cores, profile=profile, extra=extra)
         session.announce()

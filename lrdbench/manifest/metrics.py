@@ -12,8 +12,10 @@ from lrdbench.core.registry import Registry
 from lrdbench.manifest.components import known_params, reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.model import Enrolled, MetricRequest
+from lrdbench.manifest.precision import Precision
 from lrdbench.manifest.settings import Leaderboard, MetricEntry, Uncertainty
 from lrdbench.manifest.structure import block, entries
+from lrdbench.records.cells import Cell
 
 
 def requested_metrics(
@@ -109,6 +111,29 @@ def check_uncertainty(
                 document.error(("uncertainty", key, index), _not_listed(name, declared, registry))
     if uncertainty and len(set(uncertainty.ci_levels)) < len(uncertainty.ci_levels):
         document.error(("uncertainty", "ci_levels"), "a level is repeated")
+
+
+def check_precision(
+    document: Document,
+    mode: Mode | None,
+    registry: Registry[Any],
+    metrics: list[MetricRequest],
+    cells: Sequence[Cell],
+) -> None:
+    given = document.data.get("precision") is not None
+    rule = block(document, ("precision",), Precision) if given else None
+    if rule is None:
+        return
+    declared = {request.label: request.name for request in metrics}
+    if mode is Mode.OBSERVATIONAL:
+        document.error(("precision",), "is for simulated series; recorded ones have no replicates")
+    elif rule.metric not in declared:
+        document.error(("precision", "metric"), _not_listed(rule.metric, declared, registry))
+    elif declared[rule.metric] == "runtime":
+        document.error(("precision", "metric"), "runtime varies, so the run could not be repeated")
+    if (pilot := max((cell.size for cell in cells), default=0)) > rule.max_replicates:
+        message = f"is {rule.max_replicates:,}, which is below the pilot's {pilot:,} replicates"
+        document.error(("precision", "max_replicates"), message)
 
 
 def _not_listed(name: str, declared: dict[str, Any], registry: Registry[Any]) -> str:

@@ -11,7 +11,12 @@ from lrdbench.core.registry import Registry
 from lrdbench.manifest.components import reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.enrolment import enrol
-from lrdbench.manifest.metrics import check_leaderboards, check_uncertainty, requested_metrics
+from lrdbench.manifest.metrics import (
+    check_leaderboards,
+    check_precision,
+    check_uncertainty,
+    requested_metrics,
+)
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.paper_tables import check_tables
 from lrdbench.manifest.settings import Execution, Report, Seeds
@@ -53,6 +58,7 @@ def resolve(document: Document, path: Path | None, base_dir: Path, known: Catalo
     metrics = requested_metrics(document, mode, known.metrics, estimators)
     check_leaderboards(document, mode, known.metrics, metrics)
     check_uncertainty(document, known.metrics, metrics)
+    check_precision(document, mode, known.metrics, metrics, cells)
     _check_report(document, known.figures, base_dir)
     check_tables(document, cells, estimators, metrics, known.metrics)
     _check_size(document, sum(cell.size for cell in cells) * len(estimators))

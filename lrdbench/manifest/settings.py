@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Discriminator, Field, Tag, field_validator, mod
 from lrdbench.core.estimands import Kind, Mode, Null
 from lrdbench.core.limits import MAX_FITS, MAX_RESAMPLES
 from lrdbench.core.parameters import Count, Fraction, Positive, Probability, Settings, Text
+from lrdbench.manifest.precision import Precision
 from lrdbench.readers.options import SeriesFile, SeriesLabels
 from lrdbench.records.step_entries import DEPENDS, Chain, StepEntry
 
@@ -250,6 +251,9 @@ class ManifestSettings(Settings):
     metrics: list[MetricEntry] = Field(min_length=1)
     leaderboards: list[Leaderboard] = Field([], description="Rankings of the estimators.")
     uncertainty: Uncertainty = Uncertainty.model_construct()
+    precision: Precision | None = Field(
+        None, description="Makes replicates a pilot, and adds more where they are needed."
+    )
     ml_training: Training = Training.model_construct()
     diagnose: bool = Field(False, description="Judge whether each series has long memory.")
     white_noise_reference: int = Field(

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 RECORDS, FITS, RESCALED, DIAGNOSES = "records", "fits", "rescaled", "diagnoses"
 MODELS, CALIBRATION, RUNS, PRIVATE = "models", "calibration", "runs", "private"
+RESULTS = (RECORDS, FITS, RESCALED, DIAGNOSES, MODELS, CALIBRATION)
 MARKER = "lrdbench-store.json"
 _FOOTER_KEY = b"lrdbench"
 _MIXED = "mixed"
@@ -48,10 +49,15 @@ _OUR_NAMES = re.compile(
 
 @dataclass
 class Footer:
-    """``spans`` are settled. ``unsettled`` counts crashes and timeouts, which are tried again."""
+    """``spans`` are settled. ``unsettled`` counts the failures that are tried again."""
 
     spans: list[Span] = field(default_factory=list)
     unsettled: int = 0
+    # Names the run that wrote the file. All of one run's files come from one version of the code.
+    writer: str = ""
+    # Of a calibration table: the estimate for one fixed series, or why there is no table.
+    trial: float | None = None
+    failure: str = ""
 
 
 def part_name(spans: list[Span], taken: Collection[str]) -> str:
@@ -100,14 +106,15 @@ def read_footer(path: Path) -> Footer | None:
 
 def footer_of(metadata: Any) -> Footer:
     stored = json.loads(metadata.metadata[_FOOTER_KEY])
-    return Footer([Span(*span) for span in stored["spans"]], stored["unsettled"])
+    optional = {name: stored[name] for name in ("writer", "trial", "failure") if name in stored}
+    return Footer([Span(*span) for span in stored["spans"]], stored["unsettled"], **optional)
 
 
 class PartWriter:
     """Appends a row group at a time, so that memory does not grow with the part."""
 
-    def __init__(self, path: Path, options: dict[str, Any]) -> None:
-        self.footer = Footer()
+    def __init__(self, path: Path, writer: str, options: dict[str, Any]) -> None:
+        self.footer = Footer(writer=writer)
         self._path, self._options = path, options
         self._writer: Any = None
 
@@ -132,11 +139,11 @@ class PartWriter:
 
 
 @contextmanager
-def writing_part(path: Path, **options: Any) -> Iterator[PartWriter]:
+def writing_part(path: Path, writer: str, **options: Any) -> Iterator[PartWriter]:
     with atomic(path) as partial:
-        writer = PartWriter(partial, options)
-        yield writer
-        writer.close()
+        part = PartWriter(partial, writer, options)
+        yield part
+        part.close()
 
 
 @contextmanager

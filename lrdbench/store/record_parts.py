@@ -17,9 +17,9 @@ from lrdbench.store.shards import text_column
 from lrdbench.store.spans import Span
 
 
-def write_records(cells: Mapping[str, Cell], spans: list[Span], output: Path) -> None:
+def write_records(cells: Mapping[str, Cell], spans: list[Span], output: Path, writer: str) -> None:
     """The footer lists a span for each row group, so that a reader takes only what it needs."""
-    with writing_part(output, compression="none", use_dictionary=False) as part:
+    with writing_part(output, writer, compression="none", use_dictionary=False) as part:
         for span in spans:
             cell = cells[span.cell]
             for piece in chunks(span.size, cell.spec.n):

@@ -35,6 +35,7 @@ def test_every_dry_run_gives_the_same_counts_and_writes_nothing(bench, monkeypat
     }
     printed = {key: str(value) for key, value in expected.items()} | {"dry_run": "completed"}
     by_snakemake = bench.snakemake(STRESS, "-n")
+    printed |= {key: by_snakemake.pairs[key] for key in ("disk_needed_mb", "rough_cpu_seconds")}
     assert (by_snakemake.pairs, by_snakemake.fits) == (printed, 36)
     assert bench.lrdbench("run", "study.yaml", "--dry-run").pairs == printed
     assert lrdbench.BenchmarkRunner().preview(STRESS) == expected | {"n_preprocessed": 0}

@@ -1,15 +1,17 @@
-import shutil
-import sys
+from pathlib import Path
 
 import pytest
-from campaigns import ROOT, grid, study
+from campaigns import grid, study
 from hypothesis import given
 from hypothesis import strategies as st
+from in_process import run_jobs
 
-from lrdbench import load_manifest
+from lrdbench import BenchmarkRunner, InputError, load_manifest
 from lrdbench.campaign.jobs import stage
 from lrdbench.campaign.planning.campaign import Campaign
+from lrdbench.campaign.planning.needs import needs_of
 from lrdbench.campaign.planning.plan import make_plan
+from lrdbench.campaign.planning.preparation import prepare
 from lrdbench.campaign.planning.resources import request
 from lrdbench.store.spans import Gaps, Span, pack
 
@@ -66,24 +68,53 @@ def test_cluster_requests_follow_the_work_and_grow_with_retries():
     assert asked(plan, short, 2)["mem_mb"] == pytest.approx(2 * small["mem_mb"], abs=1)
 
 
-def test_editing_a_built_in_estimator_changes_its_key_alone(bench):
-    ignore = shutil.ignore_patterns("__pycache__")
-    package = shutil.copytree(ROOT / "lrdbench", bench.folder / "lrdbench", ignore=ignore)
-    bench.write(study(estimators=["RS", "DFA", "DMA", "GPH"]))
-    script = (
-        "import lrdbench\nfrom lrdbench.campaign.planning.campaign import Campaign\n"
-        "for e in Campaign(lrdbench.load_manifest('study.yaml')).estimators:\n"
-        "    print(f'{e.enrolled.name}={e.key}')"
+def test_a_run_that_cannot_fit_on_its_disk_is_refused(bench):
+    huge = study(source=grid(replicates=1_500_000, n=2**20))
+    with pytest.raises(InputError, match=r"needs about 50\.3 TB of disk, and .* has .* free"):
+        BenchmarkRunner().preview(huge)
+    with pytest.raises(InputError, match="TB of disk"):
+        prepare(Campaign(load_manifest(huge)), set(), cluster=False)
+    assert not list(bench.folder.iterdir())
+
+
+def test_stored_series_need_no_more_room_in_the_store():
+    manifest = study(source=grid(n=100_000), estimators=["RS"])
+    before = needs_of(fit_jobs(manifest)[0])
+    assert before.store_bytes == pytest.approx(4 * 100_000 * 8, rel=0.05)
+    run_jobs(manifest)
+    after = needs_of(fit_jobs(manifest)[0])
+    assert (after.store_bytes, after.folder_bytes) == (0, before.folder_bytes)
+    assert after.cpu_seconds < before.cpu_seconds
+
+
+def test_runtime_does_not_depend_on_how_the_work_was_split():
+    def seconds(name, per_job):
+        variants = [{"name": name, "params": {"n_bootstrap": 0}}]
+        manifest = study(
+            source=grid(replicates=100),
+            estimators=[{"name": "GPH", "variants": variants}],
+            execution={"records_per_job": per_job},
+        )
+        return run_jobs(manifest).estimates["runtime_seconds"].median()
+
+    # Dividing a batch's time among its series made this about 27.
+    assert 1 / 4 < seconds("alone", 1) / seconds("together", 50) < 4
+
+
+def test_a_batched_function_is_timed_alone_if_it_is_ranked_on_runtime():
+    Path("mine.py").write_text(
+        "import time\n"
+        "def f(x):\n"
+        "    until = time.process_time() + 0.02\n"
+        "    while time.process_time() < until: pass\n"
+        "    return x[:, 0]\n"
     )
-
-    def keys_after_editing(function):
-        source = next(p for p in package.rglob("*.py") if f"\ndef {function}(" in p.read_text())
-        head, tail = source.read_text().split(f"\ndef {function}(")
-        source.write_text(f"{head}\ndef {function}( {tail}")
-        return set(bench.call([sys.executable, "-c", script]).pairs.items())
-
-    start = keys_after_editing("simulate")
-    own = keys_after_editing("dma")
-    shared = keys_after_editing("circular_blocks")
-    assert {name for name, _ in own - start} == {"DMA"}
-    assert len(shared - own) == 4
+    mine = {"name": "Mine", "function": "mine.py:f", "batched": True, "params": {"n_bootstrap": 0}}
+    manifest = study(
+        source=grid(replicates=10),
+        estimators=[mine],
+        metrics=["runtime"],
+        leaderboards=[{"component_metrics": ["runtime"], "weights": {"runtime": 1}}],
+        execution={"records_per_job": 20},
+    )
+    assert run_jobs(manifest).estimates["runtime_seconds"].min() >= 0.02

@@ -1,7 +1,7 @@
 rule collect:
     """Gather the shards into the run's table of estimates."""
     input:
-        session.results,
+        session.after(checkpoints.precision, session.results),
         rules.export_records.output,
     output:
         session.in_run(

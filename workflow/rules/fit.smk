@@ -40,9 +40,9 @@ rule diagnose:
 rule publish:
     """With cache_read off, add this run's results to the shared store."""
     input:
-        session.results,
+        session.after(checkpoints.precision, session.results),
     output:
-        session.published,
+        str(session.campaign.published),
     localrule: True
     run:
         session.run(rule, publish.run, output[0])

@@ -14,7 +14,7 @@ rule materialise:
 rule export_records:
     """Put the series, their truths and their strata in the run folder."""
     input:
-        session.records,
+        session.after(checkpoints.precision, session.records),
     output:
         session.in_run(layout.RECORDS, layout.csv_twin(layout.RECORDS), layout.STRATA),
         session.required("raw/truths"),

@@ -26,13 +26,6 @@ def _one_line(value: Any) -> str:
     return " ".join(str(value).splitlines())
 
 
-def print_counts(counts: Mapping[str, Any]) -> None:
-    hidden = [] if counts["n_contaminated"] else ["n_clean", "n_contaminated"]
-    hidden += [] if counts["n_preprocessed"] else ["n_preprocessed"]
-    shown = {key: value for key, value in counts.items() if key not in hidden}
-    print_pairs(shown | {"dry_run": "completed"})
-
-
 def print_error(error: Exception) -> int:
     """Say what went wrong, and give the exit status: 2 for bad input, otherwise 1."""
     if isinstance(error, ManifestError):
@@ -66,6 +59,9 @@ class ProgressBar:
 
     def update(self, stage: str, fits: int = 0) -> None:
         self._bar.update(self._task, description=f"{stage:<14}", advance=fits)
+
+    def resize(self, fits: int, done: int) -> None:
+        self._bar.update(self._task, total=fits, completed=done)
 
     def close(self) -> None:
         self._bar.stop()

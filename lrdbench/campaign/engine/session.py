@@ -9,19 +9,24 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 from urllib.parse import unquote
 
 from lrdbench.campaign.engine import console
+from lrdbench.campaign.engine.closing import print_closing_lines
+from lrdbench.campaign.engine.dry_run import print_dry_run
 from lrdbench.campaign.engine.profiles import check_profiles
 from lrdbench.campaign.engine.snakemake_link import Engine
 from lrdbench.campaign.engine.workers import Workers
 from lrdbench.campaign.jobs import run_folder
 from lrdbench.campaign.jobs.stage import Cost
 from lrdbench.campaign.loading import load_manifest
+from lrdbench.campaign.planning import preparation
 from lrdbench.campaign.planning.campaign import Campaign
-from lrdbench.campaign.planning.plan import Plan, load_plan, make_plan, save_plan
+from lrdbench.campaign.planning.plan import Plan
 from lrdbench.campaign.planning.resources import request
+from lrdbench.campaign.planning.rounds import read_rounds
+from lrdbench.campaign.planning.saved import load_plan
 from lrdbench.core.errors import InputError, LrdbenchError
 from lrdbench.runs import layout
 from lrdbench.runs.contract import required_files
@@ -30,6 +35,8 @@ from lrdbench.store import parts
 
 # How `lrdbench run` names its manifest. With --configfile, Snakemake would parse it as well.
 MANIFEST_KEY, BASE_DIR_KEY = "lrdbench_manifest", "lrdbench_base_dir"
+
+InputFunction = Callable[[Any], list[Any]]
 
 
 class Session:
@@ -41,6 +48,7 @@ class Session:
         self._resources = ExitStack()
         self._starting = threading.Lock()
         self._workers: Workers | None = None
+        self._warned: set[str] = set()
 
     @classmethod
     def of(cls, workflow: Any) -> "Session":
@@ -60,26 +68,43 @@ class Session:
     @cached_property
     def plan(self) -> Plan:
         """Made on first use, when Snakemake has settled whether jobs will really run."""
-        try:
-            if not self.engine.is_main:
+        engine = self.engine
+        with self._stopping_on_errors():
+            if not engine.is_main:
                 return load_plan(self.campaign)
-            if self.engine.executes:
+            if engine.executes:
                 return self._plan_under_lock()
-            plan = make_plan(self.campaign, cluster=self.engine.submits_to_cluster)
-        except (LrdbenchError, OSError) as error:
-            self._abort(error)
-        if self.engine.is_dry_run:
-            console.print_counts(plan.counts())
-        return plan
+            cluster, refit = engine.submits_to_cluster, engine.forces("fit")
+            plan = preparation.preview(self.campaign, cluster=cluster, refit=refit)
+            if engine.is_dry_run:
+                print_dry_run(plan)
+            return plan
 
     def _plan_under_lock(self) -> Plan:
         campaign = self.campaign
         self._resources.enter_context(parts.opened(campaign.writable_stores, console.note_waiting))
-        campaign.folder.mkdir(parents=True, exist_ok=True)
+        preparation.empty_private_store(campaign)
         console.note("note", repair(campaign.folder))
-        plan = make_plan(campaign, cluster=self.engine.submits_to_cluster, discard=True)
-        save_plan(plan)
+        outdated = set()
+        if self.engine.forces("fit"):  # an old calibration table would bias the new intervals
+            outdated = campaign.stored_results(campaign.estimators)
+        if campaign.has_user_code:
+            outdated = preparation.find_outdated(campaign, self.workers, self._warn, outdated)
+        plan = preparation.prepare(campaign, outdated, cluster=self.engine.submits_to_cluster)
+        self._resources.callback(self._finish)
         return plan
+
+    def _warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            console.note("warning", [message])
+
+    def _finish(self) -> None:
+        """Snakemake's ``onsuccess`` would be skipped when there is nothing to do."""
+        campaign = self.campaign
+        if campaign.is_finished and (campaign.folder / layout.ESTIMATES).exists():
+            print_closing_lines(campaign.folder)
+            preparation.empty_private_store(campaign)
 
     # Files, for the rules.
 
@@ -91,16 +116,38 @@ class Session:
         names = required_files(self.campaign.manifest.mode)
         return self.in_run(*(name for name in names if name.startswith(prefix)))
 
-    @property
-    def published(self) -> str:
-        return str(self.campaign.store / "published")
-
     def targets(self, wildcards: Any) -> list[str]:
         if not self.engine.is_main:
             return []
-        _ = self.plan
-        published = [self.published] if len(self.campaign.writable_stores) > 1 else []
-        return self.required() + self.in_run(layout.ESTIMATES) + published
+        plan, campaign = self.plan, self.campaign
+        targets = self.required() + self.in_run(layout.ESTIMATES)
+        targets += [str(campaign.published)] * (len(campaign.writable_stores) > 1)
+        if plan.needs_repair and self.engine.is_dry_run:  # it leaves the stale folder in place
+            targets += self._stored(plan.results)
+        return targets
+
+    def after(self, checkpoint: Any, inputs: InputFunction) -> InputFunction:
+        """Hold an input function back until ``precision`` has settled the replicates."""
+
+        def when_settled(wildcards: Any) -> list[Any]:
+            if self.engine.is_main and self.campaign.manifest.settings.precision:
+                plan = self.plan
+                rounds = read_rounds(self.campaign.folder)
+                if rounds and rounds[-1].next_replicates != plan.campaign.replicates:
+                    self._extend(rounds[-1].next_replicates)
+                if not (rounds and rounds[-1].is_last):
+                    checkpoint.get(round=len(rounds) + 1)  # raises; Snakemake asks again later
+            return inputs(wildcards)
+
+        return when_settled
+
+    def _extend(self, replicates: list[int]) -> None:
+        done = self.plan.campaign.n_fits - self.plan.counts()["n_fits_stored"]
+        with self._stopping_on_errors():
+            cluster = self.engine.submits_to_cluster
+            self.plan = preparation.extend(self.plan, replicates, cluster=cluster)
+        if self._bar:
+            self._bar.resize(self.plan.campaign.n_fits, done + self.plan.counts()["n_fits_stored"])
 
     def records(self, wildcards: Any) -> list[Any]:
         return self._stored(self.plan.paths([self.campaign.records]))
@@ -108,9 +155,7 @@ class Session:
     def results(self, wildcards: Any) -> list[Any]:
         return self._stored(self.plan.results)
 
-    def inputs(
-        self, of_job: Callable[[Plan, Path], list[Path]], pattern: str
-    ) -> Callable[[Any], list[Any]]:
+    def inputs(self, of_job: Callable[[Plan, Path], list[Path]], pattern: str) -> InputFunction:
         """The input function of a rule whose output, in the store, has this pattern."""
 
         def inputs(wildcards: Any) -> list[Any]:
@@ -141,7 +186,7 @@ class Session:
                 if not self.engine.submits_to_cluster:
                     return 0
                 job_cost = cost(self.plan, Path(pattern.format(**wildcards)))
-                return request(self.campaign, job_cost, attempt)[name]
+                return request(self.plan.campaign, job_cost, attempt)[name]
 
             return evaluate
 
@@ -159,7 +204,7 @@ class Session:
 
     @property
     def finished(self) -> bool:
-        return (self.campaign.folder / layout.SUMMARY).exists()
+        return self.campaign.is_finished
 
     def start(self) -> None:
         self._resources.enter_context(writing(self.campaign.folder))
@@ -171,7 +216,7 @@ class Session:
         figures = self.campaign.manifest.settings.report.figure_set != []
         self.workers.for_run_folder.start(run_folder.import_libraries, figures)
         if self._wants_bar:
-            self._bar = console.ProgressBar(self.campaign.n_fits)
+            self._bar = console.ProgressBar(self.plan.campaign.n_fits)
             self._bar.update("starting", self.plan.counts()["n_fits_stored"])
 
     def run(self, rule: str, job: Callable[[Plan, Workers, Path], None], output: str) -> None:
@@ -190,10 +235,16 @@ class Session:
     def _running(self, rule: str) -> Iterator[None]:
         if self._bar:
             self._bar.update(rule.replace("_", " "))
+        with self._stopping_on_errors():
+            yield
+
+    @contextmanager
+    def _stopping_on_errors(self) -> Iterator[None]:
         try:
             yield
         except (LrdbenchError, OSError) as error:
-            self._abort(error)
+            self._close_bar("stopped")
+            console.stop_now(console.print_error(error))
 
     def announce(self) -> None:
         folder = self.campaign.folder
@@ -219,10 +270,6 @@ class Session:
         self._close_bar("stopped")
         console.note("note", ["stopped; finished fits are kept, and the same command resumes"])
         console.stop_now(128 + number)
-
-    def _abort(self, error: Exception) -> NoReturn:
-        self._close_bar("stopped")
-        console.stop_now(console.print_error(error))
 
 
 def _campaign_from(engine: Engine) -> Campaign:

@@ -60,6 +60,10 @@ class Engine:
         settings = self.workflow.dag_settings
         return bool(settings and (settings.forcerun or settings.forceall))
 
+    def forces(self, rule: str) -> bool:
+        settings = self.workflow.dag_settings
+        return bool(settings and (settings.forceall or rule in settings.forcerun))
+
     def cap(self, resource: str, amount: int) -> None:
         """As ``--resources resource=amount`` would."""
         self.workflow.register_resource(resource, amount)

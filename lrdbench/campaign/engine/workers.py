@@ -35,7 +35,7 @@ _SECONDS_TO_EXIT = 5
 
 
 class WorkerLost(LrdbenchError):
-    """A worker crashed or ran out of time. The message serves as a failure reason."""
+    """A worker crashed, ran out of time or lacked something. The message is a failure reason."""
 
 
 class Worker:
@@ -148,10 +148,10 @@ class Workers:
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
+def time_limit(seconds: float | None) -> Iterator[None]:
     """In a worker, for one step of a long call. The alarm ends the process, whatever it runs."""
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
+    signal.setitimer(signal.ITIMER_REAL, seconds or 0)
     try:
         yield
     finally:

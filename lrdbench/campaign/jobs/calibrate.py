@@ -2,27 +2,35 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
-from lrdbench.campaign.engine.workers import WorkerLost, Workers
+from lrdbench.campaign.engine.workers import WorkerLost, Workers, time_limit
 from lrdbench.campaign.jobs import train
 from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator
+from lrdbench.campaign.jobs.retries import retried_reasons
 from lrdbench.campaign.jobs.stage import Cost
 from lrdbench.campaign.planning.fingerprint import code_hash
+from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
 from lrdbench.core.identity import digest
+from lrdbench.estimators.configured import Estimator
+from lrdbench.estimators.fitting import fit_batch
+from lrdbench.estimators.registry import Fit
 from lrdbench.store import parts
 
 if TYPE_CHECKING:
     from lrdbench.campaign.planning.plan import Plan
 
-_VALUES_OF_H = 30
+_MOST_TIMEOUTS_A_BLOCK = 4
+_VALUES_OF_H = 17
 _SECONDS_TO_DRAW_A_SAMPLE = 4e-8
 
 
@@ -65,38 +73,76 @@ def cost(plan: Plan, output: Path) -> Cost:
 
 def run(plan: Plan, workers: Workers, output: Path) -> None:
     calibration = _calibration_of(plan, output)
-    keyed = train.with_model(plan, calibration.keyed)
-    timeout = plan.campaign.manifest.settings.execution.fit_timeout
-    limit = timeout and timeout * keyed.estimator.shared.calibration_draws
+    calibration = replace(calibration, keyed=train.with_model(plan, calibration.keyed))
+    timeout, keyed = plan.campaign.manifest.settings.execution.fit_timeout, calibration.keyed
+    # A user's function is held to the timeout call by call instead.
+    draws = 0 if keyed.plugin_hash else keyed.estimator.shared.calibration_draws
+    limit = (timeout or 0) * draws or None
     try:
         with workers.borrow() as worker:
-            worker.call(calibrate, keyed, calibration.n, calibration.kind, output, timeout=limit)
-    except WorkerLost:
-        _write_table(None, output)
+            worker.call(calibrate, calibration, timeout, output, plan.writer, timeout=limit)
+    except WorkerLost as loss:
+        # A table with no rows: its fits fail for this reason, and the next run tries again.
+        with parts.writing_part(output, plan.writer) as part:
+            part.write(pa.schema([]).empty_table())
+            part.footer.unsettled, part.footer.failure = 1, str(loss)
 
 
-def calibrate(keyed: KeyedEstimator, n: int, kind: Kind, output: Path) -> None:
+def calibrate(calibration: Calibration, timeout: float | None, output: Path, writer: str) -> None:
+    """What a worker does."""
     from lrdbench.estimators.intervals.calibrated import make_table
 
-    estimator = keyed.estimator
-    _write_table(make_table(estimator, n, estimator.kind_of(kind)), output)
+    estimator = calibration.keyed.estimator
+    point = trial(calibration, timeout) if calibration.keyed.plugin_hash else None
+    if calibration.keyed.plugin_hash and timeout:
+        estimator = _paced(estimator, timeout)
+    table = make_table(estimator, calibration.n, estimator.kind_of(calibration.kind))
+    with parts.writing_part(output, writer, use_dictionary=False) as part:
+        part.write(pa.table({"row": pa.array(list(table), pa.list_(pa.float64()))}))
+        part.footer.trial = point
 
 
-def _write_table(table: np.ndarray | None, output: Path) -> None:
-    """None stands for a table whose worker was lost; the next run makes it again."""
-    with parts.writing_part(output, use_dictionary=False) as part:
-        rows = [] if table is None else list(table)
-        part.write(pa.table({"row": pa.array(rows, pa.list_(pa.float64()))}))
-        part.footer.unsettled = int(table is None)
+def trial(calibration: Calibration, timeout: float | None) -> float:
+    """The estimate for one fixed series, by which a later run can tell whether the table holds."""
+    estimator = calibration.keyed.overridden(ci_method="block_bootstrap", n_bootstrap=0).estimator
+    x = np.random.default_rng(0).standard_normal((1, calibration.n))
+    x = x.cumsum(axis=1) if estimator.kind_of(calibration.kind) is Kind.PATH else x
+    with time_limit(timeout):
+        estimates = fit_batch(estimator, x, kind=calibration.kind, seeds=[0])
+    if (reason := estimates.failures.get(0, "")).startswith(retried_reasons()):
+        raise WorkerLost(reason)
+    return float(estimates.point[0])
+
+
+def _paced(estimator: Estimator, timeout: float) -> Estimator:
+    """The same estimates, from blocks of series that each take about ``timeout`` at most."""
+    kernel, block = estimator.method.function, 1
+
+    def in_blocks(x: Batch, seeds: Sequence[int], /, **params: Any) -> Fit:
+        nonlocal block
+        points, start = np.empty(len(x)), 0
+        while start < len(x):
+            rows, began = slice(start, start + block), time.monotonic()
+            with time_limit(timeout * min(block, _MOST_TIMEOUTS_A_BLOCK)):
+                points[rows] = kernel(x[rows], seeds[rows], **params).point
+            seconds, start = time.monotonic() - began, rows.stop
+            if seconds > timeout:
+                block = max(block // 2, 1)
+            elif seconds < timeout / 2 and rows.stop < len(x):
+                block *= 2
+        return Fit(points)
+
+    return replace(estimator, method=replace(estimator.method, function=in_blocks))
 
 
 @lru_cache(maxsize=8)
-def read_table(path: Path) -> np.ndarray | None:
+def read_table(path: Path) -> np.ndarray | str:
+    """The table, or the reason that it could not be made."""
     with parts.reading_part(path) as part:
-        if parts.footer_of(part.metadata).unsettled:
-            return None
+        if (footer := parts.footer_of(part.metadata)).unsettled:
+            return footer.failure
         rows = part.read().column(0).combine_chunks()
-    return rows.values.to_numpy().reshape(len(rows), -1) if len(rows) else np.empty((0, 0))
+    return rows.values.to_numpy().reshape(len(rows), -1)
 
 
 def is_whole(table: Path) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from lrdbench.campaign.engine.workers import WorkerLost, Workers
+from lrdbench.campaign.engine.workers import Worker, WorkerLost, Workers
 from lrdbench.campaign.jobs import calibrate, train
 from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator, plugin_hash
+from lrdbench.campaign.jobs.retries import retried_reasons
 from lrdbench.campaign.jobs.stage import (
     SECONDS_TO_READ_A_SAMPLE,
     RecordStage,
@@ -23,6 +24,7 @@ from lrdbench.campaign.jobs.stage import (
     read_batches,
     write_shard,
 )
+from lrdbench.campaign.jobs.timing import ranks_on_runtime, time_single_calls
 from lrdbench.campaign.planning.fingerprint import code_hash
 from lrdbench.core.estimands import Kind
 from lrdbench.core.identity import derive_seed, digest
@@ -42,8 +44,6 @@ if TYPE_CHECKING:
 
 FIT_NUMBERS = ("point", "stderr", "runtime_seconds", "interval_seconds")
 FIT_TEXTS = ("failure_reason", "warnings", "diagnostics_json")
-# Failures that say more of the machine than of the fit, and are not kept for good.
-_TRY_AGAIN = ("worker_crashed", "timeout", "exception:MemoryError", "command_failed")
 
 _SECONDS_A_FIT = 1e-5
 _LONGEST_WARM_UP = 2**14
@@ -61,10 +61,13 @@ def with_keys(enrolled: Enrolled, manifest: Manifest) -> KeyedEstimator:
     written = enrolled.params if enrolled.has_units else None
     point_key = digest(FORMAT_VERSION, code, plugin, model, traits, estimator.params, written)
     intervals = shared.model_dump(exclude={"model_path", "n_bootstrap"}), estimator.n_bootstrap
+    # A user's function is called once a record, unless a ranking needs comparable times.
+    is_timed = not plugin or ranks_on_runtime(manifest)
     return KeyedEstimator(
         enrolled=enrolled,
         point_key=point_key,
-        key=digest(point_key, enrolled.name, enrolled.estimand, intervals),
+        key=digest(point_key, enrolled.name, enrolled.estimand, intervals, is_timed),
+        is_timed=is_timed,
         model_key=model_key,
         plugin_hash=plugin,
     )
@@ -82,11 +85,15 @@ def rescale_stages(estimators: Sequence[KeyedEstimator], manifest: Manifest) -> 
     return [
         FitStage(
             f"{parts.RESCALED}/{digest(keyed.key, factor)}",
-            keyed.overridden(ci_method="block_bootstrap", n_bootstrap=0),
+            _without_intervals(keyed),
             factor,
         )
         for keyed in estimators
     ]
+
+
+def _without_intervals(keyed: KeyedEstimator) -> KeyedEstimator:
+    return keyed.overridden(ci_method="block_bootstrap", n_bootstrap=0)
 
 
 @dataclass(eq=False)
@@ -119,15 +126,30 @@ class FitStage(RecordStage):
     def write(self, plan: Plan, workers: Workers, spans: list[Span], output: Path) -> None:
         write_shard(plan, spans, lambda task: self._rows(plan, workers, task), output)
 
+    def without_resampling(self) -> FitStage:
+        """The same estimates, from one call a series."""
+        keyed = replace(self.keyed, is_timed=False)
+        is_own = keyed.estimator.shared.ci_method == "own"
+        return replace(self, keyed=keyed if is_own else _without_intervals(keyed))
+
+    def call(
+        self,
+        worker: Worker,
+        stored: list[StoredRecords],
+        tables: Mapping[Shape, Path],
+        timeout: float | None,
+    ) -> pa.Table:
+        if timeout:
+            worker.call(_warm_up, self.keyed, stored)
+        return worker.call(fit_records, self.keyed, stored, tables, self.rescale, timeout=timeout)
+
     def _rows(self, plan: Plan, workers: Workers, spans: list[Span]) -> Iterator[pa.Table]:
         keyed, stored = train.with_model(plan, self.keyed), locate(plan, spans)
-        arguments = keyed, stored, self._tables(plan, stored), self.rescale
         timeout = plan.campaign.manifest.settings.execution.fit_timeout
         try:
             with workers.borrow() as worker:
-                if timeout:
-                    worker.call(_warm_up, keyed, stored)
-                rows = worker.call(fit_records, *arguments, timeout=timeout)
+                tables = self._tables(plan, stored)
+                rows = replace(self, keyed=keyed).call(worker, stored, tables, timeout)
         except WorkerLost as loss:
             size = sum(span.size for span in spans)
             if size == 1:
@@ -159,9 +181,8 @@ def fit_records(
         ]
         table_path = tables.get(first.shape)
         table = calibrate.read_table(table_path) if table_path else None
-        if table_path and table is None:
-            reason = "worker_crashed: the calibration table could not be made"
-            rows.append(_failed_rows(keyed, spans, reason))
+        if isinstance(table, str):
+            rows.append(_failed_rows(keyed, spans, f"{table}, in making the calibration table"))
             continue
         estimates = fit_batch(
             estimator,
@@ -172,9 +193,13 @@ def fit_records(
             curves=first.observed,
             table=table,
         )
+        if keyed.is_timed and not rescale:
+            time_single_calls(estimator, x, first.kind, seeds, estimates)
         if estimates.failures:  # a record that could not be made has the better reason
             estimates.failures |= read_failures(first.path, spans)
-        rows.append(_fit_rows(spans, seeds, estimates))
+        rows.append(
+            _fit_rows(spans, seeds, estimates, retried_reasons() if estimates.failures else ())
+        )
     return pa.concat_tables(rows)
 
 
@@ -193,15 +218,18 @@ def _fit_noise(keyed: KeyedEstimator, n: int, kind: Kind) -> None:
 
 
 def _failed_rows(keyed: KeyedEstimator, spans: list[Span], reason: str) -> pa.Table:
+    """Rows for a lost worker or calibration table, which the next run tries again."""
     size = sum(span.size for span in spans)
     estimates = Estimates.blank(keyed.estimator, size)
     estimates.fail(np.arange(size), reason)
-    return _fit_rows(spans, [0] * size, estimates)
+    return _fit_rows(spans, [0] * size, estimates, retried=(reason,))
 
 
-def _fit_rows(spans: list[Span], seeds: Sequence[int], estimates: Estimates) -> pa.Table:
+def _fit_rows(
+    spans: list[Span], seeds: Sequence[int], estimates: Estimates, retried: tuple[str, ...]
+) -> pa.Table:
     size = estimates.size
-    unsettled = [row for row, why in estimates.failures.items() if why.startswith(_TRY_AGAIN)]
+    unsettled = [row for row, why in estimates.failures.items() if why.startswith(retried)]
     columns = key_columns(spans, unsettled)
     columns["seed"] = number_column(np.array(seeds, dtype=np.int64))
     columns |= {name: number_column(getattr(estimates, name)) for name in FIT_NUMBERS}

@@ -21,6 +21,8 @@ class KeyedEstimator:
     model_key: str | None
     # A plug-in's own code, as it was when the campaign was planned.
     plugin_hash: str | None
+    # Whether its runtime is measured by calls of its own; see `timing`.
+    is_timed: bool
     overrides: tuple[tuple[str, Any], ...] = ()
 
     def overridden(self, **params: Any) -> Self:

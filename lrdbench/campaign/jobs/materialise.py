@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lrdbench.campaign.engine.workers import WorkerLost, Workers
 from lrdbench.campaign.jobs.stage import RecordStage
 from lrdbench.campaign.planning.fingerprint import code_hash
 from lrdbench.core.identity import digest
@@ -16,7 +17,6 @@ from lrdbench.store.record_parts import write_records
 from lrdbench.store.spans import Span
 
 if TYPE_CHECKING:
-    from lrdbench.campaign.engine.workers import Workers
     from lrdbench.campaign.planning.plan import Plan
 
 _SECONDS_A_SAMPLE = 8e-8
@@ -47,4 +47,9 @@ class MaterialiseStage(RecordStage):
 
     def write(self, plan: Plan, workers: Workers, spans: list[Span], output: Path) -> None:
         cells = {span.cell: plan.campaign.cells[span.cell] for span in spans}
-        workers.call(write_records, cells, spans, output)
+        try:
+            workers.call(write_records, cells, spans, output, plan.writer)
+        except WorkerLost as loss:
+            used = {code.reference for cell in cells.values() for code, _ in cell.code}
+            makers = f" with {', '.join(sorted(used))}" if used else ""
+            raise WorkerLost(f"series could not be made{makers}: {loss}") from None

@@ -84,14 +84,15 @@ def write_shard(
     """Write the rows that ``compute`` gives, asking for a bounded number of samples at a time."""
     cells = plan.campaign.cells
     unsettled: list[Span] = []
-    with parts.writing_part(output, use_dictionary=["cell", "failure_reason", "warnings"]) as shard:
+    repetitive = ["cell", "failure_reason", "warnings"]
+    with parts.writing_part(output, plan.writer, use_dictionary=repetitive) as shard:
         for task in pack(spans, lambda c: cells[c].spec.n + 1, _SAMPLES_A_TASK, _SAMPLES_A_SPAN):
             for rows in compute(task):
                 shard.write(rows)
                 unsettled += unsettled_spans(rows)
         settled = Gaps(spans)
         settled.fill(unsettled)
-        shard.footer = parts.Footer(list(settled), len(unsettled))
+        shard.footer.spans, shard.footer.unsettled = list(settled), len(unsettled)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,11 +16,12 @@ from lrdbench.campaign.jobs.stage import Cost
 from lrdbench.campaign.planning.fingerprint import code_hash
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.identity import digest
+from lrdbench.estimators.registry import Method
 from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.numerics.rows import chunks
 from lrdbench.records.cells import Cell
 from lrdbench.store import parts
-from lrdbench.store.files import atomic, json_bytes, write_bytes
+from lrdbench.store.files import atomic, json_bytes, sha256, write_bytes
 
 if TYPE_CHECKING:
     from lrdbench.campaign.engine.workers import Workers
@@ -37,10 +39,17 @@ def model_key(enrolled: Enrolled, manifest: Manifest) -> str | None:
         return None
     return digest(
         code_hash(train, method.function),
+        # A stored forest may not load in another version, or may not predict the same.
+        [found.version for name in _libraries(method) for found in distributions(name=name)],
         enrolled.build().params,
         sorted((cell_key(cell), cell.size) for cell in manifest.training_cells),
         manifest.settings.ml_training.validation_fraction,
     )
+
+
+def _libraries(method: Method) -> list[str]:
+    assert method.learner
+    return [method.learner.requires[0]] if method.learner.requires else ["scikit-learn", "skops"]
 
 
 def model_files(keyed: KeyedEstimator) -> list[str]:
@@ -92,7 +101,7 @@ def train(enrolled: Enrolled, cells: Sequence[Cell], held_out: float, output: Pa
         summary = train_model(
             enrolled.build(), series, np.array(labels), np.array(groups), held_out, partial
         )
-    described = {"summary": summary, "bytes": output.stat().st_size}
+    described = {"summary": summary, "sha256": sha256(output)}
     write_bytes(output.with_suffix(".json"), json_bytes(described))
 
 
@@ -101,9 +110,8 @@ def read_training_summary(model: Path) -> dict[str, Any]:
 
 
 def is_whole(model: Path) -> bool:
-    """Whether a stored model has the size that its summary recorded."""
+    """Whether a stored model has the hash that its summary recorded."""
     try:
-        size = json.loads(model.with_suffix(".json").read_bytes())["bytes"]
-    except ValueError:
+        return json.loads(model.with_suffix(".json").read_bytes())["sha256"] == sha256(model)
+    except (ValueError, KeyError):
         return False
-    return model.stat().st_size == size

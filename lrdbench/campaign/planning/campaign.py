@@ -1,19 +1,24 @@
-"""A manifest's work, with the store key of each piece. Nothing here looks at the store."""
+"""A manifest's work, with the store key of each piece, and where the pieces lie."""
 
-from collections.abc import Callable
+import copy
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from lrdbench.campaign.jobs.calibrate import Calibration
 from lrdbench.campaign.jobs.diagnose import diagnose_stages
-from lrdbench.campaign.jobs.fit import fit_stages, rescale_stages, with_keys
+from lrdbench.campaign.jobs.fit import FitStage, fit_stages, rescale_stages, with_keys
+from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.jobs.materialise import MaterialiseStage, cell_key
 from lrdbench.campaign.jobs.stage import RecordStage
 from lrdbench.campaign.planning.fingerprint import package_hash
 from lrdbench.core.errors import InputError
 from lrdbench.core.identity import digest, slug
 from lrdbench.manifest.model import Manifest
+from lrdbench.runs import layout
 from lrdbench.store import parts
 
 
@@ -22,6 +27,7 @@ class Campaign:
         self.manifest = manifest
         # By store key, in the order of strata.
         self.cells = {cell_key(cell): cell for cell in manifest.cells}
+        self.pilot_replicates = self.replicates
         self.estimators = [with_keys(enrolled, manifest) for enrolled in manifest.estimators]
         self.records = MaterialiseStage()
         self.fits = fit_stages(self.estimators)
@@ -30,6 +36,38 @@ class Campaign:
         for path in (self.folder, self.shared_store):
             if set(str(path)) & set("{}\n\0"):
                 raise InputError(f"Snakemake cannot write to {str(path)!r}: avoid braces in it")
+
+    @property
+    def replicates(self) -> list[int]:
+        """Of each stratum."""
+        return [cell.size for cell in self.manifest.cells]
+
+    def resized(self, replicates: list[int]) -> "Campaign":
+        """The same run, with the replicates that ``precision`` has chosen."""
+        if replicates == self.replicates:
+            return self
+        sizes = {
+            cell.source: size for cell, size in zip(self.manifest.cells, replicates, strict=True)
+        }
+        sources = {source: replace(source, replicates=size) for source, size in sizes.items()}
+        resized = copy.copy(self)
+        resized.cells = {k: replace(c, source=sources[c.source]) for k, c in self.cells.items()}
+        resized.manifest = replace(self.manifest, cells=tuple(resized.cells.values()))
+        return resized
+
+    @property
+    def has_user_code(self) -> bool:
+        return any(keyed.plugin_hash for keyed in self.estimators) or any(
+            cell.code for cell in self.cells.values()
+        )
+
+    def stages_of(self, estimators: Sequence[KeyedEstimator]) -> list[FitStage]:
+        keys = {keyed.key for keyed in estimators}
+        return [stage for stage in (*self.fits, *self.rescaled_fits) if stage.keyed.key in keys]
+
+    def calibrations_of(self, estimators: Sequence[KeyedEstimator]) -> dict[str, Calibration]:
+        keys = {keyed.point_key for keyed in estimators}
+        return {name: c for name, c in self.calibrations.items() if c.keyed.point_key in keys}
 
     @property
     def result_stages(self) -> list[RecordStage]:
@@ -61,7 +99,7 @@ class Campaign:
         by_length = {n: stage.seconds(n) for n in self.lengths}
         return lambda cell: by_length[self.cells[cell].spec.n]
 
-    @cached_property
+    @property
     def n_records(self) -> int:
         return sum(cell.size for cell in self.manifest.cells)
 
@@ -95,6 +133,10 @@ class Campaign:
         return self.export_root / self.run_id
 
     @property
+    def is_finished(self) -> bool:
+        return (self.folder / layout.SUMMARY).exists()
+
+    @property
     def shared_store(self) -> Path:
         named = self.manifest.settings.execution.estimate_cache_dir
         if named is None:
@@ -118,3 +160,31 @@ class Campaign:
     def writable_stores(self) -> list[Path]:
         shared = [self.shared_store] if self.manifest.settings.execution.cache_write else []
         return list(dict.fromkeys([self.store, *shared]))
+
+    @property
+    def published(self) -> Path:
+        """Marks that a private store's results have been added to the shared one."""
+        return self.store / "published"
+
+    def saved_plan(self, root: Path) -> Path:
+        folder = os.path.relpath(self.folder.resolve(), root.resolve())
+        return root / parts.RUNS / f"{self.run_id}-{digest(folder)[:6]}.json"
+
+    def stored_files(self, names: Iterable[str]) -> list[Path]:
+        paths = (root / name for name in names for root in self.readable_stores)
+        return [path for path in paths if path.exists()]
+
+    def stored_parts(self, folder: str, cells: Collection[str]) -> dict[Path, parts.Footer]:
+        """The whole files of a folder that hold any replicate of these cells."""
+        return {
+            path: footer
+            for root in self.readable_stores
+            for path, footer in parts.scan(root / folder, cells)
+            if footer and any(span.cell in cells for span in footer.spans)
+        }
+
+    def stored_results(self, estimators: Sequence[KeyedEstimator]) -> set[Path]:
+        """Their fits of this campaign's cells, and their calibration tables."""
+        stages = self.stages_of(estimators)
+        shards = {path for stage in stages for path in self.stored_parts(stage.folder, self.cells)}
+        return shards | set(self.stored_files(self.calibrations_of(estimators)))

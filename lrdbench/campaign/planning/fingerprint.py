@@ -97,15 +97,19 @@ def _definition(name: Name) -> tuple[str, list[Name]]:
         statement = Statement(node, module_name)
         texts.append(statement.text)
         for use in statement.uses - {symbol}:
-            reached += _follow(use, module_name, statement.imports)
+            head = use.partition(".")[0]
+            inner = [target for alias, target in statement.imports if alias == head]
+            for imported in (module.imports.get(head), *inner):
+                reached += _follow(use, imported, module_name)
+        # Such as an import inside ``try``.
+        reached += [n for alias, at in statement.imports if alias == symbol for n in _resolve(at)]
     return hashlib.sha256(repr(texts).encode()).hexdigest(), reached
 
 
-def _follow(use: str, module_name: str, local_imports: dict[str, str]) -> list[Name]:
-    """The definitions behind a dotted name that a statement uses."""
+def _follow(use: str, imported: str | None, module_name: str) -> list[Name]:
+    """The definitions behind a dotted name, whose first word may stand for something imported."""
     module = parse(module_name)
     head, dot, rest = use.partition(".")
-    imported = local_imports.get(head) or module.imports.get(head)
     target = imported + dot + rest if imported else use
     is_own = head in module.statements
     called = target.removeprefix("importlib.")

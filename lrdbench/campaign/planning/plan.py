@@ -1,9 +1,9 @@
 """Which files a campaign needs: those that a store has, and jobs for the gaps."""
 
 import json
-import os
+import uuid
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +12,7 @@ from typing import Any
 from lrdbench.campaign.jobs import calibrate, train
 from lrdbench.campaign.jobs.stage import RecordStage
 from lrdbench.campaign.planning.campaign import Campaign
-from lrdbench.core.errors import LrdbenchError
-from lrdbench.core.identity import digest
-from lrdbench.runs import layout
 from lrdbench.store import parts
-from lrdbench.store.files import write_bytes
 from lrdbench.store.spans import Gaps, Span, pack
 
 # Up to this many fits, a local job is one record x one estimator.
@@ -40,13 +36,19 @@ class PlannedFile:
 @dataclass
 class Plan:
     campaign: Campaign
+    # Names this run in the files that it writes.
+    writer: str
     # By the folder of their stage.
     files: dict[str, list[PlannedFile]] = field(default_factory=dict)
     # Models and calibration tables: their names in a store, and where they are or will be.
     located: dict[str, Path] = field(default_factory=dict)
     # Stored files that are damaged, or hold only rows that are to be tried again.
     unusable: list[Path] = field(default_factory=list)
-    # Damage, a crash or a timeout calls for work that a finished run folder would hide.
+    # Stored files that were passed over, to be made again.
+    outdated: Collection[Path] = ()
+    # The earlier runs whose files it takes.
+    writers: set[str] = field(default_factory=set)
+    # There is work to do that a finished run folder would hide.
     needs_repair: bool = False
 
     @cached_property
@@ -105,16 +107,26 @@ class Plan:
         }
 
 
-def make_plan(campaign: Campaign, *, cluster: bool = False, discard: bool = False) -> Plan:
-    """Scan the stores. With ``discard``, which needs their locks, unusable files are removed."""
-    plan = Plan(campaign)
+def make_plan(
+    campaign: Campaign,
+    *,
+    cluster: bool = False,
+    outdated: Collection[Path] = (),
+    earlier: Plan | None = None,
+) -> Plan:
+    """Scan the stores. ``earlier`` is a plan for fewer replicates that this run has carried out."""
+    plan = Plan(campaign, earlier.writer if earlier else uuid.uuid4().hex, outdated=outdated)
     wanted = [Span(key, 0, cell.size) for key, cell in campaign.cells.items()]
     gaps = {stage: Gaps(wanted) for stage in campaign.stages}
     for stage, missing in gaps.items():
-        plan.files[stage.folder] = list(_stored_files(plan, stage, missing))
-    _locate_models_and_tables(plan)
-    if discard:
-        _discard(plan)
+        done = [file for file in earlier.files[stage.folder] if not file.stored] if earlier else []
+        missing.fill(span for file in done for span in file.spans)
+        plan.files[stage.folder] = done + list(_stored_files(plan, stage, missing, done))
+    if earlier:
+        plan.located = earlier.located
+    else:
+        _locate_models_and_tables(plan)
+        plan.needs_repair |= _folder_is_stale(plan, gaps)
 
     least_seconds, most_jobs = _CLUSTER_JOBS if cluster else _LOCAL_JOBS
     per_job = campaign.manifest.settings.execution.records_per_job
@@ -143,27 +155,42 @@ def make_plan(campaign: Campaign, *, cluster: bool = False, discard: bool = Fals
     return plan
 
 
-def _discard(plan: Plan) -> None:
+def _stored_files(
+    plan: Plan, stage: RecordStage, missing: Gaps, done: list[PlannedFile]
+) -> Iterator[PlannedFile]:
     campaign = plan.campaign
-    # The run folder goes first: once the unusable files are gone, nothing else shows it is stale.
-    for name in (layout.SUMMARY, layout.ESTIMATES) if plan.needs_repair else ():
-        (campaign.folder / name).unlink(missing_ok=True)
-    for path in plan.unusable:
-        if any(path.is_relative_to(root) for root in campaign.writable_stores):
-            path.unlink(missing_ok=True)
-
-
-def _stored_files(plan: Plan, stage: RecordStage, missing: Gaps) -> Iterator[PlannedFile]:
-    campaign = plan.campaign
+    passed_over = {file.path for file in done}
     suspect = False
     for root in campaign.readable_stores:
         for path, footer in parts.scan(root / stage.folder, campaign.cells):
+            if path in passed_over or path in plan.outdated:
+                continue
             suspect |= footer is None or footer.unsettled > 0
             if footer is None or not footer.spans:
                 plan.unusable.append(path)
             elif used := missing.fill(footer.spans):
+                plan.writers |= set() if stage is campaign.records else {footer.writer}
                 yield PlannedFile(stage, path, used, stored=True)
     plan.needs_repair |= suspect and stage is not campaign.records and any(missing)
+
+
+def _folder_is_stale(plan: Plan, gaps: dict[RecordStage, Gaps]) -> bool:
+    """Whether what the run folder holds may differ from what a run would give today."""
+    campaign = plan.campaign
+    if plan.outdated:
+        return True
+    if campaign.is_finished:
+        if not campaign.manifest.settings.execution.cache_read:
+            return True
+        # The results of users' code can be replayed only while they are in the store.
+        for stage in campaign.fits:
+            if any(stage.keyed.plugin_hash or campaign.cells[gap.cell].code for gap in gaps[stage]):
+                return True
+    try:
+        known = json.loads(campaign.saved_plan(campaign.store).read_bytes())["writers"]
+    except (FileNotFoundError, ValueError, KeyError):
+        return False
+    return not plan.writers <= set(known)  # another campaign has redone fits that the two share
 
 
 def _locate_models_and_tables(plan: Plan) -> None:
@@ -174,47 +201,10 @@ def _locate_models_and_tables(plan: Plan) -> None:
         home = campaign.store
         for root in reversed(campaign.readable_stores):
             paths = [root / name for name in names]
-            if not paths or not all(path.exists() for path in paths):
+            if not paths or not all(p.exists() and p not in plan.outdated for p in paths):
                 continue
             if is_whole(paths[0]):
                 home = root
             else:
                 plan.unusable += paths
         plan.located |= {name: home / name for name in names}
-
-
-def _saved_at(campaign: Campaign, root: Path) -> Path:
-    folder = os.path.relpath(campaign.folder.resolve(), root.resolve())
-    return root / parts.RUNS / f"{campaign.run_id}-{digest(folder)[:6]}.json"
-
-
-def save_plan(plan: Plan) -> None:
-    """For cluster jobs, which would otherwise plan again against a store that has moved on."""
-    for root in plan.campaign.writable_stores:
-        saved = {
-            "folder": os.path.relpath(plan.campaign.folder.resolve(), root.resolve()),
-            "used": list(plan.used),
-            "located": plan.located,
-            "parts": {
-                folder: [(file.path, file.spans, file.stored) for file in files]
-                for folder, files in plan.files.items()
-            },
-        }
-        write_bytes(_saved_at(plan.campaign, root), json.dumps(saved, default=str).encode())
-
-
-def load_plan(campaign: Campaign) -> Plan:
-    path = _saved_at(campaign, campaign.store)
-    if not path.exists():
-        raise LrdbenchError(
-            "the manifest, its data or the code changed after this run began; start it again"
-        )
-    saved = json.loads(path.read_bytes())
-    files = {
-        stage.folder: [
-            PlannedFile(stage, Path(at), [Span(*span) for span in spans], stored)
-            for at, spans, stored in saved["parts"][stage.folder]
-        ]
-        for stage in campaign.stages
-    }
-    return Plan(campaign, files, {name: Path(at) for name, at in saved["located"].items()})

@@ -27,7 +27,7 @@ class Statement:
     def __init__(self, node: ast.stmt, module_name: str) -> None:
         # The dotted names that it mentions, and the imports inside it.
         self.uses: set[str] = set()
-        self.imports: dict[str, str] = {}
+        self.imports: list[tuple[str, str]] = []
         self._module_name = module_name
         self._words: list[str] = []
         self._read(node)
@@ -47,7 +47,7 @@ class Statement:
             self._words.append(dotted)
         elif not _is_docstring(node):
             if isinstance(node, ast.Import | ast.ImportFrom):
-                self.imports.update(_imported(node, self._module_name))
+                self.imports += _imported(node, self._module_name)
             self._words.append(f"({type(node).__name__}")
             for name in node._fields:
                 if value := getattr(node, name, None):

@@ -62,8 +62,12 @@ def open_model(
     params: Params,
     read: Callable[[Path], dict[str, Any]],
     restore: Callable[[Training, dict[str, Any]], M],
+    other_version: Callable[[Path], str | None] = lambda path: None,
 ) -> M:
-    """Raises `InputError` unless the file holds this method's model, for these inputs."""
+    """Raises `InputError` unless the file holds this method's model, for these inputs.
+
+    ``other_version`` says so if the file was written by another version of its library.
+    """
     if not path.is_file():
         raise InputError(f"model_path: there is no file {path}")
     try:
@@ -72,6 +76,11 @@ def open_model(
     except InputError as error:
         raise InputError(f"model_path: {path} {error}") from None
     except Exception as error:  # a foreign or damaged file can fail anywhere in its library
+        if mismatch := other_version(path):
+            raise InputError(
+                f"model_path: {path} cannot be used: it {mismatch}. Train it again with "
+                "ml_training, or install the version that trained it"
+            ) from None
         raise InputError(
             f"model_path: {path} is not an {method} model written by lrdbench, or is damaged "
             f"({type(error).__name__}); train one with ml_training. Pickles are never loaded"

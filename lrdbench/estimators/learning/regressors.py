@@ -1,6 +1,9 @@
 """scikit-learn regressors on summary features, kept in skops files."""
 
+import json
+import zipfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -58,7 +61,7 @@ def regressor_learner(method: str, fit: Callable[[Batch, Vector, Params], Any]) 
         return Regressor(Training.of(method, params, series, labels), centre, weight, fitted)
 
     def load(path: Path, params: Params) -> Regressor:
-        return open_model(path, method, params, _read, _restore)
+        return open_model(path, method, params, _read, _restore, _other_version)
 
     return Learner(train=train, save=_save, load=load, suffix=".skops")
 
@@ -76,9 +79,25 @@ def _read(path: Path) -> dict[str, Any]:
     return skops.io.load(path, trusted=_TRUSTED_TYPES)
 
 
+def _other_version(path: Path) -> str | None:
+    import sklearn
+
+    with suppress(OSError, KeyError, ValueError, TypeError, zipfile.BadZipFile):
+        schema = json.loads(zipfile.Path(path, "schema.json").read_bytes())
+        state = schema["content"]["fitted"]["content"]["content"]
+        trained_with = json.loads(state["_sklearn_version"]["content"])
+        if trained_with != sklearn.__version__:
+            return (
+                f"was trained with scikit-learn {trained_with}, and this is {sklearn.__version__}"
+            )
+    return None
+
+
 def _restore(training: Training, content: dict[str, Any]) -> Regressor:
     model = Regressor(training, content["centre"], content["weight"], content["fitted"])
     _check_trees(model)
+    # A model from another version of scikit-learn may load, and fail only when it is used.
+    model.fitted.predict(model.centre[None])
     return model
 
 

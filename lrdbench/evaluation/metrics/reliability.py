@@ -16,11 +16,15 @@ def validity_rate(fits: Fits) -> Terms:
 
 @metric("runtime", symbol="RT", words="runtime (s)", unit="s", scores_classifiers=True)
 def runtime(fits: Fits) -> Terms:
-    """CPU seconds of the point estimate, without its interval, compilation or start-up.
+    """CPU seconds of the point estimate for one series, without its interval or start-up.
 
-    A batch's time is divided among its series, so `mcse` says little here. A stored fit repeats
-    its stored time, and an unknown time counts as 0. As a leaderboard component it makes ranks
-    vary from run to run.
+    So that it does not depend on how the work was split, up to three series of each batch are
+    fitted again, one a call, and the whole batch gets their median time; `mcse` says little here.
+    Your own estimators are timed like this only if a leaderboard ranks on `runtime`. Otherwise
+    they keep the time of the fit itself, which includes some tenths of a millisecond for each job.
+
+    A stored fit repeats its stored time, and an unknown time counts as 0. As a leaderboard
+    component it makes ranks vary from run to run.
     """
     return Terms(np.nan_to_num(fits.column("runtime_seconds")))
 

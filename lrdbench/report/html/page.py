@@ -14,6 +14,7 @@ from lrdbench.report.html.blocks import HtmlTable, Picture, Section
 from lrdbench.report.html.sections import audit, metrics
 from lrdbench.report.html.sections.companion import suited
 from lrdbench.report.html.sections.paper import paper
+from lrdbench.report.html.sections.precision import precision
 from lrdbench.report.html.sections.series import series
 from lrdbench.report.html.sections.summary import summary, synopsis
 from lrdbench.report.html.sections.white_noise import white_noise
@@ -65,6 +66,7 @@ def page(
         metrics.uncertainty(study),
         metrics.calibration(study),
         metrics.other_metrics(study),
+        precision(study),
         audit.failures(study),
         audit.trained_models(study),
         audit.provenance(study),

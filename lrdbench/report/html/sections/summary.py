@@ -14,6 +14,7 @@ from lrdbench.report.html.blocks import (
     quantity,
 )
 from lrdbench.report.html.metric_tables import METRICS_CSV, name_cell
+from lrdbench.report.html.sections.precision import precision_finding
 from lrdbench.report.views import findings
 from lrdbench.report.views.ranking import (
     board_table,
@@ -58,6 +59,7 @@ def summary(study: Study, main: Picture | None, omitted: dict[str, str]) -> Sect
         findings.transfer,
         findings.coverage,
         findings.trouble,
+        precision_finding,
     ):
         blocks += finding(study)
     blocks += [

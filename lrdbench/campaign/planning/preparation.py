@@ -1,0 +1,97 @@
+"""From a campaign to the plan that a run follows, with what is stale cleared away."""
+
+import shutil
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from lrdbench.campaign.engine.workers import Workers
+from lrdbench.campaign.planning.campaign import Campaign
+from lrdbench.campaign.planning.needs import check_room
+from lrdbench.campaign.planning.plan import Plan, make_plan
+from lrdbench.campaign.planning.rounds import read_rounds
+from lrdbench.campaign.planning.saved import save_plan
+from lrdbench.campaign.replay.checker import Checker
+from lrdbench.campaign.replay.fits import replay_fits
+from lrdbench.campaign.replay.records import replay_records
+from lrdbench.core.errors import InputError
+from lrdbench.core.limits import MAX_FITS
+from lrdbench.runs import layout
+from lrdbench.store import parts
+
+
+def preview(campaign: Campaign, *, cluster: bool = False, refit: bool = False) -> Plan:
+    """The plan for a dry run, which runs nothing and changes nothing."""
+    outdated = campaign.stored_results(campaign.estimators) if refit else set()
+    return make_plan(_as_recorded(campaign), cluster=cluster, outdated=outdated)
+
+
+def find_outdated(
+    campaign: Campaign, workers: Workers, warn: Callable[[str], None], known: set[Path]
+) -> set[Path]:
+    """Replay users' code, and add to the files that are ``known`` to be outdated."""
+    checker = Checker(campaign, workers, warn, set(known))
+    replay_records(checker)
+    replay_fits(checker)
+    return checker.outdated
+
+
+def prepare(campaign: Campaign, outdated: Collection[Path], *, cluster: bool) -> Plan:
+    """The caller holds the stores' locks."""
+    plan = make_plan(_as_recorded(campaign), cluster=cluster, outdated=outdated)
+    check_room(plan)
+    # The run folder goes first: once the unusable files are gone, nothing else shows it is stale.
+    if plan.needs_repair:
+        _reopen_folder(campaign)
+    if _remove_unusable(plan) or plan.needs_repair:
+        plan = make_plan(_as_recorded(campaign), cluster=cluster, outdated=outdated)
+    campaign.folder.mkdir(parents=True, exist_ok=True)
+    save_plan(plan)
+    return plan
+
+
+def extend(plan: Plan, replicates: list[int], *, cluster: bool) -> Plan:
+    """The plan for the next round of ``precision``. It includes the jobs of the earlier ones."""
+    campaign = plan.campaign.resized(replicates)
+    if campaign.n_fits > MAX_FITS:
+        raise InputError(
+            f"precision asks for {campaign.n_fits:,} fits, and the limit is {MAX_FITS:,}; raise "
+            "its mcse or lower its max_replicates"
+        )
+    extended = make_plan(campaign, cluster=cluster, outdated=plan.outdated, earlier=plan)
+    check_room(extended)
+    save_plan(extended)
+    return extended
+
+
+def empty_private_store(campaign: Campaign) -> None:
+    """Without ``cache_read``, stored results serve only to resume a run that did not finish."""
+    if campaign.is_finished and not campaign.manifest.settings.execution.cache_read:
+        for folder in parts.RESULTS:
+            shutil.rmtree(campaign.store / folder, ignore_errors=True)
+
+
+def _as_recorded(campaign: Campaign) -> Campaign:
+    rounds = read_rounds(campaign.folder)
+    return campaign.resized(rounds[-1].next_replicates) if rounds else campaign
+
+
+def _reopen_folder(campaign: Campaign) -> None:
+    """Remove the files from which Snakemake would conclude that there is nothing to do."""
+    folder = campaign.folder
+    for name in (layout.SUMMARY, layout.ESTIMATES):
+        (folder / name).unlink(missing_ok=True)
+    campaign.published.unlink(missing_ok=True)
+    if campaign.has_user_code or campaign.manifest.settings.precision:  # the series may differ
+        patterns = f"{layout.VALUES}/*.npy", layout.PRECISION_ROUND.format(round="*")
+        for pattern in (layout.RECORDS, layout.ALL_VALUES, *patterns):
+            for path in list(folder.glob(pattern)):
+                path.unlink()
+
+
+def _remove_unusable(plan: Plan) -> bool:
+    """Results go before their series, so that an interrupted removal is noticed again."""
+    writable = plan.campaign.writable_stores
+    paths = [p for p in {*plan.unusable, *plan.outdated} if any(map(p.is_relative_to, writable))]
+    for path in sorted(paths, key=lambda path: path.parent.name == parts.RECORDS):
+        path.unlink(missing_ok=True)
+    return bool(paths)

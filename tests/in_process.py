@@ -1,0 +1,38 @@
+"""Plan a campaign and do its jobs up to the estimates, without Snakemake, which takes seconds."""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass
+from unittest import mock
+
+import pandas as pd
+
+from lrdbench import load_manifest
+from lrdbench.campaign.engine.workers import Workers
+from lrdbench.campaign.jobs import calibrate, precision, stage, train
+from lrdbench.campaign.planning import preparation
+from lrdbench.campaign.planning.campaign import Campaign
+
+
+@dataclass
+class Done:
+    estimates: pd.DataFrame
+    warnings: list[str]
+    fits: int
+    tables: int
+    models: int
+
+
+def run_jobs(manifest):
+    campaign, warnings = Campaign(load_manifest(manifest)), []
+    with mock.patch.dict(os.environ), closing(Workers()) as workers:
+        outdated = preparation.find_outdated(campaign, workers, warnings.append, set())
+        plan = preparation.prepare(campaign, outdated, cluster=False)
+        missing = [path for path in plan.located.values() if not path.exists()]
+        models, tables = ([p for p in missing if p.suffix == end] for end in (".model", ".parquet"))
+        shards = [path for path, file in plan.by_path.items() if not file.stored]
+        for job, outputs in ((train, models), (calibrate, tables), (stage, shards)):
+            for output in outputs:
+                job.run(plan, workers, output)
+    fits = campaign.n_fits - plan.counts()["n_fits_stored"]
+    return Done(precision.evidence_of(plan).estimates, warnings, fits, len(tables), len(models))

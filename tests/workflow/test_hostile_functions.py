@@ -1,0 +1,102 @@
+"""Whatever a user's function does to its process, the run ends and says what failed."""
+
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from campaigns import grid, numbers, study
+from in_process import run_jobs
+
+from lrdbench import BenchmarkRunner
+
+MINE = """
+import ctypes, os, subprocess, time
+import numpy as np
+
+def leaves(x): os._exit(0)
+def leaves_in_c(x): ctypes.CDLL(None).exit(0)
+def interrupts(x): raise KeyboardInterrupt
+def closes(x): raise GeneratorExit
+def wanders(x):
+    os.chdir("/")
+    return 0.5
+def sometimes(x): return 0.5 if x[0] > 0 else 1 // 0
+
+def waits_for_a_child(x):
+    child = subprocess.Popen(["sleep", "600"])
+    open("child", "w").write(str(child.pid))
+    child.wait()
+
+CALLS = []
+def hangs_later(x):
+    CALLS.append(1)
+    time.sleep(600 if len(CALLS) > 300 else 0)
+    return x.mean()
+
+def noisy(x, rng): return 0.5 + np.corrcoef(x[1:], x[:-1])[0, 1] + 0.01 * rng.random()
+"""
+CALIBRATED = {"ci_method": "calibrated", "calibration_draws": 100}
+
+
+def mine(name, **params):
+    return {"name": name, "function": f"mine.py:{name}", "params": {"n_bootstrap": 0} | params}
+
+
+@pytest.fixture(autouse=True)
+def here(bench, monkeypatch):
+    monkeypatch.chdir(bench.folder)
+    Path("mine.py").write_text(MINE)
+
+
+def test_each_estimator_with_failures_gets_a_line_however_the_run_is_started(bench):
+    names = ["leaves", "leaves_in_c", "interrupts", "closes", "wanders"]
+    done = bench.lrdbench("run", bench.write(study(estimators=[*map(mine, names), "RS"])))
+    lines = [line for line in done.err.splitlines() if line.startswith("warning=")]
+    crashed = "worker_crashed: the process ended with exit code 0"
+    assert lines == [
+        f"warning=leaves: 4 of 4 fits failed with {crashed}",
+        f"warning=leaves_in_c: 4 of 4 fits failed with {crashed}",
+        "warning=interrupts: 4 of 4 fits failed with exception:KeyboardInterrupt:",
+        "warning=closes: 4 of 4 fits failed with exception:GeneratorExit:",
+    ]
+    assert numbers(bench.latest()).query("estimator_name == 'wanders'")["valid"].all()
+
+    manifest = study(source=grid(replicates=5), estimators=[mine("sometimes")])
+    with pytest.warns(UserWarning, match="fits failed with exception:ZeroDivisionError") as caught:
+        failed = (~BenchmarkRunner().run(manifest).estimates["valid"]).sum()
+    assert str(caught[0].message).startswith(f"sometimes: {failed} of 10 ")
+    all_stored = bench.snakemake(manifest)
+    assert all_stored.jobs == {}
+    assert f"warning={caught[0].message}" in all_stored.err
+
+
+def test_a_timeout_ends_what_the_function_started():
+    source = grid(replicates=1, H=0.5)
+    manifest = study(source=source, estimators=[mine("waits_for_a_child")])
+    done = run_jobs(manifest | {"execution": {"fit_timeout": 2}})
+    assert done.estimates["failure_reason"][0].startswith("timeout")
+    child, deadline = int(Path("child").read_text()), time.monotonic() + 30
+    with pytest.raises(psutil.NoSuchProcess):
+        while psutil.Process(child).status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+        raise psutil.NoSuchProcess(child)
+
+
+def test_a_hang_deep_in_a_calibration_table_is_ended():
+    estimators = [mine("hangs_later", ci_method="calibrated")]
+    done = run_jobs(study(estimators=estimators, execution={"fit_timeout": 1}))
+    assert set(done.estimates["failure_reason"]) == {
+        "timeout: not done in time (fit_timeout), in making the calibration table"
+    }
+
+
+def test_a_timeout_does_not_change_a_calibration_table():
+    def bounds(**execution):
+        manifest = study(estimators=[mine("noisy", **CALIBRATED)], execution=execution)
+        done = run_jobs(manifest)
+        assert done.tables == 1
+        return done.estimates[["ci_low", "ci_high"]].dropna()
+
+    paced = bounds(fit_timeout=60, estimate_cache_dir="other")
+    assert len(paced) and paced.equals(bounds())
