@@ -2,23 +2,31 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from lrdbench.core.arrays import Vector, as_series
+from lrdbench.core.arrays import Batch, Vector, as_series
 from lrdbench.core.errors import InputError
+from lrdbench.core.estimands import Null
 from lrdbench.core.identity import derive_seed
 from lrdbench.core.parameters import Count, Fraction
 from lrdbench.core.registry import Component
 from lrdbench.estimators.api import estimate
-from lrdbench.estimators.bandwidth import power_of
-from lrdbench.numerics.rows import chunks
+from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth, power_of
+from lrdbench.estimators.hypotheses.declaration import hypothesis_test, outcome
+from lrdbench.estimators.registry import Fit
+from lrdbench.numerics.haslett_raftery import arma_part_by_aic
+from lrdbench.numerics.local_whittle import local_whittle
+from lrdbench.numerics.rows import chunks, standardise
 from lrdbench.numerics.spectra import periodogram
 
+Trimming = Annotated[Fraction, Field(le=0.5)]
+
 _LEAST_M = 8
+_LARGEST_COEFFICIENT = 0.99
 _DRAWS, _STEPS = 50_000, 200
 # The peak of a Brownian path passes that of its samples by this many steps' standard deviations
 # (Siegmund's correction, -ζ(1/2) / √(2π)).
@@ -43,7 +51,7 @@ def qu_test(
     x: Any,
     *,
     m: Annotated[Count, Field(ge=_LEAST_M)] | None = None,
-    epsilon: Annotated[Fraction, Field(le=0.5)] = 0.02,
+    epsilon: Trimming = 0.02,
 ) -> QuTest:
     """Test whether the low frequencies of a stationary series follow a single power law.
 
@@ -63,21 +71,80 @@ def qu_test(
         raise InputError(
             f"qu_test: m is {m}, but this series allows at most {fit.diagnostics['m']}"
         )
-    log_j = np.log(np.arange(1, m + 1))
-    centred = log_j - log_j.mean()
-    whitened = periodogram(series[None], m)[0] * np.exp(2 * fit.point * centred)
-    sums = np.cumsum(centred * (whitened / whitened.mean() - 1)) / np.linalg.norm(centred)
-    statistic = float(abs(sums[max(math.floor(m * epsilon), 1) - 1 :]).max())
-    exceeding = int((_limit_draws(epsilon) >= statistic).sum())
-    return QuTest(statistic, (exceeding + 1) / (_DRAWS + 1), fit.point, m, epsilon)
+    first = max(math.floor(m * epsilon), 1)
+    statistic = _statistic(periodogram(series[None], m), np.array([fit.point]), first)
+    return QuTest(statistic.item(), _p_value(statistic, epsilon).item(), fit.point, m, epsilon)
 
 
 _PARAMETERS = Component(name="qu_test", function=qu_test)
 
 
+@hypothesis_test(
+    "Qu",
+    tag="qu",
+    cites="qu2011 haslett1989",
+    null_hypothesis=Null.LONG_MEMORY,
+    min_length=32,
+    check=partial(check_bandwidth, least=_LEAST_M),
+    cost=lambda n: 1e-6 * n,
+)
+def qu(
+    x: Batch,
+    *,
+    m: Count | None = None,
+    m_power: Fraction | None = None,
+    epsilon: Trimming = 0.02,
+    prewhiten: bool = False,
+) -> Fit:
+    """Qu's test of true long memory, against level shifts and smooth trends.
+
+    The null hypothesis is a single power law at low frequencies, which includes short memory
+    (d = 0). The statistic W is the largest partial sum of the local Whittle score, at the
+    estimate of d between -1/2 and 1. The p-value comes from 50,000 seeded draws of the limiting
+    process, and is never below 1/50,001.
+
+    - `m`, `m_power`: the bandwidth, or m = ⌊n^`m_power`⌋; n^0.7, rounded, by default.
+    - `epsilon`: the partial sums start from this share of the frequencies; use 0.05 below 500
+      points.
+    - `prewhiten`: first fit ARFIMA(p,d,q) with p and q at most 1, choose by AIC, and filter out
+      its ARMA part, unless a coefficient is 0.99 or more in size.
+
+    Without prewhitening, strong short-range dependence also causes rejections.
+    """
+    m = bandwidth(x.shape[1], m, m_power, default=lambda n: round(n**0.7), least=_LEAST_M)
+    power = periodogram(_prewhitened(x) if prewhiten else x, m)
+    d = local_whittle(power, np.log(np.arange(1, m + 1)), -0.5, 1)
+    statistic = _statistic(power, d, first=max(round(m * epsilon), 1))
+    return outcome(statistic, _p_value(statistic, epsilon), m=m, d=d)
+
+
+def _prewhitened(x: Batch) -> Batch:
+    from scipy.signal import lfilter
+
+    x = standardise(x)
+    fitted = arma_part_by_aic(x)
+    fitted[~(abs(fitted) < _LARGEST_COEFFICIENT).all(axis=1)] = 0
+    rows = zip(x, fitted, strict=True)
+    return np.array([lfilter([1, -ar], [1, -ma], row) for row, (ar, ma) in rows])
+
+
+def _statistic(power: Batch, d: Vector, first: int) -> Vector:
+    """The largest of the partial sums that reach at least to frequency number ``first``."""
+    log_j = np.log(np.arange(1, power.shape[1] + 1))
+    centred = log_j - log_j.mean()
+    whitened = power * np.exp(2 * d[:, None] * centred)
+    scores = centred * (whitened / whitened.mean(axis=1, keepdims=True) - 1)
+    return abs(scores.cumsum(axis=1)[:, first - 1 :] / np.linalg.norm(centred)).max(axis=1)
+
+
+def _p_value(statistic: Vector, epsilon: float) -> Vector:
+    exceeding = _DRAWS - np.searchsorted(_limit_draws(epsilon), statistic)
+    return np.where(np.isnan(statistic), np.nan, (exceeding + 1) / (_DRAWS + 1))
+
+
 @lru_cache(maxsize=16)
 def _limit_draws(epsilon: float) -> Vector:
-    """The greatest |Z(r) - W(1) r ln r - F(r) Z(1)| for r from epsilon to 1.
+    """The greatest |Z(r) - W(1) r ln r - F(r) Z(1)| for r from epsilon to 1, in rising order.
 
     W is Brownian motion, Z(r) integrates (1 + ln s) dW, and F(r) = r (1 + ln² r) is its variance.
     """
@@ -95,4 +162,4 @@ def _limit_draws(epsilon: float) -> Vector:
         z = np.cumsum(normals[:, :-1] * np.sqrt(step_variance), axis=1)
         z -= np.outer(normals @ loadings, covariance) + np.outer(z[:, -1], variance)
         peaks[piece] = (abs(z) + overshoot).max(axis=1)
-    return peaks
+    return np.sort(peaks)

@@ -68,6 +68,7 @@ def ci_width(fits: Fits, level: float) -> Terms:
 @calibration_metric(
     "interval_score",
     symbol="IS",
+    cites="gneiting2007",
     order=4,
     unit="",
     scaled=True,
@@ -90,6 +91,7 @@ def interval_score(fits: Fits, level: float) -> Terms:
 @calibration_metric(
     "relative_stderr_error",
     symbol="RelSE",
+    cites="morris2019",
     words="relative error of the standard error",
     order=5,
     modes=SYNTHETIC,
