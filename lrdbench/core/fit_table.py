@@ -6,29 +6,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lrdbench.core.results import Evidence
+
 _LEADING = ["record_id", "estimator_name", "point", "truth", "error", "ci_low", "ci_high", "stderr"]
 _OF_RECORDS = ["stratum", "replicate", "source_name"]
 
 
-def fit_table(
-    estimates: pd.DataFrame,
-    records: pd.DataFrame,
-    strata: pd.DataFrame,
-    truths: pd.DataFrame,
-    grids: Mapping[str, Mapping[str, Any]],
-) -> pd.DataFrame:
+def fit_table(evidence: Evidence, grids: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
     """``grids`` maps an estimator to its point of a ``grid``. No column ever replaces another."""
+    estimates, records = evidence.estimates, evidence.records
     # Estimates are every record x estimator, in order, so no join on ids is needed.
     width = len(estimates) // len(records)
     record, estimator = np.divmod(np.arange(len(estimates)), width)
     table = estimates.reset_index(drop=True)
-    truth = _truths(records, truths, table["target_estimand"].iloc[:width]).ravel()
+    truth = _truths(records, evidence.truths, table["target_estimand"].iloc[:width]).ravel()
     table = table.assign(truth=truth, error=table["point"] - truth)
     points = [dict(grids.get(name, {})) for name in table["estimator_name"].iloc[:width]]
     joined = {
         "record": (records.filter(_OF_RECORDS), record),
         "stratum": (
-            strata.drop(columns="target_estimand", errors="ignore"),
+            evidence.strata.drop(columns="target_estimand", errors="ignore"),
             records["stratum"].to_numpy()[record],
         ),
         "estimator": (pd.DataFrame(points, index=range(width)), estimator),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from lrdbench.core.estimands import Mode
+from lrdbench.core.estimands import Mode, Role
 from lrdbench.core.registry import Component
 
 
@@ -16,6 +16,7 @@ class Topic(Enum):
     CALIBRATION = auto()
     FALSE_CALLS = auto()
     CLASSIFICATION = auto()
+    TESTS = auto()
     DISAGREEMENT = auto()
     SENSITIVITY = auto()
     OTHER = auto()
@@ -35,16 +36,26 @@ class MetricTraits(Component):
     # In the units of the estimand, so that values for H and for beta do not compare.
     scaled: bool = False
     modes: tuple[Mode, ...] = tuple(Mode)
+    # The kinds of result that it applies to. Other estimators get no rows.
+    roles: tuple[Role, ...] = (Role.VALUE,)
     requires_truth: bool = False
     maximise: bool = False
-    # Gives a row for each entry of ``levels``.
+    # Gives a row for each of the levels that the manifest lists under ``level_key``.
     per_level: bool = False
+    level_key: str = "levels"
     # False for one that has only a global row.
     by_stratum: bool = True
+    # Takes the levels of this other metric, and is a summary of that one's terms.
+    derived_from: str | None = None
+    # Is computed whenever that one is listed.
+    automatic: bool = False
     # Other metrics that the manifest must list too.
     needs: tuple[str, ...] = ()
     # Has one value for each estimator, and a best value, so that a leaderboard can use it.
     can_rank: bool = True
+    # How a leaderboard names and explains its loss, where that is not its value.
+    loss_words: str = "off by"
+    loss_note: str = "“Off by”, the distance from the ideal, is what is ranked."
     # Compares each fit with a second one, on the series times 1 + ``sensitivity_eps``.
     needs_rescaled_fit: bool = False
     aggregation_rule: str = "mean_over_stratum"

@@ -1,5 +1,7 @@
 """The per-record and aggregate tables of a run."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +11,7 @@ from lrdbench.evaluation.measurement import Measurement, measure, requests
 from lrdbench.evaluation.monte_carlo import monte_carlo_errors
 from lrdbench.evaluation.summaries import Means, sum_by
 from lrdbench.evaluation.tables import TEXT, Coded, Table
+from lrdbench.evaluation.terms import Grid
 from lrdbench.manifest.outline import StudyDescription
 
 _METRIC_ROW = {
@@ -18,6 +21,7 @@ _METRIC_ROW = {
     "value": np.float64,
 }
 COUNTS = ("n_attempted", "n_included", "n_missing")
+FAILURE_REASON = "failure_reason"
 STRATUM_COUNTS = ("n_strata_attempted", "n_strata_included")
 
 
@@ -33,6 +37,7 @@ def evaluate(evidence: Evidence, manifest: StudyDescription) -> tuple[pd.DataFra
     aggregate = Table(
         {**_METRIC_ROW, "mcse": np.float64, "n": np.int64, "stratum": np.int32}
         | {"aggregation": TEXT, **dict.fromkeys((*COUNTS, *STRATUM_COUNTS), np.int64)}
+        | ({FAILURE_REASON: TEXT} if any(each.function for each in manifest.metrics) else {})
     )
     for request in requests(manifest).values():
         for measurement in measure(fits, request):
@@ -84,6 +89,7 @@ def _add_aggregates(table: Table, measurement: Measurement, fits: Fits) -> None:
             stratum=strata,
             aggregation=rule.within,
             **{name: grid[shown] for name, grid in numbers.items()},
+            **_failure_reasons(measurement, shown),
         )
 
     columns = np.flatnonzero(attempted.any(axis=0) | rule.pooled)
@@ -100,3 +106,23 @@ def _add_aggregates(table: Table, measurement: Measurement, fits: Fits) -> None:
         aggregation=rule.across,
         **{name: vector[columns] for name, vector in numbers.items()},
     )
+
+
+def _failure_reasons(measurement: Measurement, shown: Grid) -> dict[str, Coded]:
+    failures, codes = measurement.terms.failures, np.full(shown.shape, -1)
+    for code, place in enumerate(failures):
+        codes[place] = code
+    return {FAILURE_REASON: Coded(list(failures.values()), codes[shown])} if failures else {}
+
+
+def failed_metrics(aggregate: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    """Each user's metric that has no value somewhere, and a sentence on where and why."""
+    if FAILURE_REASON not in aggregate:
+        return
+    for name, rows in aggregate[aggregate["stratum"] != GLOBAL].groupby(
+        "metric_name", observed=True
+    ):
+        if failed := rows[FAILURE_REASON].count():
+            reason = rows[FAILURE_REASON].value_counts().index[0].removeprefix("exception:")
+            where = f"{failed:,} of {len(rows):,} pairs of a stratum and an estimator"
+            yield str(name), f"has no value for {where}; most often, {reason[:300]}"

@@ -144,8 +144,10 @@ def _requests(*outlines: Outline) -> list[MetricRequest]:
 
 
 def _second_less_first(first: Sample, second: Sample) -> Sample:
+    references = [side.reference for side in (first, second) if side.reference is not None]
     both = replace(
         first,
+        reference=np.concatenate(references, axis=2) if references else None,
         parts=np.concatenate([first.parts, second.parts], axis=2),
         counted=np.hstack([first.counted, second.counted]),
         statistics=[[*x, *y] for x, y in zip(first.statistics, second.statistics, strict=True)],

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lrdbench.core.estimands import Estimand
+from lrdbench.core.estimands import Estimand, Role
 from lrdbench.core.results import Evidence, bound_columns
 from lrdbench.evaluation.terms import Grid, Positions
 
@@ -35,6 +35,9 @@ class Fits:
     @cached_property
     def is_classifier(self) -> Grid:
         return np.array([estimand is Estimand.CLASS for estimand in self.estimands])
+
+    def has_role(self, *roles: Role) -> Grid:
+        return np.array([estimand.role in roles for estimand in self.estimands])
 
     @cached_property
     def record_ids(self) -> pd.Index:
@@ -66,14 +69,23 @@ class Fits:
     @cached_property
     def truth(self) -> Grid:
         """On each estimator's own scale; NaN where the record has no such truth."""
-        truths = self.evidence.truths
-        truth = np.full(self.point.shape, np.nan)
-        for estimand in set(self.estimands) if len(truths) else ():
-            known = truths[truths["target_estimand"] == estimand.value]
-            columns = np.flatnonzero([own is estimand for own in self.estimands])
-            values = known["target_value"].to_numpy(np.float64, na_value=np.nan)
-            truth[self.locate(known["record_id"])[:, None], columns] = values[:, None]
+        by_estimand = {estimand: self.truth_of(estimand) for estimand in set(self.estimands)}
+        return np.column_stack([by_estimand[estimand] for estimand in self.estimands])
+
+    def truth_of(self, estimand: Estimand) -> Grid:
+        """By record."""
+        truths, truth = self.evidence.truths, np.full(len(self.stratum), np.nan)
+        known = truths[truths["target_estimand"] == estimand.value]
+        values = known["target_value"].to_numpy(np.float64, na_value=np.nan)
+        truth[self.locate(known["record_id"])] = values
         return truth
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """As `Run.fits`."""
+        from lrdbench.core.fit_table import fit_table
+
+        return fit_table(self.evidence, {each.name: each.grid for each in self.manifest.estimators})
 
     @cached_property
     def has_truth(self) -> Grid:

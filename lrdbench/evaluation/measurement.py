@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from lrdbench.core.errors import InputError
-from lrdbench.core.estimands import Mode
+from lrdbench.core.estimands import Mode, Role
 from lrdbench.core.parameters import Params
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import METRICS, Metric
 from lrdbench.evaluation.summaries import Sample
 from lrdbench.evaluation.terms import Grid, Terms
+from lrdbench.evaluation.user_metrics import user_metric
 from lrdbench.manifest.model import MetricRequest
 from lrdbench.manifest.outline import StudyDescription
 
@@ -43,23 +44,31 @@ class Measurement:
         terms = self.terms
         counted = self.present if terms.rule.pooled else self.included
         parts = np.where(counted, self._parts, 0.0)
+        reference = None if terms.reference is None else terms.reference[None]
         statistics = [terms.statistics] if terms.statistics else []
-        return Sample(parts, counted, terms.rule, statistics, terms.reference, terms.most_draws)
+        return Sample(parts, counted, terms.rule, statistics, reference, terms.most_draws)
 
     @property
     def _parts(self) -> list[Grid]:
         return list(self.terms.parts.values()) or [self.terms.values]
 
 
+def metric_of(request: MetricRequest) -> Metric:
+    return user_metric(request) if request.function else METRICS[request.name]
+
+
 def measure(fits: Fits, request: MetricRequest) -> Iterator[Measurement]:
-    manifest, metric = fits.manifest, METRICS[request.name]
+    manifest, metric = fits.manifest, metric_of(request)
     params = _arguments(request, manifest)
+    # No built-in metric of observed series needs a truth, so there a score is as good as a value.
+    lenient = manifest.mode is Mode.OBSERVATIONAL and not request.function
+    roles = (*metric.roles, Role.SCORE) if lenient and Role.VALUE in metric.roles else metric.roles
     for level in request.levels or (np.nan,):
         with np.errstate(all="ignore"):
             terms = metric.function(fits, *([level] if request.levels else []), **params)
         present = np.broadcast_to(terms.present, terms.values.shape)
-        if not metric.scores_classifiers and manifest.mode is not Mode.OBSERVATIONAL:
-            present = present & ~fits.is_classifier
+        if terms.names is None:
+            present = present & fits.has_role(*roles)
         yield Measurement(
             metric=metric,
             label=request.label,
@@ -71,15 +80,21 @@ def measure(fits: Fits, request: MetricRequest) -> Iterator[Measurement]:
 
 
 def requests(manifest: StudyDescription) -> dict[str, MetricRequest]:
-    """The manifest's metrics by label."""
-    return {entry.label: request_for(entry.label, manifest) for entry in manifest.metrics}
+    """The manifest's metrics by label, and those that come with them."""
+    names = {entry.name for entry in manifest.metrics}
+    labels = [entry.label for entry in manifest.metrics] + [
+        metric.name
+        for metric in sorted(METRICS, key=lambda metric: metric.order)
+        if metric.automatic and metric.derived_from in names and manifest.mode in metric.modes
+    ]
+    return {label: request_for(label, manifest) for label in labels}
 
 
 def request_for(label: str, manifest: StudyDescription) -> MetricRequest:
     """The metric with this label. One that is derived from a listed metric need not be listed."""
     listed = {entry.label: entry for entry in manifest.metrics}
     name = listed[label].name if label in listed else label
-    source = METRICS[name].derived_from
+    source = (metric_of(listed[label]) if label in listed else METRICS[name]).derived_from
     if source is None and label in listed:
         return listed[label]
     levels = [level for entry in manifest.metrics if entry.name == source for level in entry.levels]
@@ -91,8 +106,12 @@ def request_for(label: str, manifest: StudyDescription) -> MetricRequest:
 
 def _arguments(request: MetricRequest, manifest: StudyDescription) -> Params:
     params = {key: value for key, value in request.params.items() if key != "label"}
-    if request.label == request.name:
-        unlabelled = [other.params for other in manifest.metrics if other.label == other.name]
+    if request.label == request.name and not request.function:
+        unlabelled = [
+            other.params
+            for other in manifest.metrics
+            if other.label == other.name and not other.function
+        ]
         for key in params.keys() & _SHARED_MINIMA:
             params[key] = min(other[key] for other in unlabelled if key in other)
     return params

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
 
@@ -50,14 +49,15 @@ class Resampler:
             yield block.strata, each
 
     def _statistics(self, block: _Block, sample: Sample, draws: int) -> Means:
-        strata = []
+        strata, step = [], max(1, _WEIGHTS_AT_ONCE // len(block.records))
         for stratum in block.strata:
-            other = sample.reference_of(stratum)
-            other_block = self._block_of.get(other)
-            step = max(1, _WEIGHTS_AT_ONCE // len(block.records))
-            references = other_block.resamples(other, draws, step) if other_block else repeat(None)
-            pieces = map(sample.summarise, block.resamples(stratum, draws, step), references)
-            strata.append(np.concatenate(list(pieces), axis=1))
+            needed = [s for s in (stratum, *sample.references(stratum)) if s in self._block_of]
+            streams = [self._block_of[s].resamples(s, draws, step) for s in needed]
+            pieces = [
+                sample.summarise(stratum, dict(zip(needed, resamples, strict=True)))
+                for resamples in zip(*streams, strict=True)
+            ]
+            strata.append(np.concatenate(pieces, axis=1))
         stacked = np.stack(strata, axis=1)
         return Means(stacked[:-1], stacked[-1])
 

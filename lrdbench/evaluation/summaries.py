@@ -3,8 +3,8 @@
 Arrays of means have the parts on their first axis and the strata on their second.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,18 +20,20 @@ class Sample:
     rule: Rule
     # (part, column): what is computed in each stratum in place of the mean, if anything.
     statistics: Sequence[Sequence[Statistic]] = ()
-    # As in `Terms`.
+    # As in `Terms`, but (part, stratum, column).
     reference: Positions | None = None
     most_draws: int | None = None
 
     def draws(self, wanted: int) -> int:
         return min(wanted, self.most_draws or wanted)
 
-    def reference_of(self, stratum: int) -> int:
-        return -1 if self.reference is None else int(self.reference[stratum])
+    def references(self, stratum: int) -> list[int]:
+        """The other strata that the statistics of this one need."""
+        return [] if self.reference is None else sorted(set(self.reference[:, stratum].flat) - {-1})
 
-    def summarise(self, resample: Resample, reference: Resample | None) -> Grid:
+    def summarise(self, stratum: int, resamples: Mapping[int, Resample]) -> Grid:
         """(part, draw, column): the statistics of one stratum, and then the counts as a part."""
+        resample = resamples[stratum]
         counted = self.counted[resample.records]
         found = np.full((len(self.statistics) + 1, len(resample.weights), counted.shape[1]), np.nan)
         # Differences name an estimator many times, mostly on the same records.
@@ -42,18 +44,26 @@ class Sample:
             for part, statistics in enumerate(self.statistics if mask.any() else ()):
                 key = statistics[column], mask.tobytes()
                 if key not in known:
-                    known[key] = np.where(counts > 0, statistics[column](own, reference), np.nan)
+                    other = -1 if self.reference is None else self.reference[part, stratum, column]
+                    values = statistics[column](own, resamples.get(other))
+                    known[key] = np.where(counts > 0, values, np.nan)
                 found[part, :, column] = known[key]
         return found
 
     def differences(self, left: Positions, right: Positions) -> "Sample":
         """Columns ``left`` minus columns ``right``, each pair on the records where both count."""
+
+        def sides(array: Grid) -> Grid:
+            return np.concatenate([array[:, :, left], array[:, :, right]])
+
         both = self.counted[:, left] & self.counted[:, right]
-        parts = np.concatenate([self.parts[:, :, left], self.parts[:, :, right]])
+        parts = sides(self.parts)
         parts *= both
         statistics = [[row[at] for at in side] for side in (left, right) for row in self.statistics]
-        rule = self.rule.of_difference()
-        return replace(self, parts=parts, counted=both, rule=rule, statistics=statistics)
+        reference = None if self.reference is None else sides(self.reference)
+        return Sample(
+            parts, both, self.rule.of_difference(), statistics, reference, self.most_draws
+        )
 
 
 def sum_by(group: Positions, values: Grid) -> Grid:
@@ -84,10 +94,7 @@ class Means:
             sums = np.array([sum_by(fits.stratum, part) for part in sample.parts])
             return cls(sums / counts, counts)
         observed = dict(enumerate(map(Resample.observed, fits.members)))
-        found = [
-            sample.summarise(own, observed.get(sample.reference_of(stratum)))[:-1]
-            for stratum, own in observed.items()
-        ]
+        found = [sample.summarise(stratum, observed)[:-1] for stratum in observed]
         return cls(np.concatenate(found, axis=1), counts)
 
     def by_stratum(self, rule: Rule) -> Grid:

@@ -14,7 +14,7 @@ TEXT = "category"
 
 @dataclass(frozen=True)
 class Coded:
-    """A text column: row i is ``labels[codes[i]]``."""
+    """A text column: row i is ``labels[codes[i]]``, or missing where the code is -1."""
 
     labels: Sequence[str]
     codes: Grid | int
@@ -46,7 +46,7 @@ class Table:
             coded = Coded([values], 0) if isinstance(values, str) else values
             known = self._labels[name]
             codes = [known.setdefault(label, len(known)) for label in coded.labels]
-            values = np.array(codes, np.int32)[coded.codes]
+            values = np.array([*codes, -1], np.int32)[coded.codes]
         return np.asarray(values, self._stored_as(name))
 
     def _stored_as(self, name: str) -> Any:

@@ -59,14 +59,17 @@ class Resample:
 
     records: Positions
     weights: Grid
+    is_observed: bool = False
 
     @classmethod
     def observed(cls, records: Positions) -> "Resample":
         """The stratum as it is: one draw, with every record once."""
-        return cls(records, np.ones((1, len(records)), np.intp))
+        return cls(records, np.ones((1, len(records)), np.intp), is_observed=True)
 
     def where(self, kept: Grid) -> "Resample":
-        return self if kept.all() else Resample(self.records[kept], self.weights[:, kept])
+        if kept.all():
+            return self
+        return replace(self, records=self.records[kept], weights=self.weights[:, kept])
 
     def order_statistics(self, values: Grid, *ranks: Grid) -> list[Grid]:
         """In each draw, the value that has ``rank`` others before it. ``values`` is by record."""
@@ -107,10 +110,12 @@ class Terms:
     # For a summary that is no function of means: one for each column, in place of the mean. It
     # gets the records whose row is not null, and its errors come from resampling them.
     statistics: Sequence[Statistic] = ()
-    # For each stratum, another whose records the statistics need too; -1 for none.
+    # (stratum, column): another stratum whose records the statistics need too; -1 for none.
     reference: Positions | None = None
     # Caps the resamples behind errors and ranks, where the statistics are slow.
     most_draws: int | None = None
+    # (stratum, column) -> why it has no value. The statistics fill it in as they are computed.
+    failures: Mapping[tuple[int, int], str] = field(default_factory=dict)
 
 
 def where_defined(values: Grid, partner: Positions | None = None) -> Terms:

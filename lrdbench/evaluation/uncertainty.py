@@ -62,7 +62,7 @@ def bootstrap(evidence: Evidence, manifest: StudyDescription) -> pd.DataFrame:
                 continue
             if single:
                 _add(table, _Columns(measurement.sample, measurement.names), measurement, fits)
-            if paired and not (metric.derived_from or metric.across_estimators):
+            if paired and not (metric.global_interval_only or metric.across_estimators):
                 for columns in _differences(measurement):
                     _add(table, columns, measurement, fits)
     return table.frame()
@@ -95,7 +95,7 @@ def _add(table: Table, columns: _Columns, measurement: Measurement, fits: Fits) 
     means = Means.of(sample, fits)
     # The worst of a resample of strata can only be better than the worst of them all.
     by_records = settings.global_resampling == "records" or rule.worst_of is not None
-    by_stratum = rule.has_stratum_rows and not measurement.metric.derived_from
+    by_stratum = rule.has_stratum_rows and not measurement.metric.global_interval_only
 
     stratum_bounds = np.full((shares.size, *means.counts.shape), np.nan)
     global_draws = GlobalDraws(rule)

@@ -1,11 +1,12 @@
 """A manifest that has been checked, with its names looked up and its grids expanded."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from lrdbench.core.durations import has_unit
-from lrdbench.core.estimands import Estimand, Kind, Mode, Null
+from lrdbench.core.estimands import Estimand, Kind, Mode, Null, Role
 from lrdbench.core.parameters import Params
 from lrdbench.core.plugins.loading import UserFunction
 from lrdbench.estimators.commands import UserCommand
@@ -69,6 +70,8 @@ class MetricRequest:
     # A user's function, as the manifest gives it, and what its entry says of it.
     function: str | None = None
     maximise: bool = False
+    roles: tuple[Role, ...] = ()
+    resamples: int | None = None
 
     @property
     def label(self) -> str:
@@ -90,6 +93,8 @@ class Manifest:
     estimators: tuple[Enrolled, ...]
     metrics: tuple[MetricRequest, ...]
     warnings: tuple[str, ...]
+    # The label of each metric that is a user's function -> that function.
+    metric_code: Mapping[str, UserFunction] = field(default_factory=dict)
 
     @property
     def manifest_id(self) -> str:

@@ -42,6 +42,7 @@ class SpecOutline:
     n: int
     # The Cramér-Rao bound for H, where it is known and a metric calls for it.
     least_variance: float = math.nan
+    shifts_mean: bool | None = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,7 +144,9 @@ def cell_outline(cell: Cell, bounded: bool) -> CellOutline:
         correction=_step(cell.correction) if cell.correction else None,
         size=cell.size,
         spec=SpecOutline(
-            n=cell.spec.n, least_variance=cell.spec.least_variance if bounded else math.nan
+            n=cell.spec.n,
+            shifts_mean=cell.spec.shifts_mean,
+            least_variance=cell.spec.least_variance if bounded else math.nan,
         ),
     )
 

@@ -55,7 +55,7 @@ def resolve(document: Document, path: Path | None, base_dir: Path, known: Catalo
     trains = str(lookup(document, ("ml_training", "enabled"))).lower() in ("true", "yes", "on", "1")
     estimators = enrol(document, base_dir, rates, training=trains)
     cells = with_truths_of(cells, [each.estimand for each in estimators])
-    metrics = requested_metrics(document, mode, known.metrics, estimators)
+    metrics, metric_code = requested_metrics(document, mode, known.metrics, estimators, base_dir)
     check_leaderboards(document, mode, known.metrics, metrics)
     check_uncertainty(document, known.metrics, metrics)
     check_precision(document, mode, known.metrics, metrics, cells)
@@ -78,6 +78,7 @@ def resolve(document: Document, path: Path | None, base_dir: Path, known: Catalo
         training_cells=tuple(training),
         estimators=tuple(estimators),
         metrics=tuple(metrics),
+        metric_code=metric_code,
         warnings=tuple(map(str, document.warnings)),
     )
 

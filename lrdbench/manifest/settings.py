@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Discriminator, Field, Tag, field_validator, model_validator
 
-from lrdbench.core.estimands import Kind, Mode, Null
+from lrdbench.core.estimands import Kind, Mode, Null, Role
 from lrdbench.core.limits import MAX_FITS, MAX_RESAMPLES
 from lrdbench.core.parameters import Count, Fraction, Positive, Probability, Settings, Text
 from lrdbench.manifest.precision import Precision
@@ -114,9 +114,21 @@ class MetricEntry(Settings):
 
     model_config = ConfigDict(extra="allow")
 
-    name: Text = Field(description="The metric.")
+    name: Text = Field(description="The metric, or a name for function.")
     levels: tuple[Fraction, ...] = Field(
         (0.95,), min_length=1, description="Nominal levels, for metrics of intervals."
+    )
+    function: Text | None = Field(
+        None, description="Your own, of a stratum's fits: my_file.py:name. This runs code."
+    )
+    params: dict[str, Any] = Field({}, description="Of function; they may also stand beside name.")
+    depends: list[Text] = Field([], description="Files that function reads.")
+    maximise: bool = Field(False, description="Whether a leaderboard prefers more of function.")
+    roles: Annotated[list[Role], Field(min_length=1)] | None = Field(
+        None, description="The results that function gets; values by default, if there are any."
+    )
+    resamples: int = Field(
+        200, ge=20, le=400, description="Calls of function behind each Monte Carlo error."
     )
 
     @model_validator(mode="before")

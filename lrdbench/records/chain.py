@@ -81,6 +81,10 @@ class Step:
         if len(kept) < min(2, spec.n):
             raise ValueError(f"it leaves {len(kept)} of {spec.n:,} points")
         rate = spec.sampling_rate and spec.sampling_rate / kept.step
+        if operator.shifts_mean_by and all(params[key] for key in operator.shifts_mean_by):
+            spec = replace(spec, shifts_mean=True)
+        elif self.code and not spec.shifts_mean:
+            spec = replace(spec, shifts_mean=None)
         return operator.changes(replace(spec, n=len(kept), sampling_rate=rate), params)
 
     def apply(self, draw: Draw, rngs: Streams) -> Draw:

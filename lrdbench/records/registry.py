@@ -35,6 +35,8 @@ class Process:
     annotations: Mapping[str, Any] = field(default_factory=dict)
     # Set if it is exactly this Gaussian model, whose Cramér-Rao bound is known.
     exact_model: MemoryModel | None = None
+    # Whether level shifts or a trend move its mean.
+    shifts_mean: bool = False
     # Other truths, such as c2 and h(q). They are listed only in studies that estimate them.
     truth_of: Callable[[Estimand], float | None] = lambda estimand: None
 
@@ -74,6 +76,8 @@ class Operator(Component):
     keeps: Callable[[Params, int, float | None], list[slice]] = lambda *_: [slice(None)]
     # What else it does to a record's spec. By default the truth stays and the exact model goes.
     changes: Callable[[RecordSpec, Params], RecordSpec] = _disturbs
+    # It adds shifts, a trend or a cycle to the mean, unless one of these parameters is 0.
+    shifts_mean_by: tuple[str, ...] = ()
     # It makes several records of one; ``function`` returns the series that they are cut from.
     splits: bool = False
     # It is left to jobs, and not done while a file is checked.

@@ -144,6 +144,7 @@ class Simulated(Source):
             sampling_rate=self.sampling_rate,
             truths={**process.truths, **{e: v for e, v in more.items() if v is not None}},
             exact_model=process.exact_model,
+            shifts_mean=None if self.function else process.shifts_mean,
         )
 
     @cached_property

@@ -22,6 +22,8 @@ class RecordSpec:
     truths: Truths = field(default_factory=dict)
     # Set if the noise, or a path's increments, is exactly this Gaussian model.
     exact_model: MemoryModel | None = None
+    # Whether level shifts, a trend or a cycle move its mean; None where a user's code may.
+    shifts_mean: bool | None = False
 
     @property
     def least_variance(self) -> float:

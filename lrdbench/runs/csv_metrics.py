@@ -9,9 +9,8 @@ import pyarrow as pa
 
 from lrdbench.core.results import GLOBAL
 from lrdbench.evaluation.aggregation import COUNTS, STRATUM_COUNTS
-from lrdbench.evaluation.measurement import requests
+from lrdbench.evaluation.measurement import metric_of, requests
 from lrdbench.evaluation.metrics.intervals import MISSING_CI
-from lrdbench.evaluation.registry import METRICS
 from lrdbench.evaluation.tables import TEXT, Coded, Table
 from lrdbench.evaluation.terms import Grid
 from lrdbench.manifest.model import Manifest
@@ -51,7 +50,7 @@ class MetricRows:
 
     def listed_in(self, table: str, rows: pd.DataFrame) -> Grid:
         """Which rows are of a metric that this file of ``tables/`` repeats."""
-        labels = [r.label for r in self._manifest.metrics if METRICS[r.name].table == table]
+        labels = [r.label for r in self._manifest.metrics if metric_of(r).table == table]
         return rows["metric_name"].isin(labels).to_numpy()
 
     def long_form(
@@ -115,8 +114,8 @@ class MetricRows:
         members |= {key: rows[key].astype("Int64").where(is_global) for key in STRATUM_COUNTS}
         by_key: dict[str, dict[str, Any]] = {}
         for label, request in requests(self._manifest).items():
-            for key, value in request.params.items():
-                if value is not None:
+            for key, value in () if request.function else request.params.items():
+                if isinstance(value, str | int | float):
                     by_key.setdefault(key, {})[label] = value
         name = rows["metric_name"].astype("category").cat
         for key, by_label in by_key.items():

@@ -23,7 +23,7 @@ from lrdbench.records.sources import Simulated
 
 NAN = np.nan
 OUTLIERS = Step(False, "outliers", {}, "default")
-TREND = Step(False, "polynomial_trend", {}, "default")
+TREND = Step(False, "polynomial_trend", {"order": 1, "strength": 1.0}, "default")
 
 
 def source(replicates, family="fGn", **params):
@@ -40,7 +40,7 @@ def stressed(H, replicates, steps=(OUTLIERS,), **params):
 
 
 def correction(name):
-    return Step(True, name, {}, "default")
+    return Step(True, name, {"order": 1} if name == "polynomial_detrend" else {}, "default")
 
 
 def board(weights, **settings):
@@ -127,6 +127,8 @@ def study(cells, points, metrics, *, estimands=None, families=None, columns=None
             for key, given in {"point": points, **(columns or {})}.items()
         }
     )
+    for key, attribute in (("estimator_name", "name"), ("target_estimand", "estimand")):
+        estimates[key] = [str(getattr(e, attribute)) for e in manifest.estimators] * len(records)
     estimates["valid"] = estimates["point"].notna()
     strata = pd.DataFrame(map(_keys, cells))
     return Study(

@@ -31,7 +31,7 @@ from lrdbench.core.identity import derive_seed, digest
 from lrdbench.core.results import bound_columns
 from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.estimators.fitting import Estimates, fit_batch
-from lrdbench.evaluation.registry import METRICS
+from lrdbench.evaluation.measurement import metric_of
 from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.store import parts
 from lrdbench.store.files import sha256
@@ -79,7 +79,7 @@ def fit_stages(estimators: Sequence[KeyedEstimator]) -> list[FitStage]:
 
 def rescale_stages(estimators: Sequence[KeyedEstimator], manifest: Manifest) -> list[FitStage]:
     """The second fit that preprocessing_sensitivity needs, in other units and with no interval."""
-    if not any(METRICS[request.name].needs_rescaled_fit for request in manifest.metrics):
+    if not any(metric_of(request).needs_rescaled_fit for request in manifest.metrics):
         return []
     factor = 1 + manifest.settings.preprocessing.sensitivity_eps
     return [

@@ -121,7 +121,8 @@ class Campaign:
         ]
         settings = self.manifest.settings.model_dump_json(exclude_unset=True)
         folders = [stage.folder for stage in self.result_stages]
-        decided = digest(settings, list(self.cells), files, folders, package_hash())
+        metrics = [code.provenance.key for code in self.manifest.metric_code.values()]
+        decided = digest(settings, metrics, list(self.cells), files, folders, package_hash())
         return f"{slug(self.manifest.name)}-{decided[:10]}"
 
     @property

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from lrdbench.core.estimands import Mode
+from lrdbench.core.estimands import Mode, Role
 from lrdbench.core.metric_traits import Topic
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import metric
@@ -20,7 +20,7 @@ class_metric = partial(
     unit="1",
     modes=(Mode.GROUND_TRUTH,),
     requires_truth=True,
-    scores_classifiers=True,
+    roles=(Role.SCORE,),
 )
 
 _SUM_OF_CLASS_MEANS = Rule(

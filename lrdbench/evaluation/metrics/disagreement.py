@@ -1,7 +1,7 @@
 """How far estimators differ from each other on one record.
 
 Estimates of H, d and beta are compared on the H scale. Estimators of memory, of a timescale and
-of a class are never compared with each other.
+of a class are never compared with each other, and p-values are not compared at all.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +15,7 @@ from pydantic import Field
 from lrdbench.core.estimands import Estimand, convert
 from lrdbench.core.metric_traits import Topic
 from lrdbench.evaluation.fits import Fits
-from lrdbench.evaluation.registry import metric
+from lrdbench.evaluation.registry import VALUES_AND_SCORES, metric
 from lrdbench.evaluation.terms import Grid, Terms
 
 Minimum = Annotated[int, Field(ge=2)]
@@ -23,7 +23,7 @@ Minimum = Annotated[int, Field(ge=2)]
 Groups = dict[str, Grid]
 Named = Iterator[tuple[str, Grid]]
 
-across = partial(metric, across_estimators=True, can_rank=False, scores_classifiers=True)
+across = partial(metric, across_estimators=True, can_rank=False, roles=VALUES_AND_SCORES)
 disagreement_metric = partial(across, topic=Topic.DISAGREEMENT, table="estimator_disagreement")
 variant_metric = partial(across, topic=Topic.SENSITIVITY, table="scale_window_sensitivity")
 
@@ -36,7 +36,7 @@ def _compare(
         estimand: {} for estimand in (*Estimand.named(), *fits.estimands)
     }
     for label, estimand, point in zip(labels, fits.estimands, fits.point.T, strict=True):
-        if label is not None:
+        if label is not None and estimand.role in VALUES_AND_SCORES:
             scale = estimand.common_scale
             members[scale].setdefault(label, []).append(convert(point, estimand, scale))
     columns: dict[str, Grid] = {}

@@ -7,7 +7,7 @@ import numpy as np
 
 from lrdbench.core.metric_traits import Topic
 from lrdbench.evaluation.fits import Fits
-from lrdbench.evaluation.registry import SYNTHETIC, metric
+from lrdbench.evaluation.registry import SYNTHETIC, VALUES_AND_SCORES, metric
 from lrdbench.evaluation.summaries import squared_deviations
 from lrdbench.evaluation.terms import Grid, Rule, Terms, distance
 
@@ -47,6 +47,7 @@ def coverage(fits: Fits, level: float) -> Terms:
     requires_truth=True,
     needs=("coverage",),
     derived_from="coverage",
+    global_interval_only=True,
 )
 def coverage_error(fits: Fits, level: float) -> Terms:
     """The distance of each stratum's coverage from the level, at the levels of `coverage`.
@@ -133,7 +134,7 @@ def relative_stderr_error(fits: Fits) -> Terms:
     unit="1",
     maximise=True,
     per_level=True,
-    scores_classifiers=True,
+    roles=VALUES_AND_SCORES,
 )
 def ci_availability(fits: Fits, level: float) -> Terms:
     """The share of fits that are valid and have finite bounds, in order, at the level."""

@@ -4,17 +4,17 @@ import numpy as np
 
 from lrdbench.core.estimands import Mode
 from lrdbench.evaluation.fits import Fits
-from lrdbench.evaluation.registry import metric
+from lrdbench.evaluation.registry import ALL_ROLES, metric
 from lrdbench.evaluation.terms import Terms, where_defined
 
 
-@metric("validity_rate", symbol="VR", unit="1", maximise=True, scores_classifiers=True)
+@metric("validity_rate", symbol="VR", unit="1", maximise=True, roles=ALL_ROLES)
 def validity_rate(fits: Fits) -> Terms:
     """The share of fits that gave a finite estimate."""
     return Terms(fits.valid)
 
 
-@metric("runtime", symbol="RT", words="runtime (s)", unit="s", scores_classifiers=True)
+@metric("runtime", symbol="RT", words="runtime (s)", unit="s", roles=ALL_ROLES)
 def runtime(fits: Fits) -> Terms:
     """CPU seconds of the point estimate for one series, without its interval or start-up.
 

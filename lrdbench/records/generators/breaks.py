@@ -11,7 +11,9 @@ from lrdbench.records.spec import memory_truths
 
 
 def _describe(params: Params) -> Process:
-    return Process(memory_truths(Estimand.D, 0.0) | {Estimand.CLASS: 0.0})
+    return Process(
+        memory_truths(Estimand.D, 0.0) | {Estimand.CLASS: 0.0}, shifts_mean=params.get("shift") != 0
+    )
 
 
 @generator("MarkovSwitching", cites="diebold2001", describe=_describe)

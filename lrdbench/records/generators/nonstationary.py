@@ -139,6 +139,7 @@ def _describe(params: Params) -> Process:
             "nonstationarity_source": _CASES[name].source,
         },
         annotations={"target_H": H},
+        shifts_mean=_CASES[name].build is _drift and params["drift_amplitude"] != 0,
     )
 
 

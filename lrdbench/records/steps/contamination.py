@@ -23,7 +23,13 @@ def _check_step(params: Params, n: int) -> None:
         raise ValueError(f"position {params['position']} is not inside a series of {n} points")
 
 
-@contamination("step_change", family="level", check_length=_check_step, always_shown=("position",))
+@contamination(
+    "step_change",
+    family="level",
+    shifts_mean_by=("shift",),
+    check_length=_check_step,
+    always_shown=("position",),
+)
 def step_change(draw: Draw, rngs: Streams, *, shift: float, position: Fraction = 0.5) -> Batch:
     """A step of `shift` standard deviations, after the first `floor(position n)` samples.
 
@@ -33,7 +39,7 @@ def step_change(draw: Draw, rngs: Streams, *, shift: float, position: Fraction =
     return _add(draw, shift * (np.arange(n) >= int(position * n)))
 
 
-@contamination("level_shift", family="level", check_length=_check_step)
+@contamination("level_shift", family="level", shifts_mean_by=("shift",), check_length=_check_step)
 def level_shift(draw: Draw, rngs: Streams, *, shift: float, position: Fraction = 0.5) -> Batch:
     """Another name for `step_change`. To move the whole series, use `constant_offset`."""
     return step_change(draw, rngs, shift=shift, position=position)
@@ -53,7 +59,13 @@ def _check_shifts(params: Params, n: int) -> None:
         raise ValueError(f"{n} points cannot hold {params['expected_shifts']:g} shifts")
 
 
-@contamination("random_level_shifts", cites="hou2014", family="level", check_length=_check_shifts)
+@contamination(
+    "random_level_shifts",
+    cites="hou2014",
+    family="level",
+    shifts_mean_by=("expected_shifts", "shift_sd"),
+    check_length=_check_shifts,
+)
 def random_level_shifts(
     draw: Draw,
     rngs: Streams,
@@ -89,7 +101,7 @@ def outliers(draw: Draw, rngs: Streams, *, rate: Probability, amplitude: float) 
     return _add(draw, amplitude * spikes)
 
 
-@contamination("polynomial_trend", family="trend")
+@contamination("polynomial_trend", family="trend", shifts_mean_by=("strength",))
 def polynomial_trend(
     draw: Draw, rngs: Streams, *, order: Annotated[int, Field(ge=1, le=32)], strength: float
 ) -> Batch:
@@ -101,14 +113,14 @@ def polynomial_trend(
     return _add(draw, strength * standardise(np.polyval([1.0] * order + [0.0], u).astype(float)))
 
 
-@contamination("power_trend", family="trend")
+@contamination("power_trend", family="trend", shifts_mean_by=("amplitude",))
 def power_trend(draw: Draw, rngs: Streams, *, amplitude: float, power: Positive = 1.0) -> Batch:
     """The trend `amplitude (t / n)^power` for t from 1 to n, in standard deviations."""
     n = draw.values.shape[1]
     return _add(draw, amplitude * (np.arange(1, n + 1) / n) ** power)
 
 
-@contamination("cycle", family="periodic")
+@contamination("cycle", family="periodic", shifts_mean_by=("amplitude",))
 def cycle(
     draw: Draw, rngs: Streams, *, period: Annotated[float, Field(ge=2)], amplitude: float
 ) -> Batch:

@@ -1,0 +1,61 @@
+"""`run_test`."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from lrdbench.core.arguments import one_of
+from lrdbench.core.errors import InputError
+from lrdbench.estimators.api import estimate
+from lrdbench.estimators.hypotheses.declaration import STATISTIC
+from lrdbench.estimators.registry import ESTIMATORS
+
+
+@dataclass(frozen=True)
+class HypothesisResult:
+    """A small ``pvalue`` speaks against ``null_hypothesis``."""
+
+    statistic: float
+    pvalue: float
+    null_hypothesis: str
+    # What the test chose or estimated, such as ``lags``, ``m`` or ``d``.
+    diagnostics: dict[str, Any] = field(default_factory=dict)
+    # As in `EstimateResult`: codes for what may be wrong with the series, and a sentence for each.
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def run_test(x: Any, name: str, **params: Any) -> HypothesisResult:
+    """Test one series for short memory, or for true long memory.
+
+    Parameters
+    ----------
+    x
+        The series: a list, an array or a pandas Series.
+    name
+        ``"Lo"``, ``"KPSS"``, ``"VS"`` or ``"LobatoRobinson"``, whose null hypothesis is short
+        memory; or ``"Qu"``, whose null is long memory without level shifts or trends.
+    **params
+        The test's parameters, as in a manifest, and ``kind`` as for `estimate`.
+
+    Returns
+    -------
+    HypothesisResult
+        ``statistic`` and ``pvalue``, with ``null_hypothesis``, ``diagnostics``, ``warnings`` and
+        ``notes``. A bad argument, or a series that cannot be tested, raises `InputError`.
+
+    Examples
+    --------
+    >>> x = simulate("fGn", n=4096, H=0.9, seed=1)
+    >>> run_test(x, "VS", lags=10).pvalue < 0.01
+    True
+    """
+    nulls = {method.name: method.null_hypothesis for method in ESTIMATORS if method.null_hypothesis}
+    fit = estimate(x, one_of("test", name, nulls), **params)
+    if fit.point is None:
+        reason = str(fit.failure_reason)
+        raise InputError(f"{name}: {reason.partition(': ')[2] or reason}")
+    diagnostics = dict(fit.diagnostics)
+    statistic = diagnostics.pop(STATISTIC)
+    return HypothesisResult(
+        statistic, fit.point, nulls[name].value, diagnostics, fit.warnings, fit.notes
+    )

@@ -1,0 +1,65 @@
+"""In which strata the null hypothesis of a test is true, and which null matches an alternative."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lrdbench.core.estimands import Estimand, Null
+from lrdbench.evaluation.fits import Fits
+from lrdbench.evaluation.strata import scenarios
+from lrdbench.evaluation.terms import Grid, Positions
+
+# A null hypothesis -> the estimand whose truth decides it, and whether it holds in each stratum.
+_NULLS: dict[str | None, tuple[Estimand, Callable[[Grid, Fits], Grid]]] = {
+    Null.SHORT_MEMORY: (Estimand.D, lambda d, _: d == 0),
+    Null.LONG_MEMORY: (Estimand.D, lambda d, fits: ~_shifts_mean(d, fits)),
+}
+
+
+def null_holds(fits: Fits) -> Grid:
+    """(stratum, estimator): 1 under its null, 0 under an alternative, NaN where that is unknown."""
+    nulls = [estimator.null_hypothesis for estimator in fits.manifest.estimators]
+    holds = np.full((len(fits.members), len(nulls)), np.nan)
+    for null in _NULLS.keys() & set(nulls):
+        estimand, decide = _NULLS[null]
+        truth = fits.truth_of(estimand)[[records[0] for records in fits.members]]
+        found = np.where(np.isnan(truth), np.nan, decide(truth, fits))
+        holds[:, [own == null for own in nulls]] = found[:, None]
+    return holds
+
+
+def _shifts_mean(d: Grid, fits: Fits) -> Grid:
+    """A user's process or step that the manifest says nothing of is judged by the truth.
+
+    With long memory it is taken for the real thing, and without for an imitation.
+    """
+    declared = [cell.spec.shifts_mean for cell in fits.manifest.cells]
+    unknown, shifts = np.equal(declared, np.array(None)), np.array(declared, bool)
+    stated = {
+        name: answer
+        for request in fits.manifest.metrics
+        if request.name == "rejection_rate"
+        for name, answer in request.params["shifts_mean"].items()
+    }
+
+    def named(answer: bool) -> Grid:
+        names = [name for name in stated if stated[name] is answer]
+        keys = ("process_family", "scenario", "contamination_operator", "preprocessing_operator")
+        return np.any([fits.has_key(key, *names) for key in keys], axis=0)
+
+    return named(True) | np.where(unknown, (d <= 0) & ~named(False), shifts)
+
+
+def matching_nulls(fits: Fits, holds: Grid) -> Positions:
+    """For each stratum, a null stratum that differs from it only in what the test is about.
+
+    That is the one with another truth, or else the one without its contamination; -1 for none.
+    ``holds`` is one estimator's column of `null_holds`.
+    """
+    scenario = scenarios(fits.evidence.strata)
+    nulls = np.flatnonzero(holds == 1)[::-1]
+    by_truth = np.full(scenario.max() + 1, -1)
+    by_truth[scenario[nulls]] = nulls
+    parent = fits.clean[[records[0] for records in fits.members]]
+    clean = np.where((parent >= 0) & (holds[fits.stratum[parent]] == 1), fits.stratum[parent], -1)
+    return np.where(holds == 0, np.where(clean >= 0, clean, by_truth[scenario]), -1)
