@@ -1,8 +1,5 @@
 """The tables of a run, joined into one with a row for each fit."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -12,32 +9,27 @@ _LEADING = ["record_id", "estimator_name", "point", "truth", "error", "ci_low", 
 _OF_RECORDS = ["stratum", "replicate", "source_name"]
 
 
-def fit_table(evidence: Evidence, grids: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
-    """``grids`` maps an estimator to its point of a ``grid``. No column ever replaces another."""
-    estimates, records = evidence.estimates, evidence.records
+def fit_table(evidence: Evidence) -> pd.DataFrame:
+    """No column replaces another of the same name: it gets its table's name as a prefix."""
+    table, records = evidence.estimates.reset_index(drop=True), evidence.records
     # Estimates are every record x estimator, in order, so no join on ids is needed.
-    width = len(estimates) // len(records)
-    record, estimator = np.divmod(np.arange(len(estimates)), width)
-    table = estimates.reset_index(drop=True)
+    width = len(table) // len(records)
     truth = _truths(records, evidence.truths, table["target_estimand"].iloc[:width]).ravel()
     table = table.assign(truth=truth, error=table["point"] - truth)
-    points = [dict(grids.get(name, {})) for name in table["estimator_name"].iloc[:width]]
-    joined = {
-        "record": (records.filter(_OF_RECORDS), record),
-        "stratum": (
-            evidence.strata.drop(columns="target_estimand", errors="ignore"),
-            records["stratum"].to_numpy()[record],
-        ),
-        "estimator": (pd.DataFrame(points, index=range(width)), estimator),
-    }
+    of_fits = records.filter(_OF_RECORDS).take(np.arange(len(table)) // width)
+    strata = evidence.strata.drop(columns="target_estimand", errors="ignore")
     columns = dict(table.filter(_LEADING).items()) | dict(table.items())
-    for prefix, (source, rows) in joined.items():
-        for key, values in source.take(rows).reset_index(drop=True).items():
+    for prefix, source in (("record", of_fits), ("stratum", strata.take(of_fits["stratum"]))):
+        for key, values in source.reset_index(drop=True).items():
             if key not in columns:
                 columns[key] = values
-            elif not columns[key].equals(values):  # the estimates have the labels already
+            elif not _same(columns[key], values):  # the estimates repeat a series' labels
                 columns[f"{prefix}_{key}"] = values
     return pd.DataFrame(columns)
+
+
+def _same(left: pd.Series, right: pd.Series) -> bool:
+    return all(pd.isna(right) | (left.astype(object) == right.astype(object)))
 
 
 def _truths(records: pd.DataFrame, truths: pd.DataFrame, estimands: pd.Series) -> np.ndarray:

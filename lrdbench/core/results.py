@@ -89,8 +89,6 @@ class Run(Evidence):
         A row a record when the manifest has ``diagnose: true``, else None.
     training
         The content of ``ml_models/training_summary.json``; empty if nothing was trained.
-    grids
-        Each estimator that comes from a ``grid`` -> its values of the grid's parameters.
     """
 
     run_id: str
@@ -100,16 +98,14 @@ class Run(Evidence):
     diagnosis: pd.DataFrame | None = None
     training: dict[str, Any] = field(default_factory=dict)
     environment: dict[str, Any] = field(default_factory=dict)
-    grids: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @cached_property
     def fits(self) -> pd.DataFrame:
         """One tidy table, with a row for each record and estimator.
 
-        It has the columns of ``estimates``; ``truth`` and ``error``, on the estimator's own scale;
-        the record's ``stratum``, ``replicate`` and ``source_name``; the design and the labels,
-        from ``strata``; and a column for each parameter of an estimator's ``grid``. A name that
-        is already taken gets the prefix ``stratum_`` or ``estimator_``.
+        It has the columns of ``estimates``, which include the parameters of an estimator's
+        ``grid``; ``truth`` and ``error``, on the estimator's own scale; the record's ``stratum``,
+        ``replicate`` and ``source_name``; and the design and the labels, from ``strata``.
 
         Examples
         --------
@@ -117,7 +113,7 @@ class Run(Evidence):
         """
         from lrdbench.core.fit_table import fit_table
 
-        return fit_table(self, self.grids)
+        return fit_table(self)
 
     def __repr__(self) -> str:
         return f"Run({self.run_id!r}, {len(self.records)} records, {len(self.estimates)} fits)"

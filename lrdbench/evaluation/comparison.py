@@ -1,5 +1,6 @@
 """Two runs, paired by record: how each metric changed from the first to the second."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -117,7 +118,7 @@ def _subset(run: Run, outline: Outline, rows: Positions, scales: dict[str, Estim
         if estimator.estimand is not scale:
             own = estimates.index[at :: len(scales)]
             for key, values in estimates.loc[own].items():
-                if str(key).startswith(("point", "ci_low", "ci_high")):
+                if re.fullmatch(r"point(_corrected|_rescaled)?|ci_(low|high).*", str(key)):
                     estimates.loc[own, key] = convert(values, estimator.estimand, scale)
                 elif key in ("stderr", "bootstrap_point_std"):
                     estimates.loc[own, key] = convert_spread(values, estimator.estimand, scale)

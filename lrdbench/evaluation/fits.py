@@ -85,7 +85,7 @@ class Fits:
         """As `Run.fits`."""
         from lrdbench.core.fit_table import fit_table
 
-        return fit_table(self.evidence, {each.name: each.grid for each in self.manifest.estimators})
+        return fit_table(self.evidence)
 
     @cached_property
     def has_truth(self) -> Grid:

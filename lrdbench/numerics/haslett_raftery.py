@@ -13,9 +13,11 @@ from lrdbench.numerics.compiled import compiled
 
 # Further back than this, the past enters a prediction only through its mean.
 _LAGS = 100
-_D_GRID = np.linspace(1e-5, 0.499, 21)
+_D_GRID = np.linspace(1e-5, 0.499, 11)
 _MAX_STEPS = 50
-_LAST_STEP = 1e-5
+_LAST_STEP = 1e-4
+# In deviance. Where φ and θ nearly cancel, the search would creep along a ridge.
+_LAST_GAIN = 1e-3
 
 
 @compiled
@@ -88,8 +90,11 @@ def _fit_arma(y: Vector, p: int, q: int, coefficients: Vector) -> float:
         ar, ma = coefficients[0] + step_ar, coefficients[1] + step_ma
         trial = _gauss_newton(y, p, q, ar, ma)
         if abs(ma) < 1 and trial[0] < squares:
+            gain = y.size * (1 - trial[0] / squares)
             coefficients[0], coefficients[1] = ar, ma
             squares, step_ar, step_ma = trial
+            if gain < _LAST_GAIN:
+                break
         else:
             step_ar, step_ma = step_ar / 4, step_ma / 4
     return squares / (y.size - 1)

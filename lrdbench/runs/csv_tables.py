@@ -10,12 +10,15 @@ import pandas as pd
 from lrdbench.core.estimands import Mode
 from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.core.results import GLOBAL, Run
+from lrdbench.evaluation.contrasts import contrasts, has_conditions
 from lrdbench.evaluation.leaderboards import board_names
 from lrdbench.evaluation.metrics.intervals import MISSING_CI
 from lrdbench.evaluation.strata import with_strata
 from lrdbench.evaluation.terms import Grid
 from lrdbench.manifest.model import Enrolled, Manifest
+from lrdbench.runs import layout
 from lrdbench.runs.csv_metrics import MetricRows
+from lrdbench.runs.csv_rejections import size_and_power
 from lrdbench.runs.csv_text import csv_bytes
 
 __all__ = ["csv_bytes", "csv_tables"]
@@ -36,6 +39,10 @@ def csv_tables(run: Run, manifest: Manifest) -> Iterator[tuple[str, pd.DataFrame
     yield from _leaderboards(run.leaderboards, manifest)
     yield "tables/failures.csv", _failures(per_series, writer)
     yield "tables/failure_map.csv", _failure_map(aggregate, writer)
+    if any(request.name == "rejection_rate" for request in manifest.metrics):
+        yield "tables/size_and_power.csv", size_and_power(aggregate, run.strata, manifest)
+    if has_conditions(run):
+        yield layout.CONTRASTS, contrasts(run)
     if len(run.estimates) > CSV_FIT_LIMIT:
         per_series = per_series.iloc[:0]
     if manifest.mode is Mode.STRESS_TEST:

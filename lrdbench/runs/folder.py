@@ -55,8 +55,6 @@ def read_run(folder: Path, run_id: str) -> Run:
     evidence = read_evidence(folder)
     scopes = (layout.PER_SERIES, layout.AGGREGATE, layout.UNCERTAINTY)
     diagnosis, training = folder / layout.DIAGNOSIS, folder / layout.TRAINING
-    outline = folder / layout.OUTLINE
-    estimators = _read_json(outline)["estimators"] if outline.exists() else []
     return Run(
         **vars(evidence),
         run_id=run_id,
@@ -68,7 +66,6 @@ def read_run(folder: Path, run_id: str) -> Run:
         diagnosis=read_table(diagnosis) if diagnosis.exists() else None,
         training=_read_json(training) if training.exists() else {},
         environment=_read_json(folder / layout.ENVIRONMENT),
-        grids={each["name"]: each["grid"] for each in estimators if each.get("grid")},
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lrdbench.core.estimands import Estimand
+from lrdbench.core.estimands import Estimand, Null
 from lrdbench.core.results import GLOBAL, Evidence, MetricBundle, Run, bound_columns
 from lrdbench.evaluation.aggregation import evaluate
 from lrdbench.evaluation.leaderboards import rank
@@ -97,7 +97,7 @@ class Study:
 def study(cells, points, metrics, *, estimands=None, families=None, columns=None, **settings):
     """``points`` maps each estimator to its estimates, by cell and then replicate; NaN fails.
 
-    ``columns`` gives further columns of the estimates in the same form.
+    A `Null` in ``estimands`` makes a test. ``columns`` gives further columns of the estimates in the same form.
     """
     contaminated = any(cell.contamination for cell in cells)
     settings = {"mode": "stress_test" if contaminated else "ground_truth", **settings}
@@ -146,12 +146,14 @@ def intervals(level=0.95, **bounds):
 
 def _enrol(name, estimands, families):
     base, _, variant = name.partition("::")
+    null = estimands[name] if isinstance(estimands.get(name), Null) else None
     return Enrolled(
         name=name,
         base_name=base,
         variant=variant or None,
         family=families.get(name, "temporal"),
-        estimand=Estimand.parse(estimands.get(name, "H")),
+        estimand=Estimand.P_VALUE if null else Estimand.parse(estimands.get(name, "H")),
+        null_hypothesis=null,
         params={},
         ci_levels=(),
         entry=EstimatorEntry(name=base),
@@ -160,10 +162,10 @@ def _enrol(name, estimands, families):
 
 def _request(entry):
     params = {"name": entry} if isinstance(entry, str) else dict(entry)
-    metric, levels = METRICS[params.pop("name")], params.pop("levels", (0.95,))
-    return MetricRequest(
-        metric.name, tuple(levels) if metric.per_level else (), metric.resolve(params)
-    )
+    metric = METRICS[params.pop("name")]
+    levels = params.pop(metric.level_key, [0.05 if metric.level_key == "alpha" else 0.95])
+    params = {key: value for key, value in metric.resolve(params).items() if key != "alpha"}
+    return MetricRequest(metric.name, tuple(levels) if metric.per_level else (), params)
 
 
 def _keys(cell):

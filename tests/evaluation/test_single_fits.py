@@ -133,7 +133,7 @@ def test_efficiency_is_the_same_on_every_scale_and_only_where_the_bound_holds():
     h = np.tile([0.8, 0.4], 5)
     points = {"A": h, "beta": 2 * h - 1}
     case = study(cells, points, ["efficiency"], estimands={"beta": "beta"})
-    assert set(case.per_series.stratum) == {0, 2}
+    assert set(case.per_series.stratum) == {0, 2, 4}
     for name in points:
         for stratum, model in ((0, "fgn"), (2, "arfima")):
             expected = cramer_rao_variance(model, 0.7, 64) / 0.05

@@ -77,10 +77,7 @@ def _user_code(manifest: Manifest) -> Iterator[tuple[str, UserCode]]:
         if isinstance(cell.source, Simulated) and cell.source.function:
             yield cell.source.family, cell.source.function
         yield from ((s.name, s.code) for s in (*cell.source.chain, *cell.steps) if s.code)
-    for entry in manifest.settings.metrics:
-        if function := getattr(entry, "function", None):
-            depends = getattr(entry, "depends", ())
-            yield entry.name, UserFunction.find(function, manifest.base_dir, depends)
+    yield from manifest.metric_code.items()
 
 
 def _export_inputs(manifest: Manifest, codes: list[UserCode], folder: Path) -> None:

@@ -109,7 +109,8 @@ def qu(
     - `prewhiten`: first fit ARFIMA(p,d,q) with p and q at most 1, choose by AIC, and filter out
       its ARMA part, unless a coefficient is 0.99 or more in size.
 
-    Without prewhitening, strong short-range dependence also causes rejections.
+    Without prewhitening, strong short-range dependence also causes rejections. With it, power is
+    lower, and antipersistence causes rejections, since that fit keeps d at 0 or above.
     """
     m = bandwidth(x.shape[1], m, m_power, default=lambda n: round(n**0.7), least=_LEAST_M)
     power = periodogram(_prewhitened(x) if prewhiten else x, m)

@@ -15,6 +15,7 @@ from lrdbench.report.html.sections import audit, metrics
 from lrdbench.report.html.sections.companion import suited
 from lrdbench.report.html.sections.paper import paper
 from lrdbench.report.html.sections.precision import precision
+from lrdbench.report.html.sections.rejections import rejections
 from lrdbench.report.html.sections.series import series
 from lrdbench.report.html.sections.summary import summary, synopsis
 from lrdbench.report.html.sections.white_noise import white_noise
@@ -28,10 +29,16 @@ _MAIN_FIGURES = {
         "learned_vs_classical",
         "correction_effect",
         "error_by_estimator",
+        "power_curve",
         "roc_curve",
         "false_positive_lrd",
     ),
-    Mode.STRESS_TEST: ("learned_vs_classical", "degradation_curve", "error_by_estimator"),
+    Mode.STRESS_TEST: (
+        "learned_vs_classical",
+        "degradation_curve",
+        "error_by_estimator",
+        "power_curve",
+    ),
     Mode.OBSERVATIONAL: ("estimates_overview",),
 }
 
@@ -56,6 +63,7 @@ def page(
         white_noise(study),
         series(study, values),
         metrics.accuracy(study),
+        rejections(study),
         metrics.stress(study),
         metrics.corrections(study),
         metrics.learned(study),

@@ -9,7 +9,7 @@ from lrdbench.core.estimands import Estimand
 from lrdbench.report.html.metric_tables import METRICS_CSV
 from lrdbench.report.latex.layout import LatexRow, LatexTable, typeset
 from lrdbench.report.latex.values import MAX_ROWS, value_texts
-from lrdbench.report.views import wording
+from lrdbench.report.views import rejections, wording
 from lrdbench.report.views.counts import over_strata
 from lrdbench.report.views.failures import failures
 from lrdbench.report.views.strata import plain
@@ -52,6 +52,8 @@ def latex_files(study: Study, others: Sequence[str] = ()) -> dict[str, str]:
         ),
         "failure_summary": typeset([_failures(study)], "No fit failed."),
     }
+    if tests := list(_size_and_power(study)):
+        fragments["size_and_power"] = typeset(tests, "")
     inputs = "".join(f"\\input{{{name}}}\n\\clearpage\n" for name in (*others, *fragments))
     files = fragments | {"all_tables": _DOCUMENT % inputs}
     return {f"latex/{name}.tex": text for name, text in files.items()}
@@ -94,7 +96,8 @@ def _overall(study: Study, what: str, metrics: Sequence[str]) -> LatexTable:
 
 def _metrics(study: Study) -> Iterator[LatexTable]:
     """All metrics overall; then estimators by H and n, for each metric of accuracy or coverage."""
-    across = study.among(*DISAGREEMENT, *SENSITIVITY)
+    # The overall rejection rate mixes size with power.
+    across = study.among(*DISAGREEMENT, *SENSITIVITY, *["rejection_rate"] * study.simulated)
     yield _overall(study, "Metrics", [metric for metric in study.metrics if metric not in across])
     if len(study.design.cells) > 1:
         for metric in study.among(*wording.ACCURACY, "coverage", *wording.DRIFTS[:2]):
@@ -105,14 +108,21 @@ def _metrics(study: Study) -> Iterator[LatexTable]:
                     yield from _by_stratum(study, title, part)
 
 
-def _by_stratum(study: Study, title: str, rows: pd.DataFrame) -> Iterator[LatexTable]:
+def _size_and_power(study: Study) -> Iterator[LatexTable]:
+    for title, rows in rejections.tables(study):
+        yield from _by_stratum(study, title, rows, metric_title(rows["metric"].iloc[0]))
+
+
+def _by_stratum(
+    study: Study, title: str, rows: pd.DataFrame, heading: str = ""
+) -> Iterator[LatexTable]:
     """A table with a column for each H, one with a column for each d, and one for the rest."""
     strata = sorted(rows["stratum"].unique())
     rows = rows[rows["stratum"].isin(strata[:_MAX_STRATA])].sort_values("stratum", kind="stable")
     keys = study.truth_keys(Estimand.H)
     design = study.design.table.reindex(columns=keys).loc[rows["stratum"]]
     rows = rows.assign(group=rows["stratum"].map(study.design.labels(without=keys)))
-    parts = [rows[design.isna().all(axis=1).to_numpy()].assign(column=title)]
+    parts = [rows[design.isna().all(axis=1).to_numpy()].assign(column=heading or title)]
     for key, values in design.items():
         headings = [f"{key} = {plain(value)}" for value in values.dropna()]
         parts.insert(-1, rows[values.notna().to_numpy()].assign(column=headings))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
+from lrdbench.evaluation.aggregation import failed_metrics
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.report.figures.charts import incomplete
 from lrdbench.report.html.blocks import Paragraph
@@ -17,12 +18,15 @@ from lrdbench.report.views.ranking import (
     leaders,
     like_for_like,
 )
+from lrdbench.report.views.rejections import tests_by_null
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.training_range import INSIDE
 from lrdbench.report.views.wording import (
     CLASSIFICATION,
     DRIFTS,
     ERRORS,
+    TESTS,
+    base_metric,
     count,
     fixed,
     is_scaled,
@@ -99,6 +103,11 @@ def board_standing(study: Study, name: str, board: pd.DataFrame) -> Paragraph:
             f"It ranks estimators of {listing(scales)} together, whose errors are not comparable."
         )
         return Paragraph(text, f"{subject} mixes estimands.", caution=True)
+    if len(nulls := tests_by_null(study)) > 1 and set(map(base_metric, labels)) & set(TESTS):
+        text = f"It ranks tests of {listing(nulls)} together, whose alternatives differ."
+        return Paragraph(text, f"{subject} mixes null hypotheses.", caution=True)
+    if board.filter(like="loss__").isna().all(axis=None):
+        return Paragraph("The design has no null stratum.", f"{subject} ranks nothing.", True)
     on = f"On {listing(map(metric_words, labels))}"
     if not study.simulated:
         text = f"{on}, {listing(close)} came first. Without a truth, that says nothing of accuracy."
@@ -244,6 +253,8 @@ def trouble(study: Study) -> Iterator[Paragraph]:
             lead,
             caution=True,
         )
+    for name, sentence in failed_metrics(study.run.metrics.aggregate):
+        yield Paragraph(f"{sentence}.", f"The metric {name}", caution=True)
     if not study.simulated and (warned := [w for w in map(pieces, records["warnings"]) if w]):
         if len(records) == 1:
             yield Paragraph(" ".join(map(plain_warning, warned[0])), "About the data:", True)

@@ -9,6 +9,7 @@ import pandas as pd
 from lrdbench.core.metric_traits import Topic
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.leaderboards import rank, rank_by
+from lrdbench.evaluation.registry import METRICS
 from lrdbench.manifest.outline import Outline
 from lrdbench.manifest.settings import Leaderboard
 from lrdbench.report.html.blocks import HtmlCell, HtmlTable, measured, quantity, whole
@@ -20,6 +21,7 @@ from lrdbench.report.views.wording import (
     FALSE_CALLS,
     INCOMPLETE,
     INCOMPLETE_NOTE,
+    base_metric,
     metric_title,
     number,
     on_topic,
@@ -150,8 +152,9 @@ def board_table(
                 notes.append(INCOMPLETE_NOTE)
         loss = board.get(f"loss__{label}", values)
         if not np.allclose(loss.abs(), values.abs(), equal_nan=True):
-            columns[f"{title}, off by"] = [quantity(number(value), value) for value in loss]
-            notes.append("“Off by”, the distance from the ideal, is what is ranked.")
+            metric = METRICS[base_metric(label)]
+            columns[f"{title}, {metric.loss_words}"] = [quantity(number(x), x) for x in loss]
+            notes.append(metric.loss_note)
     if len(labels) > 1:
         columns["Score"] = [quantity(f"{score:.2f}", score) for score in board["score"]]
     return HtmlTable(

@@ -52,7 +52,7 @@ def _band(part: Curves, names: list[str], position: Mapping[str, int]) -> Band:
     needed = max(len(ticks) * (width_of(ticks) + 0.04) for ticks in x_names.values())
     grid = PanelGrid(list(panels), max(1, min(3, int((WIDTH - 0.7) / (needed + 0.25)))))
     extra = LINE * lines_in(name for ticks in x_names.values() for name in ticks)
-    tall = 3.2 if part.square else 2.4 if len(panels) == 1 else 1.8 if grid.rows == 1 else 1.4
+    tall = (3.2 if part.square else 2.4) if len(panels) == 1 else 1.8 if grid.rows == 1 else 1.4
     height = grid.height(tall + extra)
 
     def paint(area: SubFigure) -> None:

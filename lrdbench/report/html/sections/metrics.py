@@ -184,7 +184,7 @@ def calibration(study: Study) -> Section:
 def other_metrics(study: Study) -> Section:
     """Whatever no other section shows, so that a new metric appears without an edit here."""
     topics = (ACCURACY, STRESS, CORRECTION, CLASSIFICATION, FALSE_CALLS, DISAGREEMENT, SENSITIVITY)
-    shown = set(CALIBRATION).union(*topics)
+    shown = set(CALIBRATION).union(wording.TESTS, *topics)
     rest = dict.fromkeys(
         name for name in map(wording.base_metric, study.metrics) if name not in shown
     )

@@ -21,6 +21,7 @@ from lrdbench.report.views.ranking import (
     boards,
     contests,
 )
+from lrdbench.report.views.rejections import size_and_power
 from lrdbench.report.views.sensitivity import sensitivity
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.verdicts import verdicts
@@ -54,6 +55,7 @@ def summary(study: Study, main: Picture | None, omitted: dict[str, str]) -> Sect
     blocks += [findings.first_place(study, contest) for contest in ranked]
     blocks += [findings.board_standing(study, name, board) for name, board in declared.items()]
     for finding in (
+        size_and_power,
         findings.stress,
         findings.corrections,
         findings.transfer,
