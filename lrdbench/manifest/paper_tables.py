@@ -1,6 +1,7 @@
 """Check ``report.tables`` against the study, before anything is run."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from lrdbench.core.errors import unknown
@@ -54,6 +55,16 @@ def check_tables(
     tables = list(entries(document, ("report", "tables"), PaperTable))
     if not (tables and cells and estimators and metrics):
         return
+    automatic = [metric for metric in registry if metric.automatic]
+    metrics = [
+        *metrics,
+        *(
+            replace(r, name=m.name, params={})
+            for r in metrics
+            for m in automatic
+            if m.derived_from == r.name
+        ),
+    ]
     of_strata = _stratum_values(cells)
     grids = grid_columns((each.grid for each in estimators), of_strata)
     values: dict[str, list[Any] | None] = {

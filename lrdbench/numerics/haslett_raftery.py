@@ -13,9 +13,10 @@ from lrdbench.numerics.compiled import compiled
 
 # Further back than this, the past enters a prediction only through its mean.
 _LAGS = 100
-_D_GRID = np.linspace(1e-5, 0.499, 11)
+_D_GRID = np.array([1e-5, 0.1, 0.2, 0.3, 0.4, 0.47, 0.499])
+_MAX_PARABOLAS = 6
 _MAX_STEPS = 50
-_LAST_STEP = 1e-4
+_LAST_STEP = 2e-4
 # In deviance. Where φ and θ nearly cancel, the search would creep along a ridge.
 _LAST_GAIN = 1e-3
 
@@ -26,22 +27,48 @@ def arma_part_by_aic(x: Batch) -> Batch:
     chosen = np.zeros((len(x), 2))
     for row in range(len(x)):
         # A model's number is p + 2 q.
-        aic, found = np.empty((4, _D_GRID.size)), np.zeros((4, _D_GRID.size, 2))
+        deviances, found = np.empty((4, _D_GRID.size)), np.zeros((4, _D_GRID.size, 2))
         for at in range(_D_GRID.size):
             y, log_determinant = _innovations(x[row], _D_GRID[at])
             for model in range(4):
-                p, q = model % 2, model // 2
                 found[model, at] = found[model, max(at - 1, 0)]
-                variance = _fit_arma(y, p, q, found[model, at])
-                aic[model, at] = y.size * np.log(variance) + log_determinant + 2 * (p + q)
-        model, at = divmod(np.argmin(aic), _D_GRID.size)
-        chosen[row] = found[model, at]
-        if 0 < at < _D_GRID.size - 1:
-            below, middle, above = aic[model, at - 1 : at + 2]
-            shift = (below - above) / (2 * (below - 2 * middle + above))
-            y, _ = _innovations(x[row], _D_GRID[at] + shift * (_D_GRID[1] - _D_GRID[0]))
-            _fit_arma(y, model % 2, model // 2, chosen[row])
+                variance = _fit_arma(y, model % 2, model // 2, found[model, at])
+                deviances[model, at] = y.size * np.log(variance) + log_determinant
+        least = np.inf
+        for model in range(4):
+            p, q, coefficients = model % 2, model // 2, found[model, np.argmin(deviances[model])]
+            aic = _refine(x[row], p, q, deviances[model], coefficients) + 2 * (p + q)
+            if aic < least:
+                least, chosen[row] = aic, coefficients
     return chosen
+
+
+@compiled
+def _refine(x: Vector, p: int, q: int, on_grid: Vector, coefficients: Vector) -> float:
+    """The least deviance over d, by parabolas through the best point and its neighbours.
+
+    ``coefficients`` are those at the best point of the grid, and become those at the optimum.
+    """
+    d, deviance = list(_D_GRID), list(on_grid)
+    best = int(np.argmin(on_grid))
+    for _ in range(_MAX_PARABOLAS):
+        at = min(max(best, 1), len(d) - 2)
+        left = (deviance[at] - deviance[at - 1]) / (d[at] - d[at - 1])
+        right = (deviance[at + 1] - deviance[at]) / (d[at + 1] - d[at])
+        vertex = (d[at - 1] + d[at] - left * (d[at + 1] - d[at - 1]) / (right - left)) / 2
+        if not (right > left and d[0] < vertex < d[-1] and abs(vertex - d[best]) > _LAST_STEP):
+            break
+        y, log_determinant = _innovations(x, vertex)
+        trial = coefficients.copy()
+        value = y.size * np.log(_fit_arma(y, p, q, trial)) + log_determinant
+        place = at + (vertex > d[at])
+        if value < deviance[best]:
+            best, coefficients[:] = place, trial
+        elif place <= best:
+            best += 1
+        d.insert(place, vertex)
+        deviance.insert(place, value)
+    return deviance[best]
 
 
 @compiled

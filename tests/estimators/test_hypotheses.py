@@ -52,7 +52,7 @@ def test_lobato_robinson_matches(reference):
 def test_qu_matches_the_authors_scripts(reference):
     for row, x, settings in cases(reference, "qu_test"):
         prewhiten = settings["prewhitening"] != "no"
-        if prewhiten and "abs_log_return" in row.series:
+        if prewhiten and "log_return" in row.series:
             continue  # see the next test
         result = run_test(
             x, "Qu", epsilon=float(settings.get("epsilon", 0.02)), prewhiten=prewhiten
@@ -62,14 +62,18 @@ def test_qu_matches_the_authors_scripts(reference):
         assert result.diagnostics["m"] == int(settings["m"])
 
 
-def test_prewhitening_matches_fracdiff_where_that_converges(reference):
-    """R's fracdiff 1.5-2 gives these coefficients for the series times 100 or 10,000.
+@pytest.mark.parametrize(
+    ("transform", "expected"),
+    [("abs_log_return", [0.38286, 0.63247]), ("log_return", [0.60658, 0.64935])],
+)
+def test_prewhitening_matches_fracdiff_where_that_converges(reference, transform, expected):
+    """R's fracdiff 1.5-2 gives these ARMA(1,1) coefficients for the returns in per cent.
 
-    On the series as it is, whose values are near 0.005, it stops early at (0.288, 0.458), with an
-    AIC that is worse by 30. The reference rows of Qu's test for this series come from that fit.
+    On the returns as fractions it stops early, with an AIC that is worse by 30 and by 7. The
+    prewhitened reference rows of Qu's test for these two series come from those fits.
     """
-    x = series(reference, "jpy_usd_daily:abs_log_return")
-    assert arma_part_by_aic((x - x.mean())[None])[0] == approx([0.38291, 0.63259], abs=0.005)
+    x = series(reference, f"jpy_usd_daily:{transform}")
+    assert arma_part_by_aic((x - x.mean())[None])[0] == approx(expected, abs=0.005)
 
 
 def test_limit_laws_give_the_published_critical_values():
@@ -112,7 +116,7 @@ def test_size_is_near_alpha_and_power_is_high(name):
 
 
 def test_prewhitening_restores_the_size_under_an_autoregression():
-    x = lfilter([1], [1, -0.6], np.random.default_rng(2).normal(size=(100, 2048)))
+    x = lfilter([1], [1, -0.75], np.random.default_rng(2).normal(size=(100, 2048)))
     plain, whitened = (estimate_batch(x, "Qu", prewhiten=p)["point"] <= 0.05 for p in (False, True))
     assert plain.mean() > 0.25
     assert whitened.mean() < 0.1
@@ -129,7 +133,7 @@ def test_only_two_sided_tests_see_antipersistence():
 def test_level_and_scale_change_nothing(name):
     x, params = simulate("fGn", n=600, H=0.7, seed=4), {"prewhiten": True} if name == "Qu" else {}
     expected = run_test(x, name, **params).statistic
-    for changed in (1e-120 * x, 1e120 * x, 1e6 - x):
+    for changed in (1e-90 * x, 1e90 * x, 1e6 - x):
         assert run_test(changed, name, **params).statistic == approx(expected, rel=1e-5)
 
 

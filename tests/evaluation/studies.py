@@ -97,7 +97,8 @@ class Study:
 def study(cells, points, metrics, *, estimands=None, families=None, columns=None, **settings):
     """``points`` maps each estimator to its estimates, by cell and then replicate; NaN fails.
 
-    A `Null` in ``estimands`` makes a test. ``columns`` gives further columns of the estimates in the same form.
+    A `Null` in ``estimands`` makes a test.
+    ``columns`` gives further columns of the estimates in the same form.
     """
     contaminated = any(cell.contamination for cell in cells)
     settings = {"mode": "stress_test" if contaminated else "ground_truth", **settings}

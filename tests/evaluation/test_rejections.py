@@ -74,9 +74,10 @@ def test_size_adjusted_power_and_its_error_match_theory():
 
 
 def test_a_contaminated_alternative_is_matched_with_its_clean_series():
-    p = [*np.arange(1, 100) / 1000, *np.linspace(0.0001, 0.0099, 99)]
+    """The fifth smallest of 99 clean p-values is 0.005, and 50 of the others are below it."""
+    p = [*np.arange(1, 100) / 1000, *np.linspace(0.00005, 0.00985, 99)]
     case = of_tests(stressed(0.7, 99, (TREND,)), {"A": p}, nulls={"A": LONG})
-    assert case.row("size_adjusted_power", stratum=1).value == approx(49.5 / 99)
+    assert case.row("size_adjusted_power", stratum=1).value == approx(50 / 99)
 
 
 @pytest.mark.parametrize("metric", ["rejection_rate", "size_adjusted_power", "empirical_size"])

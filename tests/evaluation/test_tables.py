@@ -26,6 +26,7 @@ from lrdbench.runs.csv_tables import csv_bytes, csv_tables
 M = "estimator_name,metric_name,value"
 LONG = f"scope,record_id,{M},stratum_json,metadata_json"
 LEADING = {
+    "tables/size_and_power.csv": "estimator_name,null_hypothesis,alpha,measures,rejection_rate",
     "raw/metrics.csv": LONG,
     "raw/leaderboards.csv": "estimator_name,rank,score,components_json",
     "tables/run_summary.csv": "run_id,manifest_id,benchmark_name,mode",
@@ -113,7 +114,10 @@ def test_strata_columns_keep_their_types_and_are_empty_on_global_rows():
 
 
 def test_files_start_with_the_contracts_columns_even_when_empty(full, empty):
-    for case, absent in ((full, set()), (empty, {"raw/leaderboards.csv"})):
+    for case, absent in (
+        (full, set()),
+        (empty, {"raw/leaderboards.csv", "tables/size_and_power.csv"}),
+    ):
         contents = files(case)
         assert contents.keys() == LEADING.keys() - absent
         for path, content in contents.items():
