@@ -13,6 +13,7 @@ from lrdbench.evaluation.terms import Grid, Positions
 _NULLS: dict[str | None, tuple[Estimand, Callable[[Grid, Fits], Grid]]] = {
     Null.SHORT_MEMORY: (Estimand.D, lambda d, _: d == 0),
     Null.LONG_MEMORY: (Estimand.D, lambda d, fits: ~_shifts_mean(d, fits)),
+    Null.MONOFRACTAL: (Estimand.C2, lambda c2, _: c2 == 0),
 }
 
 

@@ -15,7 +15,18 @@ _LONGEST_REASON = 200
 def print_closing_lines(folder: Path) -> None:
     if rows := read_precision(folder):
         console.note("note" if is_met(rows) else "warning", [precision_sentence(rows)])
-    console.note("warning", failure_lines(folder))
+    console.note("warning", [*failure_lines(folder), *_metric_failure_lines(folder)])
+
+
+def _metric_failure_lines(folder: Path) -> list[str]:
+    """Only a run with users' metrics has the column, so the others do not load pandas for it."""
+    if "failure_reason" not in pq.read_schema(folder / layout.AGGREGATE).names:
+        return []
+    from lrdbench.evaluation.aggregation import failed_metrics
+    from lrdbench.runs.folder import read_table
+
+    failed = failed_metrics(read_table(folder / layout.AGGREGATE))
+    return [f"the metric {name} {sentence}" for name, sentence in failed]
 
 
 def failure_lines(folder: Path) -> list[str]:
