@@ -207,6 +207,8 @@ def packed_dates(x: Vector, named: bool) -> Vector | None:
     digits = len(f"{present.max():.0f}")
     if digits not in (6, 8, 10, 12, 14) or not patterns.is_whole(present):
         return None
+    if digits == 6 and named and (present % 100 > 12).any():
+        return packed_dates(x + 19e6, named)  # 800131
     parts = {"year": x // 10.0 ** (digits - 4)}
     finer = ("month", "day", "hour", "minute", "second")
     for part, rest in zip(finer, range(digits - 6, -1, -2), strict=False):

@@ -32,6 +32,10 @@ _NUMBERED = {
     "day": ("|d|day_?|value_?", [range(1, 32)]),
     "hour": ("|h|he|hr_?|hour_?", [range(24), range(1, 25)]),
 }
+_MONTHS = "january february march april may june july august september october november december"
+_ENGLISH = {name[:n]: at for at, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
+_SUMMARY = re.compile(r"ann|year|mean|av[eg]|tot|sum|win|spr|aut|fall|^[jfmasond-]{3,5}$|^h[12]$")
+_LEAST_MONTHS = 9
 _LEAST_TIMES_ACROSS = 12
 
 
@@ -61,14 +65,25 @@ def unfold(table: Table, spec: SeriesFile) -> Table:
             "and each was taken as a series of its own; set value_columns: auto to join them"
         )
         return replace(table, warnings=(*table.warnings, warning))
-    joined = _joined(table, grid, spec)
-    if grid.columns[0].named:
-        return joined
-    warning = (
-        f"table_joined: {span} have no names, and were joined as one series with a column for each "
-        f"{grid.part}; set value_columns: all if each is a series"
-    )
-    return replace(joined, warnings=(*joined.warnings, warning))
+    warnings = []
+    used = {*grid.columns, *grid.down.columns.values()}
+    others = [c.name for c in table.columns if c not in used and _is_another_series(c)]
+    if not grid.columns[0].named:
+        warnings.append(
+            f"table_joined: {span} have no names, and were joined as one series with a column for "
+            f"each {grid.part}; set value_columns: all if each is a series"
+        )
+    elif others:
+        warnings.append(
+            f"table_joined: {span} were joined as one series, and {', '.join(others)[:200]} left "
+            "out; name those in value_columns to read them"
+        )
+    return replace(_joined(table, grid, spec), warnings=(*table.warnings, *warnings))
+
+
+def _is_another_series(column: Column) -> bool:
+    varies = len(set(column.glance)) > 1 and not column.begins_whole
+    return column.named and varies and not _SUMMARY.search(plain_name(column.name))
 
 
 def _find_grid(table: Table, spec: SeriesFile) -> Grid | None:
@@ -102,6 +117,13 @@ def _named_runs(table: Table) -> list[tuple[str, list[int], list[Column]]]:
         # Columns numbered from 1 to 20 are not months with something after them.
         if months and not "".join(names[at + 12 : at + 13]).endswith("13"):
             return [*runs, ("month", months, columns[at : at + 12])]
+    # English names need not be in turn, nor quite complete: a pivot table sorts them by letter.
+    english = {
+        c: _ENGLISH[name] for c, name in zip(columns, names, strict=True) if name in _ENGLISH
+    }
+    if len(set(english.values())) == len(english) >= _LEAST_MONTHS:
+        in_turn = sorted(english, key=english.__getitem__)
+        runs.append(("month", sorted(english.values()), in_turn))
     return runs
 
 
@@ -170,7 +192,7 @@ def _joined(table: Table, grid: Grid, spec: SeriesFile) -> Table:
     rows, width = table.lines.size, len(grid.columns)
     parts = {part: np.repeat(x, width) for part, x in grid.down.numbers.items()}
     parts[grid.part] = np.tile(grid.across, rows)
-    if grid.part == "month" and (first := grid.across[0]) > 1:
+    if grid.part == "month" and (first := grid.across[0]) > grid.across[-1]:
         # A year from October to September goes by the calendar year that has most of it.
         parts["year"] = parts["year"] + (parts["month"] < first) - (first > 7)
     seconds = seconds_of(parts)

@@ -36,20 +36,26 @@ def split_rows(table: Table, name: str | None) -> list[tuple[str | None, Table]]
 
 
 def separating_column(table: Table, time: Column, times: Vector) -> Column | None:
-    """A column of a few labels, under each of which no time is repeated."""
+    """A column of a few labels that tells apart rows of one time: wholly, or else in part."""
     rows = np.flatnonzero(~np.isnan(times))
     _, ranks, repeats = np.unique(times[rows], return_inverse=True, return_counts=True)
     if repeats.max() == 1:
         return None
+    partly = None
     candidates = [c for c in table.columns[:_COLUMNS_TRIED] if c is not time and _may_label(c)]
     for column in sorted(candidates, key=lambda column: column.holds is not Looks.TEXT):
         codes, labels = _encoded(column)
         # Numbers may be measurements, unless some time has a row for every one of them.
         is_label = column.holds is Looks.TEXT or GROUP_NAME.fullmatch(plain_name(column.name))
-        most = rows.size // _LEAST_ROWS_A_GROUP if is_label else repeats.max()
-        if len(labels) <= most and np.unique(ranks * len(labels) + codes[rows]).size == rows.size:
+        if len(labels) > min(
+            rows.size // _LEAST_ROWS_A_GROUP, np.inf if is_label else repeats.max()
+        ):
+            continue
+        pairs = np.unique(ranks * len(labels) + codes[rows]).size
+        if pairs == rows.size:
             return column
-    return None
+        partly = partly or (column if is_label and pairs > 1.5 * repeats.size else None)
+    return partly
 
 
 def mixed_groups(table: Table) -> tuple[str, ...]:

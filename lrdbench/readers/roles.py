@@ -161,6 +161,8 @@ def _role(table: Table, column: Column, calendar: Calendar, spec: SeriesFile) ->
     if not (suggestive or is_first or column.begins_whole or begins_in_order):
         return Role.VALUES
     numbers = numbers_or_none(table, column, spec)
+    if numbers is None and _CALENDAR.fullmatch(name):
+        return Role.LABEL
     if numbers is None:
         return Role.COUNTER if _COUNTER.fullmatch(name) and is_first else Role.VALUES
     x = patterns.known(numbers)

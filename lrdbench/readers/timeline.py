@@ -12,6 +12,7 @@ from lrdbench.readers import patterns
 from lrdbench.readers.calendar_parts import (
     Calendar,
     find_calendar,
+    is_named_as,
     packed_dates,
     refine_dates,
     seconds_of,
@@ -28,6 +29,7 @@ _ESCAPE = "name the right time_column, or set ignore_time: true to take the rows
 _SECONDS_IN = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0, "d": DAY}
 _UNIT_NAMES = {"sec": "s", "secs": "s", "seconds": "s", "msec": "ms", "milliseconds": "ms"}
 _UNIT_NAMES |= {"minutes": "min", "hours": "h", "days": "d", "µs": "us", "μs": "us"}
+_SPREADSHEET_1970 = 25569
 # Fewer repeats than this are accidents, and not the way in which a recorder stamps its samples.
 _LEAST_REPEATS = 8
 
@@ -65,11 +67,13 @@ def read_timeline(table: Table, column: Column, spec: SeriesFile) -> Timeline:
             "and were put in time order"
         )
     ordered = rows[::-1] if newest_first else rows
-    stamps = times[ordered]
+    stamps, by_calendar = times[ordered], are_dates
     if wrong.size:
         labels = separating_column(table, column, times)
         is_absolute = are_dates or patterns.seconds_per_tick(stamps)
-        if labels or not _are_coarse(table, stamps, unit if is_absolute else None):
+        # Several rows to a day, or to a year, are more often several series than a fast recorder.
+        by_day = (are_dates and not (stamps % DAY).any()) or is_named_as(column, "year")
+        if labels or by_day or not _are_coarse(table, stamps, unit if is_absolute else None):
             raise _disorder(table, column, rows[wrong[0] : wrong[0] + 2], times, labels)
         warnings.append(
             f"coarse_time_stamps: {wrong.size:,} rows are stamped no later than the row before in "
@@ -81,15 +85,22 @@ def read_timeline(table: Table, column: Column, spec: SeriesFile) -> Timeline:
         end = stamps[-1] + (stamps[-1] - stamps[0]) * (rows.size - firsts[-1]) / firsts[-1]
         times[ordered] = np.interp(np.arange(rows.size), [*firsts, rows.size], [*stamps, end])
         ordered = ordered[firsts]
+    if not are_dates and "date" in plain_name(column.name) and _may_be_day_numbers(stamps):
+        stamps, by_calendar = DAY * (stamps - _SPREADSHEET_1970), True
     if stamps.size > 2:
-        warnings += spacing_warnings(stamps, are_dates, lambda at: table.place(ordered[at]))
+        warnings += spacing_warnings(stamps, by_calendar, lambda at: table.place(ordered[at]))
     return Timeline(column, times, are_dates, unit, newest_first, tuple(warnings))
+
+
+def _may_be_day_numbers(x: Vector) -> bool:
+    """As a spreadsheet shows dates that have lost their format. Their weekends are no gaps."""
+    return 10_000 < x[0] < x[-1] < 80_000 and patterns.is_whole(x)
 
 
 def _are_coarse(table: Table, stamps: Vector, unit: float | None) -> bool:
     """Whether repeats are the rule, as when a recorder stamps each packet and not each sample."""
     steps = np.diff(stamps)
-    if (steps <= 0).sum() < _LEAST_REPEATS or stamps[-1] <= stamps[0]:
+    if (steps <= 0).sum() < _LEAST_REPEATS or (steps > 0).sum() < 2 or stamps[-1] <= stamps[0]:
         return False
     # A computer's clock, read many times a second, also jitters.
     is_fast = unit is not None and unit * steps.mean() < 0.1 and unit * steps.min() > -0.25

@@ -87,6 +87,7 @@ FORMS = {
         f"dates as {form}": "date;level\n" + rows(f"{{day:{form}}};{{x}}")
         for form in (
             *("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%B %d, %Y", "%Y%m%d"),
+            *("%b-%d-%Y", "%d%b%Y", "%Y-%b-%d", "%Y%m%d %H:%M"),
             *("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S.123456789+01:00", "%m/%d/%Y %I:%M %p"),
         )
     },

@@ -11,6 +11,8 @@ MONTHS = pd.date_range("1950-01", periods=N, freq="MS")
 DAYS = pd.date_range("1999-01-01", periods=N)
 HOURS = pd.date_range("2023-12-20", periods=N, freq="h")
 YEARS = pd.date_range("1200", periods=N, freq="YS", unit="s")
+MONDAYS = pd.date_range("1991-02-04", periods=N, freq="7D")
+OLD_DAYS = pd.date_range("1980-01-01", periods=N)
 WORKDAYS = pd.bdate_range("2015-01-01", periods=N)
 NAMES = [f"{month:%b}" for month in MONTHS[:12]]
 
@@ -83,6 +85,24 @@ ONLY_X = {
     "months, newest year first": (
         "Year " + " ".join(NAMES) + "\n" + "".join(grid().splitlines(True)[::-1]), MONTHS, []
     ),
+    "months sorted by letter": (
+        pd.DataFrame(X.reshape(-1, 12), range(1950, 2012), NAMES).sort_index(axis=1).to_csv(),
+        MONTHS, [],
+    ),
+    "a spreadsheet's day numbers": (
+        "Date,Close\n" + "".join(
+            f"{t.toordinal() - 693594},{x}\n" for t, x in zip(WORKDAYS, X, strict=True)
+        ), None, [],
+    ),
+    "an empty row within the header": (
+        "Price,Close\n\nTicker,AB\n\nDate,\n" + rows("{t:%F},{x}"), DAYS, []
+    ),
+    "months beside another series": (
+        "Year " + " ".join(NAMES) + " rain\n" + grid(after="{:7.2f}"), MONTHS, JOINED
+    ),
+    "weeks": ("Week,Sales\n" + rows("{t:%G W%V},{x}", MONDAYS), MONDAYS, []),
+    "years and weeks": ("Year,Week,Sales\n" + rows("{t:%G,%V},{x}", MONDAYS), MONDAYS, []),
+    "packed days of 1980": ("date,v\n" + rows("{t:%y%m%d},{x}", OLD_DAYS), OLD_DAYS, []),
     "quarters": (
         "Year,Q1,Q2,Q3,Q4\n" + grid(",{}", labels=range(1800, 2000), width=4),
         pd.date_range("1800", periods=N, freq="QS"), [],
@@ -264,6 +284,13 @@ def test_a_long_table_is_split_and_never_mixed(tmp_path, order, sites):
     step = {"name": "keep_rows", "params": {"column": "site", "equals": sites[1]}}
     (kept,) = read(tmp_path, text, value_columns="auto", transform=[step])
     assert (kept.values.tolist(), kept.warnings) == (Y.tolist(), ())
+
+
+def test_a_long_table_with_two_kinds_of_label_is_not_taken_for_packets(tmp_path):
+    lines = (f"{{t}},{site},{what},{{x}}" for site in "AB" for what in ("wind", "rain"))
+    text = "time,site,what,v\n" + rows("\n".join(lines), HOURS, stop=50)
+    refusal(tmp_path, text, "set series_by: site", value_columns="auto")
+    refusal(tmp_path, text, "set series_by: what", value_columns="auto", series_by="site")
 
 
 def test_subjects_one_under_another_are_heard_of(tmp_path):

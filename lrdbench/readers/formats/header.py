@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from statistics import median_high, median_low
 
 from lrdbench.core.errors import InputError
@@ -137,26 +138,27 @@ def _named(above: list[Row], body: Body, spec: SeriesFile) -> Header | None:
     wanted = {plain_name(name) for name in (*spec.named_columns, spec.time_column or "value")}
     asked = [row for row in candidates if wanted.intersection(map(plain_name, row.cells))]
     header = (asked or candidates)[-1]
-    named_on = {row.line: row for row in candidates}
-    stands_alone = not asked and header.line - 1 not in named_on
-    if stands_alone and body.width == 1 and nearly_a_number(header.cells[0]):
-        return Header(None, header.line - 1)
-    on = {row.line: row for row in above}
+    at = above.index(header)
     # pandas writes the name of the index on a row of its own, below several rows of names.
     last = above[-1]
     index_name = last.cells[0] if last.filled == 1 < len(last.cells) == body.width else ""
-    while not asked and (upper := named_on.get(header.line - 1)):
+
+    def upper(at: int) -> Row | None:
+        is_next = at and (index_name or above[at - 1].line == above[at].line - 1)
+        return above[at - 1] if is_next and not asked and above[at - 1] in candidates else None
+
+    if not (asked or upper(at)) and body.width == 1 and nearly_a_number(header.cells[0]):
+        return Header(None, header.line - 1)
+    while row := upper(at):
         single = index_name and body.width == 2
-        if not (single or _describes(header, upper) or _may_be_stray(header, upper)):
+        if not (single or _describes(above[at], row) or _may_be_stray(above[at], row)):
             break
-        header = upper
-    lower: list[Row] = []
-    while (row := on.get(header.line + len(lower) + 1)) and _continues_header(row, body):
-        lower.append(row)
-    names = _told_apart(header.cells, [row.cells for row in lower if not _is_units(row)])
+        at -= 1
+    lower = list(takewhile(lambda row: _continues_header(row, body), above[at + 1 :]))
+    names = _told_apart(above[at].cells, [row.cells for row in lower if not _is_units(row)])
     if index_name and last in lower:
         names[0] = index_name
-    return Header(names, header.line + len(lower))
+    return Header(names, (lower or [above[at]])[-1].line)
 
 
 def _describes(row: Row, upper: Row) -> bool:
