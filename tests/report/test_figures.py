@@ -1,5 +1,6 @@
 """What the figures plot, and that their text has room."""
 
+import shutil
 import subprocess
 import sys
 from itertools import combinations
@@ -16,8 +17,8 @@ from lrdbench.core.errors import LrdbenchError
 from lrdbench.manifest.outline import cell_outline
 from lrdbench.records.cells import Cell
 from lrdbench.records.chain import Step
-from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, NoData
-from lrdbench.report.figures.drawing.canvas import compose, house_style
+from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, NoData, Violins
+from lrdbench.report.figures.drawing.canvas import compose, draw, house_style
 from lrdbench.report.figures.palette import COLOURS, look
 from lrdbench.report.figures.registry import FIGURES
 from lrdbench.report.render import choose_charts
@@ -170,17 +171,18 @@ def _parts(names):
     return {
         "curves": Curves(rows=rows, x_label="x", y_label="y", log_x=True, log_y=True),
         "dots": Dots(rows=rows[rows["x"] == 128], x_label="x"),
+        "violins": Violins(rows=rows, x_label="x"),
         "heatmap": Heatmap(cells=pd.DataFrame(0.1, index=names, columns=names), label="z"),
     }
 
 
-@pytest.mark.parametrize("kind", ["curves", "dots", "heatmap"])
+@pytest.mark.parametrize("kind", ["curves", "dots", "heatmap", "violins"])
 @pytest.mark.parametrize("names", [TWENTY[:2], TWENTY], ids=["2", "20"])
 def test_names_are_drawn_as_text_with_nothing_overlapping_or_cut_off(kind, names, monkeypatch):
-    drawn, draw = {}, Text.draw
+    drawn, plain = {}, Text.draw
 
     def record(text, renderer):
-        draw(text, renderer)
+        plain(text, renderer)
         if text.get_visible() and text.get_text() and text.get_in_layout():
             drawn[text] = text.get_window_extent(renderer).padded(-1)
 
@@ -195,3 +197,19 @@ def test_names_are_drawn_as_text_with_nothing_overlapping_or_cut_off(kind, names
     for text, box in drawn.items():
         assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max), text
     assert [(a, b) for a, b in combinations(drawn, 2) if drawn[a].overlaps(drawn[b])] == []
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+def test_a_pdf_has_truetype_text_in_any_script_of_the_full_font(tmp_path):
+    names = ["Ångström", "βДж"]
+    pdf = draw(Chart("", [_parts(names)["dots"]]), {}, ["png", "pdf"])["pdf"]
+    (tmp_path / "figure.pdf").write_bytes(pdf)
+    text = subprocess.check_output(["pdftotext", tmp_path / "figure.pdf", "-"]).decode()
+    assert all(name in text for name in names) and b"/Type3" not in pdf
+
+
+def test_violins_hold_each_fit_s_error():
+    study = as_study([fgn(0.5, 2), fgn(0.8, 1)], {"A": [0.6, np.nan, 0.5]}, ["mae"])
+    rows = chart("error_distribution", study).subcharts[0].rows
+    np.testing.assert_allclose(rows["value"], [0.1, -0.3])
+    assert list(rows["panel"]) == ["fGn, H=0.5, n=64", "fGn, H=0.8, n=64"]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lrdbench.core.estimands import Estimand, convert_spread
-from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData, first_panels
+from lrdbench.core.estimands import Estimand, Role, convert_spread
+from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData, Violins, first_panels
 from lrdbench.report.figures.registry import figure
 from lrdbench.report.views.wording import BARS, ERRORS, metric_title
 
@@ -97,6 +97,26 @@ def accuracy_vs_runtime(study: Study) -> Chart:
         for scale, part in study.by_scale(rows)
     ]
     return Chart(f"Means over strata; lower left is better. Intervals are not timed. {BARS}", parts)
+
+
+@figure(
+    "error_distribution",
+    title="Distribution of errors",
+    section="accuracy",
+    suits=lambda study: False,
+)
+def error_distribution(study: Study) -> Chart:
+    """Every error of each estimator, as violins, a panel a stratum. Drawn only if it is named."""
+    fits = study.fits("point").dropna()
+    valued = [name for name, kind in study.estimand.items() if kind.role is Role.VALUE]
+    if "truth" not in fits or (fits := fits[fits["estimator"].isin(valued)]).empty:
+        raise NoData("it needs valid estimates of a known truth")
+    rows = fits.assign(
+        value=fits["point"] - fits["truth"], panel=fits["stratum"].map(study.design.labels())
+    )
+    rows, shortened = first_panels(rows.astype({"estimator": str}))
+    parts = [Violins(rows=part, x_label=f"Error in {s}") for s, part in study.by_scale(rows)]
+    return Chart(f"Lines within a violin are its quartiles.{shortened}", parts)
 
 
 def _curves(study: Study, metric: str, against_length: bool) -> Chart:

@@ -72,7 +72,15 @@ class Zips:
     nominal: float
 
 
-Subchart = Curves | Dots | Heatmap | Zips
+@dataclass(frozen=True, kw_only=True)
+class Violins:
+    """A row a fit, with its error as ``value``."""
+
+    rows: pd.DataFrame
+    x_label: str
+
+
+Subchart = Violins | Curves | Dots | Heatmap | Zips
 
 
 @dataclass(frozen=True)

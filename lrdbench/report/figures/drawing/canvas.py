@@ -9,8 +9,9 @@ import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, Subchart
+from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, Subchart, Violins
 from lrdbench.report.figures.drawing.curves import curves
+from lrdbench.report.figures.drawing.font import families
 from lrdbench.report.figures.drawing.heatmap import heatmap
 from lrdbench.report.figures.drawing.panels import Band
 from lrdbench.report.figures.drawing.rows import dots, zips
@@ -66,7 +67,10 @@ def draw(chart: Chart, position: Mapping[str, int], formats: Sequence[str]) -> d
 @contextmanager
 def house_style() -> Iterator[None]:
     """Sets the user's matplotlibrc aside: ``text.usetex`` there would run names as TeX."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    with (
+        matplotlib.style.context(["default", _STYLE, {"font.family": families()}]),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
 
@@ -87,6 +91,11 @@ def compose(chart: Chart, position: Mapping[str, int]) -> Figure:
 def _bands(part: Subchart, position: Mapping[str, int]) -> list[Band]:
     if isinstance(part, Curves):
         return curves(part, part.looks or position)
+    if isinstance(part, Violins):
+        # seaborn takes longer to import than most reports take to draw.
+        from lrdbench.report.figures.drawing.violins import violins
+
+        return [violins(part, position)]
     if isinstance(part, Dots):
         return [dots(part, position)]
     return [heatmap(part) if isinstance(part, Heatmap) else zips(part, position)]

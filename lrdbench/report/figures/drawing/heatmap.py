@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import SubFigure
 
 from lrdbench.report.figures.charts import Heatmap
@@ -15,14 +16,16 @@ from lrdbench.report.figures.drawing.panels import (
     width_of,
     wrap,
 )
+from lrdbench.report.figures.palette import INK
 from lrdbench.report.views.wording import fixed, number
 
 _WIDEST_CELL = 1.3
+_SHADES = LinearSegmentedColormap.from_list("blues", ["#e6eff8", "#6fa8d6", "#17508c"])
+# From this share of the scale up, a cell is dark and its number white.
+_DARK = 0.6
 
 
 def heatmap(part: Heatmap) -> Band:
-    import seaborn
-
     down = [wrap(name, NAME_WIDTH) for name in part.cells.index]
     across = list(part.cells.columns)
     cell_width = min(_WIDEST_CELL, (WIDTH - 1.1 - width_of(down)) / len(across))
@@ -33,30 +36,27 @@ def heatmap(part: Heatmap) -> Band:
     neighbours = (lines_in([above]) + lines_in([below]) for above, below in pairwise(["", *down]))
     height = max(1.2, len(down) * max(0.22, 0.03 + LINE * max(neighbours) / 2))
     largest = part.cells.max(axis=None)
+    values, top = part.cells.to_numpy(float), largest or 1
     decimals = 3 if cell_width > 0.4 else 2
     notes = part.cells.map(lambda cell: fixed(cell, decimals) if largest < 10 else number(cell, 2))
 
     def paint(area: SubFigure) -> None:
         axes = area.subplots()
-        # Ticks come afterwards: seaborn would lay out the whole figure to see if they collide.
-        seaborn.heatmap(
-            part.cells,
-            ax=axes,
-            cmap=seaborn.blend_palette(["#e6eff8", "#6fa8d6", "#17508c"], as_cmap=True),
-            vmin=0,
-            vmax=largest or 1,
-            annot=notes if cell_width > 0.2 else False,
-            fmt="",
-            annot_kws={"fontsize": 7.5 if cell_width > 0.3 else 5.5, "in_layout": False},
-            linewidths=0.5,
-            xticklabels=False,
-            yticklabels=False,
-            cbar_kws={"label": wrap(part.label, height), "aspect": height / 0.13, "pad": 0.02},
+        mesh = axes.pcolormesh(
+            np.ma.masked_invalid(values), cmap=_SHADES, vmin=0, vmax=top, ec="white", lw=0.5
         )
+        bar = area.colorbar(mesh, label=wrap(part.label, height), aspect=height / 0.13, pad=0.02)
+        bar.outline.set_visible(False)
+        axes.invert_yaxis()
+        axes.spines[:].set_visible(False)
+        style = {"size": 7.5 if cell_width > 0.3 else 5.5, "ha": "center", "va": "center"}
+        for row, column in np.argwhere(np.isfinite(values)) if cell_width > 0.2 else ():
+            colour = "white" if values[row, column] > _DARK * top else INK
+            text = notes.iat[row, column]
+            axes.text(column + 0.5, row + 0.5, text, color=colour, in_layout=False, **style)
         smaller = min(8, 60 * cell_width)
         axes.set_xticks(np.arange(len(across)) + 0.5, across, rotation=90 * upright, size=smaller)
         axes.set_yticks(np.arange(len(down)) + 0.5, down, rotation=0)
-        axes.set(xlabel="", ylabel="")
         axes.tick_params(length=0)
 
     width = width_of(down) + cell_width * len(across) + 1.1
