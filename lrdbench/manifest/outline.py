@@ -35,6 +35,8 @@ class SourceOutline:
     # The parameters that are not left at their defaults.
     chosen: tuple[str, ...] = ()
     transforms: tuple[StepOutline, ...] = ()
+    # The names of an observed series' own labels, each a column of the strata.
+    labels: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,7 +156,12 @@ def cell_outline(cell: Cell, bounded: bool) -> CellOutline:
 def _source(source: Simulated | Observed) -> SourceOutline:
     steps = tuple(map(_step, source.chain))
     if isinstance(source, Observed):
-        return SourceOutline(identity=source.identity, name=source.record_id, transforms=steps)
+        return SourceOutline(
+            identity=source.identity,
+            name=source.record_id,
+            transforms=steps,
+            labels=tuple(source.series.labels),
+        )
     generator = source.generator
     fields = {} if generator.caller else generator.schema.model_fields
     defaults = (

@@ -112,8 +112,10 @@ def write_twins(folder: Path, name: str, table: pd.DataFrame) -> None:
 def series_reader(folder: Path, records: pd.DataFrame) -> Callable[[str], Vector]:
     """A function from a record's id to its values."""
 
+    ids = pd.Index(records["record_id"])
+
     def values(record_id: str) -> Vector:
-        name = records.loc[records["record_id"] == record_id, "values_path"].iloc[0]
+        name = records["values_path"].iat[ids.get_loc(record_id)]
         if name != layout.ALL_VALUES:
             return np.load(folder / name, allow_pickle=False)
         found = pq.read_table(folder / name, filters=[("record_id", "==", record_id)])

@@ -95,7 +95,10 @@ def test_a_zip_plot_begins_to_miss_at_the_coverage():
 
 def test_degradation_is_drift_against_severity():
     clean = fgn(0.5, 2)
-    shifts = [Step(False, "level_shift", {"shift": size}, f"shift={size}") for size in (1, 2)]
+    shifts = [
+        Step(False, "level_shift", {"shift": size, "position": 0.5}, f"shift={size}")
+        for size in (1, 2)
+    ]
     cells = [clean, *(Cell(clean.source, shift) for shift in shifts)]
     study = as_study(cells, {"A": [0.5, 0.4, 0.6, 0.5, 0.8, 0.9]}, ["estimate_drift"])
     (part,) = chart("degradation_curve", study).subcharts

@@ -9,7 +9,7 @@ from evaluation.studies import fgn
 from report.report_aids import AWKWARD, files_of, said, with_errors, words
 
 import lrdbench
-from lrdbench.report.html import blocks
+from lrdbench.report.html import blocks, metric_tables
 from lrdbench.report.html.sections import audit, series
 from lrdbench.report.html.series_plots import scaling_plot
 from lrdbench.report.html.svg import Axis, trace
@@ -125,3 +125,13 @@ def test_the_log_log_line_goes_through_the_points_that_were_used():
 def test_an_axis_has_distinct_labelled_ticks(ends, log):
     texts = [text for _, text in Axis("x", ends, log=log).ticks]
     assert 2 <= len(set(texts)) == len(texts) <= 6
+
+
+def test_many_series_are_tabulated_by_their_labels(observed_run, monkeypatch):
+    monkeypatch.setattr(metric_tables, "_MAX_SERIES", 4)
+    study = Study(lrdbench.load_run(observed_run), read_outline(observed_run))
+    table = metric_tables.stratum_table(study, "Validity by series", ["validity_rate"])
+    assert table.caption == "Validity: means by condition"
+    valid = study.run.estimates["valid"].to_numpy().reshape(4, 2, 2).mean(axis=0)
+    assert [row[0].text for row in table.rows] == ["a", "a", "b", "b"]
+    assert [row[2].key for row in table.rows] == pytest.approx(valid.ravel())

@@ -78,7 +78,7 @@ def seal(plan: Plan) -> None:
 def import_libraries(figures: bool) -> None:
     """Called while the fits run, so that these rules need not wait for their imports."""
     import lrdbench.campaign.jobs.results
-    import lrdbench.report.writing  # noqa: F401
+    import lrdbench.report.writing
 
     if figures:
-        import matplotlib.figure  # noqa: F401
+        import lrdbench.report.figures.drawing.canvas  # noqa: F401

@@ -87,7 +87,7 @@ def estimates_overview(study: Study) -> Chart:
         rows = fits.assign(panel=fits["stratum"].map(design.labels()))
         caption = "Bars are 95% intervals, where the estimator gives one."
     else:
-        key = min(design.groupings, key=lambda name: design.table[name].nunique(), default=None)
+        key = next(iter(design.groupings), None)
         kept = {key, "Correction"}
         groups = design.labels(without=tuple(name for name in design.table if name not in kept))
         if len(groups.unique()) > 1:

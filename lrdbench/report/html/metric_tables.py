@@ -13,9 +13,17 @@ from lrdbench.report.html.blocks import HtmlCell, HtmlTable, counted, measured, 
 from lrdbench.report.views.counts import over_strata, usual_count
 from lrdbench.report.views.strata import plain
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import INCOMPLETE, INCOMPLETE_NOTE, is_scaled, metric_title
+from lrdbench.report.views.wording import (
+    INCOMPLETE,
+    INCOMPLETE_NOTE,
+    is_scaled,
+    listing,
+    metric_title,
+)
 
 METRICS_CSV = "tables/per_stratum_metrics.csv"
+# Past this many observed series, a table has a row for each group of them.
+_MAX_SERIES = 200
 _FEWER = "A value from fewer series than the last column gives is followed by its own count."
 
 
@@ -44,8 +52,20 @@ def stratum_table(study: Study, caption: str, metrics: Sequence[str]) -> HtmlTab
     """A row for each stratum and estimator; None if that would repeat `overall_table`."""
     if len(study.design.cells) == 1:
         return None
+    if not study.simulated and len(study.design.cells) > _MAX_SERIES:
+        return _grouped_table(
+            study, caption.removesuffix(" by series").removesuffix(" by stratum"), metrics
+        )
     parts = [study.by_stratum(metric).rename(columns={"stratum": "group"}) for metric in metrics]
     return _table(study, caption, parts, study.design.table)
+
+
+def _grouped_table(study: Study, what: str, metrics: Sequence[str]) -> HtmlTable | None:
+    """For thousands of series, the first rows would show a few subjects and say nothing."""
+    design = study.design
+    keys = [*design.groupings[:1], *(["Correction"] if "Correction" in design.table else [])]
+    caption = f"{what}: means by {listing(map(str.lower, keys))}"
+    return pooled_table(study, caption, metrics, design.table[keys]) if keys else None
 
 
 def pooled_table(

@@ -2,12 +2,15 @@
 
 import pandas as pd
 
+from lrdbench.estimators.checks.notes import NOTES
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.wording import pieces, split_reason
 
+_COLUMNS = ["estimator", "code", "example", "fits", "strata", "first_stratum"]
+
 
 def failures(study: Study) -> pd.DataFrame:
-    """``estimator, code, example, fits, strata, first_stratum``, the most frequent first."""
+    """A row for each estimator and reason, the most frequent first."""
     fits = study.fits("failure_reason", "valid")
     return _by_code(fits[~fits["valid"]], "failure_reason", several=False)
 
@@ -21,13 +24,15 @@ def warnings(study: Study) -> pd.DataFrame:
 
 
 def _by_code(fits: pd.DataFrame, column: str, several: bool) -> pd.DataFrame:
+    if fits.empty:
+        return pd.DataFrame(columns=_COLUMNS)
     counts = fits.groupby(["estimator", column, "stratum"], observed=True, sort=False).size()
     rows = counts.reset_index(name="fits").astype({"estimator": str, column: object})
     if several:
         rows = rows.assign(**{column: rows[column].map(pieces)}).explode(column)
     parts = {text: split_reason(text) for text in rows[column].unique()}
     rows["code"] = [parts[text][0] for text in rows[column]]
-    rows["example"] = [parts[text][1] for text in rows[column]]
+    rows["example"] = [parts[text][1] or NOTES.get(text, "") for text in rows[column]]
     grouped = rows.groupby(["estimator", "code"], sort=False).agg(
         example=("example", "first"),
         fits=("fits", "sum"),

@@ -8,9 +8,11 @@ from typing import Any
 import pandas as pd
 
 from lrdbench.manifest.outline import CellOutline, SourceOutline, StepOutline
+from lrdbench.records.description import LABELS
 
-_LABELS = ("subject", "session", "channel", "condition", "segment_id")
-_GROUPINGS = ("condition", "subject", "channel")
+_NOT_GROUPINGS = ("session", "segment_id")
+# A label of the user's own with more values than this, such as an age, makes no groups.
+_MAX_OWN_GROUPS = 12
 _TREATMENTS = ["Contamination", "Correction"]
 _NAMES = ("Process", "Series", "Transform", *_TREATMENTS)
 # Stratum keys of simulated series that are not parameters of their generator.
@@ -44,7 +46,9 @@ class Design:
         """The process or series, its telling parameters or labels, and what was done to it."""
         sources = [cell.source for cell in self.cells]
         if self._observed:
-            labels = self._strata.reindex(columns=_LABELS).reset_index(drop=True).astype(object)
+            labels = (
+                self._strata.reindex(columns=self._label_keys).reset_index(drop=True).astype(object)
+            )
             table = labels.map(plain, na_action="ignore").replace("", None)
             table = table.dropna(axis=1, how="all")
             table.insert(0, "Series", [source.name for source in sources])
@@ -57,6 +61,11 @@ class Design:
         if _tells_apart(chains) if self._observed else chains.notna().any():
             table["Transform"] = chains
         return table.join(self.treatments.loc[:, self.treatments.ne(self.NONE).any()])
+
+    @cached_property
+    def _label_keys(self) -> list[str]:
+        own = (key for cell in self.cells for key in cell.source.labels)
+        return list(dict.fromkeys([*LABELS, *own])) if self._observed else []
 
     @cached_property
     def treatments(self) -> pd.DataFrame:
@@ -93,12 +102,16 @@ class Design:
                 found[name][name] = "contaminated"
         return dict(found)
 
-    @property
+    @cached_property
     def groupings(self) -> list[str]:
-        """The user's labels that put series into groups."""
+        """The user's labels that put series into groups, those with the fewest groups first."""
         series = self.table.drop_duplicates(self.table.columns[0])
+        keys = [key for key in self._label_keys if key in series and key not in _NOT_GROUPINGS]
+        sizes = series[keys].nunique().sort_values(kind="stable")
         return [
-            key for key in _GROUPINGS if key in series and 1 < series[key].nunique() < len(series)
+            str(key)
+            for key, size in sizes.items()
+            if 1 < size < len(series) and (key in LABELS or size <= _MAX_OWN_GROUPS)
         ]
 
     def sweeps(self, *keys: str) -> bool:
@@ -109,7 +122,7 @@ class Design:
         if without not in self._labels:
             table = self.table.drop(columns=list(without), errors="ignore")
             # A series' name says which it is; its labels are for when the name is left out.
-            keys = [key for key in table if "Series" not in table or key not in _LABELS]
+            keys = [key for key in table if "Series" not in table or key not in self._label_keys]
             words = [self._words(key, table[key]) for key in keys] or [[""] * len(table)]
             rows = zip(*words, strict=True)
             self._labels[without] = pd.Series([", ".join(filter(None, row)) for row in rows])

@@ -13,7 +13,7 @@ from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, Subchar
 from lrdbench.report.figures.drawing.curves import curves
 from lrdbench.report.figures.drawing.font import families
 from lrdbench.report.figures.drawing.heatmap import heatmap
-from lrdbench.report.figures.drawing.panels import Band
+from lrdbench.report.figures.drawing.panels import Strip
 from lrdbench.report.figures.drawing.rows import dots, zips
 from lrdbench.report.figures.palette import INK
 
@@ -76,19 +76,19 @@ def house_style() -> Iterator[None]:
 
 
 def compose(chart: Chart, position: Mapping[str, int]) -> Figure:
-    bands = [band for part in chart.subcharts for band in _bands(part, position)]
-    heights = [band.height for band in bands]
+    strips = [strip for part in chart.subcharts for strip in _strips(part, position)]
+    heights = [strip.height for strip in strips]
     dpi = min(_DPI, _MAX_PIXELS_HIGH / sum(heights))
-    width = max(band.width for band in bands)
+    width = max(strip.width for strip in strips)
     figure = Figure(figsize=(width, sum(heights)), dpi=dpi, layout="constrained")
     FigureCanvasAgg(figure)
-    areas = figure.subfigures(len(bands), 1, height_ratios=heights, squeeze=False)
-    for band, area in zip(bands, areas.flat, strict=True):
-        band.paint(area)
+    areas = figure.subfigures(len(strips), 1, height_ratios=heights, squeeze=False)
+    for strip, area in zip(strips, areas.flat, strict=True):
+        strip.paint(area)
     return figure
 
 
-def _bands(part: Subchart, position: Mapping[str, int]) -> list[Band]:
+def _strips(part: Subchart, position: Mapping[str, int]) -> list[Strip]:
     if isinstance(part, Curves):
         return curves(part, part.looks or position)
     if isinstance(part, Violins):

@@ -14,8 +14,8 @@ from lrdbench.report.figures.drawing.panels import (
     LINE,
     NAME_WIDTH,
     WIDTH,
-    Band,
     PanelGrid,
+    Strip,
     linear_ticks,
     lines_in,
     log_ticks,
@@ -27,16 +27,16 @@ from lrdbench.report.figures.drawing.panels import (
 from lrdbench.report.figures.palette import COLOURS, INK, look
 
 
-def curves(part: Curves, position: Mapping[str, int]) -> list[Band]:
-    """A band for every ten lines, past which a panel is a tangle; single points share one."""
+def curves(part: Curves, position: Mapping[str, int]) -> list[Strip]:
+    """A strip for every ten lines, past which a panel is a tangle; single points share one."""
     names = sorted(part.rows["estimator"].unique(), key=position.__getitem__)
     scatter = len(part.rows) == len(names) and part.rows["x"].nunique() > 1
-    bands = 1 if scatter else math.ceil(len(names) / len(COLOURS))
-    size = math.ceil(len(names) / bands)
-    return [_band(part, names[at : at + size], position) for at in range(0, len(names), size)]
+    strips = 1 if scatter else math.ceil(len(names) / len(COLOURS))
+    size = math.ceil(len(names) / strips)
+    return [_strip(part, names[at : at + size], position) for at in range(0, len(names), size)]
 
 
-def _band(part: Curves, names: list[str], position: Mapping[str, int]) -> Band:
+def _strip(part: Curves, names: list[str], position: Mapping[str, int]) -> Strip:
     marked = part.rows.assign(hollow=incomplete(part.rows).to_numpy())
     panels = dict(list(marked.groupby("panel", sort=False)))
     labels = [wrap(name, NAME_WIDTH) for name in names]
@@ -78,7 +78,7 @@ def _band(part: Curves, names: list[str], position: Mapping[str, int]) -> Band:
             area.supxlabel(part.x_label)
             area.supylabel(wrap(part.y_label, height - 0.4), y=height / 2 / (height + key_height))
 
-    return Band(height + key_height, paint)
+    return Strip(height + key_height, paint)
 
 
 def _style(part: Curves, position: int) -> dict:
@@ -116,7 +116,7 @@ def _x_axis(axes: Axes, part: Curves, x: pd.Series, names: Sequence[str], width:
 
 
 def _y_axis(axes: Axes, part: Curves) -> None:
-    """The same limits in every band, so that they can be compared."""
+    """The same limits in every strip, so that they can be compared."""
     values = pd.concat([part.rows["value"], None if part.guide is None else part.guide["value"]])
     ends = pd.concat([values, part.rows["low"], part.rows["high"]])
     if part.log_y and values.min() > 0:

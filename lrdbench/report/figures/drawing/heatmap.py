@@ -11,7 +11,7 @@ from lrdbench.report.figures.drawing.panels import (
     LINE,
     NAME_WIDTH,
     WIDTH,
-    Band,
+    Strip,
     lines_in,
     width_of,
     wrap,
@@ -25,7 +25,7 @@ _SHADES = LinearSegmentedColormap.from_list("blues", ["#e6eff8", "#6fa8d6", "#17
 _DARK = 0.6
 
 
-def heatmap(part: Heatmap) -> Band:
+def heatmap(part: Heatmap) -> Strip:
     down = [wrap(name, NAME_WIDTH) for name in part.cells.index]
     across = list(part.cells.columns)
     cell_width = min(_WIDEST_CELL, (WIDTH - 1.1 - width_of(down)) / len(across))
@@ -60,4 +60,4 @@ def heatmap(part: Heatmap) -> Band:
         axes.tick_params(length=0)
 
     width = width_of(down) + cell_width * len(across) + 1.1
-    return Band(height + (width_of(across) if upright else LINE) + 0.2, paint, width)
+    return Strip(height + (width_of(across) if upright else LINE) + 0.2, paint, width)

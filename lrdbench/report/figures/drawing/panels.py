@@ -20,8 +20,8 @@ NAME_WIDTH = 2.0
 GUIDE: dict[str, Any] = {"color": INK, "linestyle": "--", "linewidth": 0.9}
 
 
-class Band(NamedTuple):
-    """A strip of the figure, which is as wide as its widest."""
+class Strip(NamedTuple):
+    """Strips stand one above another, and the figure is as wide as its widest."""
 
     height: float
     paint: Callable[[SubFigure], None]

@@ -11,8 +11,8 @@ from lrdbench.report.figures.drawing.panels import (
     LINE,
     NAME_WIDTH,
     WIDTH,
-    Band,
     PanelGrid,
+    Strip,
     linear_ticks,
     lines_in,
     strokes,
@@ -24,7 +24,7 @@ from lrdbench.report.figures.palette import INK, look
 _MAX_CLOUD = 400
 
 
-def dots(part: Dots, position: Mapping[str, int]) -> Band:
+def dots(part: Dots, position: Mapping[str, int]) -> Strip:
     names = part.rows["estimator"].unique()
     labels = [wrap(name, NAME_WIDTH) for name in names]
     heights = np.array([0.07 + LINE * lines_in([label]) for label in labels])
@@ -65,10 +65,10 @@ def dots(part: Dots, position: Mapping[str, int]) -> Band:
             linear_ticks(axes.xaxis, grid.panel_width)
         area.supxlabel(part.x_label, x=0.5 + width_of(labels) / WIDTH / 2)
 
-    return Band(grid.height(heights.sum() + 0.05), paint)
+    return Strip(grid.height(heights.sum() + 0.05), paint)
 
 
-def zips(part: Zips, position: Mapping[str, int]) -> Band:
+def zips(part: Zips, position: Mapping[str, int]) -> Strip:
     panels = dict(list(part.rows.groupby("estimator", sort=False)))
     grid = PanelGrid(list(panels), 4)
 
@@ -86,4 +86,4 @@ def zips(part: Zips, position: Mapping[str, int]) -> Band:
         area.supxlabel(part.x_label)
         area.supylabel("Centile of nearness to a miss")
 
-    return Band(grid.height(1.6 if grid.rows == 1 else 1.2), paint)
+    return Strip(grid.height(1.6 if grid.rows == 1 else 1.2), paint)

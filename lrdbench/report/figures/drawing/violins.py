@@ -10,8 +10,8 @@ from lrdbench.report.figures.drawing.panels import (
     GUIDE,
     LINE,
     NAME_WIDTH,
-    Band,
     PanelGrid,
+    Strip,
     linear_ticks,
     lines_in,
     width_of,
@@ -20,7 +20,7 @@ from lrdbench.report.figures.drawing.panels import (
 from lrdbench.report.figures.palette import look
 
 
-def violins(part: Violins, position: Mapping[str, int]) -> Band:
+def violins(part: Violins, position: Mapping[str, int]) -> Strip:
     names = sorted(part.rows["estimator"].unique(), key=position.__getitem__)
     labels = [wrap(name, NAME_WIDTH) for name in names]
     colours = {name: look(position[name]).colour for name in names}
@@ -52,4 +52,4 @@ def violins(part: Violins, position: Mapping[str, int]) -> Band:
             linear_ticks(axes.xaxis, grid.panel_width)
         area.supxlabel(part.x_label)
 
-    return Band(grid.height(len(names) * (0.15 + LINE * lines_in(labels))), paint)
+    return Strip(grid.height(len(names) * (0.15 + LINE * lines_in(labels))), paint)
