@@ -1,6 +1,7 @@
 """What ``lrdbench analyse`` prints of a run that has estimates and no verdicts."""
 
 import json
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ def print_estimates(folder: Path, as_json: bool) -> None:
     from lrdbench.runs.folder import read_table
 
     fits, records = read_table(folder / layout.ESTIMATES), read_table(folder / layout.RECORDS)
+    cautions = _cautions(fits)
     fits = fits[["record_id", "estimator_name", *_FIELDS]].astype(object)
     by_series: dict[str, dict[str, Any]] = {}
     for series, name, *values in fits.where(fits.notna(), None).to_numpy():
@@ -46,7 +48,20 @@ def print_estimates(folder: Path, as_json: bool) -> None:
             print(f"{name}: median {median:.3g} over {points.count():,} series, {spread}")
     notes = [f"{row['series']}: {text}" for row in rows for text in row["warnings"]]
     more = [f"and {len(notes) - _LISTED:,} more, in the report"] if len(notes) > _LISTED else []
-    console.note("warning", notes[:_LISTED] + more)
+    console.note("warning", notes[:_LISTED] + more + cautions)
+
+
+def _cautions(fits: Any) -> list[str]:
+    """Each warning of an estimator once. Those from reading a file are told with its series."""
+    from lrdbench.estimators.checks.notes import NOTES
+
+    pairs = zip(fits["estimator_name"], fits["warnings"], strict=True)
+    counts = Counter((name, code) for name, codes in pairs for code in codes.split("|"))
+    return [
+        f"{name}, on {count:,} series: {NOTES[code]}"
+        for (name, code), count in counts.items()
+        if code in NOTES
+    ]
 
 
 def _line(row: dict[str, Any]) -> str:
