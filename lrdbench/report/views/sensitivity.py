@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.estimands import Role
+from lrdbench.evaluation.measurement import metric_of
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.manifest.outline import EstimatorOutline
 from lrdbench.report.html.blocks import Paragraph
@@ -21,10 +22,15 @@ from lrdbench.report.views.ranking import (
 from lrdbench.report.views.strata import plain
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.wording import (
+    DRIFTS,
+    ERRORS,
     SENSITIVITY,
+    base_metric,
     count,
+    level,
     listing,
     metric_words,
+    nearest_95,
     number,
     with_error,
 )
@@ -71,7 +77,8 @@ def sensitivity(study: Study, ranked: list[Contest]) -> Iterator[Paragraph]:
 
 def _spread(study: Study, swept: list[Sweep]) -> Iterator[Paragraph]:
     keys = dict.fromkeys(key for sweep in swept for key in sweep.keys)
-    lead = f"This study is about sensitivity to {listing(keys) or 'estimators’ settings'}."  # noqa: RUF001
+    subject = listing(keys) or "the settings of estimators"
+    lead = f"This study is about sensitivity to {subject}."
     if study.has(*SENSITIVITY):
         metric = (study.among("max_variant_drift") or study.among(*SENSITIVITY))[0]
         rows = study.overall(metric).sort_values("value", ascending=False)
@@ -96,33 +103,64 @@ def _median_range(study: Study, sweep: Sweep) -> float:
     return float(np.median(np.nanmax(own, axis=1) - np.nanmin(own, axis=1))) if len(own) else np.nan
 
 
+def _criterion(study: Study, names: list[str], ranked: list[Contest]) -> str | None:
+    """The summary's own metric, or else the first that is scored against the truth."""
+    headline = [each.metric for each in ranked if each.scale == study.scale[names[0]]]
+    if study.estimand[names[0]].role is Role.P_VALUE:
+        # By plain power, the setting that rejects too often would win.
+        headline, others = study.among("size_adjusted_power"), []
+    else:
+        traits = {request.label: metric_of(request) for request in study.outline.metrics}
+        own = {request.label for request in study.outline.metrics if request.function}
+        others = [k for k, m in traits.items() if m.can_rank and (m.requires_truth or k in own)]
+    scored = (m for m in (*headline, *others) if study.overall(m)["estimator"].isin(names).any())
+    return next(scored, None) if study.simulated else None
+
+
+def _standing(study: Study, metric: str, names: list[str]) -> tuple[list[str], bool]:
+    """The best, and then those within Monte Carlo error of it; and whether that error is known."""
+    request = next((r for r in study.outline.metrics if r.label == metric and r.function), None)
+    if request is None:
+        board = rank_among(study, metric, names)
+        close = dict.fromkeys([board["estimator_name"].iloc[0], *contenders(board)])
+        return list(close), bool(board["rank_low"].notna().all())
+    # A user's metric cannot be resampled without its code. Unpaired errors tend to find more ties.
+    rows = study.overall(metric).query("estimator in @names")
+    rows = rows.sort_values("value", ascending=not request.maximise)
+    reach = 2 * np.hypot(rows["mcse"], rows["mcse"].iloc[0])
+    apart = (rows["value"] - rows["value"].iloc[0]).abs() > reach
+    return list(rows["estimator"][~apart]), bool(reach.notna().all())
+
+
 def _best(study: Study, sweep: Sweep, ranked: list[Contest]) -> Iterator[Paragraph]:
     names = [member.name for member in sweep.members]
-    contest = next((each for each in ranked if each.scale == study.scale[names[0]]), None)
-    if contest is None:
-        if study.simulated and sweep.members[0].estimand.role is Role.VALUE:
-            yield Paragraph("list rmse or mae in metrics.", f"To name the best for {sweep.name},")
+    if (metric := _criterion(study, names, ranked)) is None:
         return
-    overall = study.overall(contest.metric).set_index("estimator")
-    scored = [name for name in names if name in overall.index]
-    if not (complete := like_for_like(study, contest.metric, scored)):
+    overall = study.overall(metric)
+    nominal = nearest_95(overall["nominal"])
+    overall = overall[overall["nominal"].isna() | overall["nominal"].eq(nominal)]
+    overall = overall.set_index("estimator")
+    if not (complete := like_for_like(study, metric, [n for n in names if n in overall.index])):
         return
-    board = rank_among(study, contest.metric, complete)
-    best, *close = dict.fromkeys([board["estimator_name"].iloc[0], *contenders(board)])
-    strata = study.by_stratum(contest.metric).query("estimator in @complete")
+    (best, *close), known = _standing(study, metric, complete)
+    strata = study.by_stratum(metric).query("estimator in @complete")
     figure = with_error(overall.loc[best, "value"], overall.loc[best, "mcse"])
-    text = f"Its {metric_words(contest.metric)} is {figure}"
-    text += f", averaged over {over_strata(study, strata)}." if len(strata) > len(complete) else "."
+    at = "" if np.isnan(nominal) else f" at {level(nominal)}"
+    text = f"Its {metric_words(metric)}{at} is {figure}"
+    several = strata["stratum"].nunique() > 1
+    text += f", averaged over {over_strata(study, strata)}." if several else "."
     lead = f"{sweep.name} is best at {sweep.setting(best)}."
-    if study.replicates < FEWEST_REPLICATES or board["rank_low"].isna().any():
+    if study.replicates < FEWEST_REPLICATES or not known:
         lead = f"{sweep.name} did best at {sweep.setting(best)}, on too few replicates to rely on."
     elif close:
         others = "; ".join(map(sweep.setting, close[:5])) + "; and more" * (len(close) > 5)
         lead = f"{sweep.name} did best at {sweep.setting(best)}, but not clearly."
         text += f" Within Monte Carlo error of it: {others}."
     elif len(complete) > 1:
-        text += " On the same series, the gap to the next is beyond Monte Carlo error."
-    text += _edge(sweep, best) + _by_stratum(sweep, board, strata)
+        text += " The gap to the next is beyond Monte Carlo error."
+    text += _edge(sweep, best)
+    if base_metric(metric) in (*ERRORS, *DRIFTS):
+        text += _by_stratum(sweep, best, strata)
     if left_out := [sweep.setting(name) for name in names if name not in complete]:
         text += f" Not compared, for want of the same strata: {'; '.join(left_out[:5])}."
     yield Paragraph(text, lead)
@@ -141,13 +179,10 @@ def _edge(sweep: Sweep, best: str) -> str:
     )
 
 
-def _by_stratum(sweep: Sweep, board: pd.DataFrame, rows: pd.DataFrame) -> str:
-    """Whether some stratum clearly prefers another value. The unpaired error errs towards no."""
-    best = board["estimator_name"].iloc[0]
-    means = rows.groupby("estimator")["value"].mean()
-    sign = 1 if rows.empty or means[best] <= means.mean() else -1
+def _by_stratum(sweep: Sweep, best: str, rows: pd.DataFrame) -> str:
+    """Whether another value is lower in some stratum, by three unpaired standard errors."""
     own = rows[rows["estimator"] == best].set_index("stratum").reindex(rows["stratum"])
-    gain = sign * (own["value"].to_numpy() - rows["value"])
+    gain = own["value"].to_numpy() - rows["value"]
     better = rows[gain > 3 * np.hypot(own["mcse"].to_numpy(), rows["mcse"])]
     if better.empty:
         return ""
