@@ -19,7 +19,7 @@ from lrdbench.manifest.outline import (
     StepOutline,
     cell_outline,
 )
-from lrdbench.manifest.settings import ManifestSettings
+from lrdbench.manifest.settings import ManifestSettings, VariantEntry
 from lrdbench.manifest.sources import benchmark_cells, training_cells
 from lrdbench.runs import layout
 from lrdbench.runs.folder import read_table
@@ -36,7 +36,7 @@ def rebuild_expansion(folder: Path, document: Document, settings: ManifestSettin
         simulated = benchmark_cells(document, mode, seed, folder)
         cells = tuple(cell_outline(cell, bounded=True) for cell in simulated)
     training = tuple(cell_outline(cell, False) for cell in training_cells(document, seed, folder))
-    metrics = tuple(requested_metrics(document, mode, METRICS, ()))
+    metrics = tuple(requested_metrics(document, mode, METRICS, (), folder)[0])
     document.raise_problems()
     estimators = tuple(_estimators(folder, settings))
     return Expansion(cells=cells, training_cells=training, estimators=estimators, metrics=metrics)
@@ -67,7 +67,8 @@ def _estimators(folder: Path, settings: ManifestSettings) -> Iterator[EstimatorO
     estimates = read_table(folder / layout.ESTIMATES)
     lower = estimates.filter(regex="^ci_low_").rename(columns=lambda name: float(name[7:]))
     given = lower.notna().groupby(estimates["estimator_name"], observed=True).any()
-    enrolled = [(e, variant) for e in settings.estimators for variant in e.variants or [None]]
+    plain: list[VariantEntry | None] = [None]
+    enrolled = [(e, variant) for e in settings.estimators for variant in e.variants or plain]
     for (entry, variant), row in zip(enrolled, listed.itertuples(), strict=True):
         name = f"{entry.name}::{variant.name}" if variant else entry.name
         yield EstimatorOutline(

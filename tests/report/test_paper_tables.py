@@ -176,6 +176,6 @@ def test_a_study_of_variants_says_that_it_is_about_sensitivity():
 
 def test_without_an_error_metric_the_best_has_the_bias_nearest_zero():
     noise = np.tile([0.01, -0.01], 20)
-    points = {f"A::m={m}": 0.5 + bias + noise for m, bias in ((1, -0.3), (2, 0.1), (3, 0.2))}
+    points = {f"A::m={m}.0": 0.5 + bias + noise for m, bias in ((1, -0.3), (2, 0.1), (3, 0.2))}
     text = said(with_grids(as_study([fgn(0.5, 40)], points, ["validity_rate", "bias"])))
     assert "A is best at m = 2. Its bias is 0.1000" in text

@@ -27,18 +27,18 @@ def metric_vs_parameter(study: Study) -> Chart:
     swept = sweeps(study)
     if not swept:
         raise NoData("no estimator has a grid")
-    subcharts, captions = [], {}
+    subcharts, captions = [], []
     for key in list(dict.fromkeys(key for sweep in swept for key in sweep.keys))[:_MAX_PARAMETERS]:
         members = [member for sweep in swept if key in sweep.keys for member in sweep.members]
         for scale in dict.fromkeys(study.scale[member.name] for member in members):
             own = {each.name: each for each in members if study.scale[each.name] == scale}
             rows, y_label, caption = (_metric if study.simulated else _estimates)(study, list(own))
             if len(rows):
-                captions[caption] = None
+                captions.append(caption)
                 values = {name: each.grid[key] for name, each in own.items()}
                 lines = {name: each.name_without([key]) for name, each in own.items()}
                 subcharts.append(_curves(rows, values, lines, key, y_label, study.position))
-    return Chart(" ".join(captions), subcharts)
+    return Chart(" ".join(dict.fromkeys(captions)), subcharts)
 
 
 def _curves(

@@ -117,7 +117,8 @@ def value_cells(rows: pd.DataFrame) -> tuple[list[HtmlCell], list[str]]:
 
     Rows of one ``group`` compare, and ``usual`` is the count that stands beside each.
     """
-    rows, found, notes = rows.reset_index(drop=True), [HtmlCell("")] * len(rows), []
+    rows, found = rows.reset_index(drop=True), [HtmlCell("")] * len(rows)
+    notes: list[str] = []
     for _, alike in rows.groupby(["metric", "nominal"], dropna=False, observed=True):
         cells = counted(measured(alike["value"], alike["mcse"]), alike["n"], alike["usual"])
         for at, cell, marked in zip(alike.index, cells, incomplete(alike, "group"), strict=True):

@@ -1,6 +1,7 @@
 """A grid of numbers, shaded."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
@@ -49,11 +50,12 @@ def heatmap(part: Heatmap) -> Strip:
         bar.outline.set_visible(False)
         axes.invert_yaxis()
         axes.spines[:].set_visible(False)
-        style = {"size": 7.5 if cell_width > 0.3 else 5.5, "ha": "center", "va": "center"}
+        style: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
+        size = 7.5 if cell_width > 0.3 else 5.5
         for row, column in np.argwhere(np.isfinite(values)) if cell_width > 0.2 else ():
             colour = "white" if values[row, column] > _DARK * top else INK
             text = notes.iat[row, column]
-            axes.text(column + 0.5, row + 0.5, text, color=colour, in_layout=False, **style)
+            axes.text(column + 0.5, row + 0.5, text, color=colour, size=size, **style)
         smaller = min(8, 60 * cell_width)
         axes.set_xticks(np.arange(len(across)) + 0.5, across, rotation=90 * upright, size=smaller)
         axes.set_yticks(np.arange(len(down)) + 0.5, down, rotation=0)

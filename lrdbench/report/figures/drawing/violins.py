@@ -46,7 +46,7 @@ def violins(part: Violins, position: Mapping[str, int]) -> Strip:
                 ax=axes,
             )
             axes.axvline(0, **GUIDE)
-            axes.set_yticks(*([[]] if at % grid.columns else [range(len(names)), labels]))
+            axes.set_yticks(range(len(names)), [""] * len(names) if at % grid.columns else labels)
             axes.set(xlabel="", ylabel="")
             axes.tick_params(axis="y", length=0)
             linear_ticks(axes.xaxis, grid.panel_width)
