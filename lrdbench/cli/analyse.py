@@ -12,6 +12,7 @@ import typer
 from lrdbench.campaign.engine import console
 from lrdbench.cli.campaigns import Cores
 from lrdbench.cli.estimates import print_estimates, white_noise_lines
+from lrdbench.cli.multifractal import multifractal_findings, multifractal_lines
 from lrdbench.readers.options import SeriesFile
 from lrdbench.runs import layout
 
@@ -70,6 +71,9 @@ def analyse(
     benchmark: Annotated[
         bool, typer.Option("--benchmark", help="Also rank estimators on series like this one.")
     ] = False,
+    multifractal: Annotated[
+        bool, typer.Option("--multifractal", help="Also test whether each series is multifractal.")
+    ] = False,
     cores: Cores = None,
     **reader: Any,
 ) -> None:
@@ -85,6 +89,8 @@ def analyse(
     if preset:
         mapping = with_preset(mapping, preset)
         console.note("note", [mapping["description"]])
+    if multifractal:
+        mapping["estimators"] = [*mapping["estimators"], {"name": "MultifractalTest"}]
     manifest = analysis.checked(mapping, out)
     pointers = {}
     if benchmark:
@@ -99,7 +105,8 @@ def analyse(
         _print_verdicts(folder, as_json)
     else:
         print_estimates(folder, as_json)
-    for line in white_noise_lines(folder):
+    spectra = multifractal_findings(folder) if multifractal else []
+    for line in multifractal_lines(spectra) + white_noise_lines(folder):
         print(line, file=sys.stderr if as_json else sys.stdout)
     console.print_pairs(pointers, sys.stderr if as_json else sys.stdout)
 

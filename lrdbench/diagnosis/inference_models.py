@@ -14,8 +14,8 @@ MAX_BLOCKS = 1024
 # Lags beyond those, over which the slowest autoregression forgets where it started.
 _MARGIN = 4096
 # The grids miss 1/2 and 1, where the covariance formulas have poles.
-_FINE_D = np.arange(-0.49, 1.4, 0.02)
-_COARSE_D = np.arange(-0.425, 1.4, 0.05)
+_FINE_D = np.arange(-0.49, 1.1, 0.02)
+_COARSE_D = np.arange(-0.425, 1.1, 0.05)
 _FINE_AR = np.tanh(np.arange(-1.475, 2.7, 0.05))
 _COARSE_AR = np.tanh(np.arange(-0.9, 2.2, 0.15).round(2))
 _MA = np.array([-0.8, -0.65, -0.5, -0.35, -0.2, -0.1, 0.1, 0.2, 0.3, 0.45, 0.65, 0.9])
@@ -54,7 +54,7 @@ def _family(weight: float, d: Vector, tables: list[Batch]) -> Family:
     """One table over d for each value of the family's other parameter."""
     d = np.tile(d, len(tables))
     # The variance of the mean has a pole at 1/2, so the prior falls to zero there.
-    shape = np.where((d >= 0) & (d < 0.5), np.minimum(1, (0.5 - d) / 0.075), 0.1)
+    shape = np.where((d >= 0) & (d < 0.5), np.minimum(1, (0.5 - d) / 0.06), 0.1)
     table = np.vstack([table[:, :MAX_BLOCKS] for table in tables])
     return Family(table, d, weight * shape / shape.sum())
 
@@ -80,18 +80,22 @@ def _fixed_families() -> tuple[Family, ...]:
     lags = MAX_BLOCKS + 1
     white = np.eye(1, lags)
     ar = _FINE_AR[:, None] ** np.arange(lags) / (1 - _FINE_AR[:, None] ** 2)
+    slow = _FINE_AR[_FINE_AR > 0.6, None] ** np.arange(lags)
     coarse = _fractional(_COARSE_D, MAX_BLOCKS + _MARGIN)
     fgn_d = _FINE_D[_FINE_D < 0.5]
     one = np.array([1 - 1e-6])
     walk = _fractional(one, MAX_BLOCKS + _MARGIN)
     return (
-        _family(0.04, np.zeros(1), [white]),
-        _family(0.04, np.zeros(len(ar)), [_average(ar, theta) for theta in _MA]),
+        _family(0.12, np.zeros(1), [white]),
+        _family(0.02, np.zeros(len(ar)), [_average(ar, theta) for theta in _MA]),
+        _family(
+            0.02, np.zeros(len(slow)), [slow + noise * white for noise in (0.25, 0.5, 1, 2, 4)]
+        ),
         _family(0.15, _FINE_D, [_fractional(_FINE_D, lags)]),
         _family(0.13, fgn_d, [np.array([fgn_autocovariance(d + 0.5, lags) for d in fgn_d])]),
-        _family(0.11, _COARSE_D, [_autoregress(coarse, phi) for phi in _COARSE_AR]),
-        _family(0.04, _COARSE_D, [_average(coarse[:, :lags], theta) for theta in _MA]),
-        _family(0.02, _COARSE_D, [coarse[:, :lags] + noise * white for noise in _NOISE]),
+        _family(0.10, _COARSE_D, [_autoregress(coarse, phi) for phi in _COARSE_AR]),
+        _family(0.03, _COARSE_D, [_average(coarse[:, :lags], theta) for theta in _MA]),
+        _family(0.04, _COARSE_D, [coarse[:, :lags] + noise * white for noise in _NOISE]),
         _family(0.01, one, [_autoregress(walk, phi) for phi in _COARSE_AR]),
         _family(0.01, one, [_average(walk, theta) for theta in _MA]),
     )
@@ -100,10 +104,11 @@ def _fixed_families() -> tuple[Family, ...]:
 def families(width: int) -> tuple[Family, ...]:
     """For the means of blocks of ``width`` values.
 
-    The prior weights were tuned by simulation, to balance coverage under fGn and under AR(1).
+    Prior weights are relative. They were tuned by simulation, to balance coverage under fGn and
+    under AR(1).
     """
     return (
-        _block_means_of_autoregressions(0.42, width),
+        _block_means_of_autoregressions(0.46, width),
         _block_means_of_a_random_walk(0.03, width),
         *_fixed_families(),
     )

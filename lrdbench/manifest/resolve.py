@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from lrdbench.core.estimands import Mode
+from lrdbench.core.estimands import Estimand, Mode, Null
 from lrdbench.core.limits import MAX_FITS, MAX_JOBS
 from lrdbench.core.registry import Registry
 from lrdbench.manifest.components import reporting
@@ -54,7 +54,11 @@ def resolve(document: Document, path: Path | None, base_dir: Path, known: Catalo
     training = training_cells(document, seed, base_dir)
     trains = str(lookup(document, ("ml_training", "enabled"))).lower() in ("true", "yes", "on", "1")
     estimators = enrol(document, base_dir, rates, training=trains)
-    cells = with_truths_of(cells, [each.estimand for each in estimators])
+    # The truth of c2 says where a test of multifractality should reject.
+    wanted = [
+        Estimand.C2 if e.null_hypothesis is Null.MONOFRACTAL else e.estimand for e in estimators
+    ]
+    cells = with_truths_of(cells, wanted)
     metrics, metric_code = requested_metrics(document, mode, known.metrics, estimators, base_dir)
     check_leaderboards(document, mode, known.metrics, metrics)
     check_uncertainty(document, known.metrics, metrics)

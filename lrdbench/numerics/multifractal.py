@@ -1,11 +1,12 @@
 """Moments and log-cumulants of a series' local fluctuations, and how they change with scale."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Lengths, Mask, Vector
+from lrdbench.numerics.compiled import compiled
 from lrdbench.numerics.leaders import wavelet_leaders
 from lrdbench.numerics.regression import slope
 from lrdbench.numerics.rows import partial_sums
@@ -18,80 +19,105 @@ _NEARLY_FLAT = 0.01
 
 
 @dataclass(frozen=True)
-class LocalFluctuations:
-    """The size of each window's fluctuation. Windows with none are left out of every statistic."""
+class Moments:
+    """Statistics of the sizes of windows' fluctuations. Windows without any are left out.
+
+    The first axis is the series, and the last the scale.
+    """
 
     scales: Lengths
     # The number of windows at each scale.
     counts: Lengths
-    # A row a series, holding the windows of each scale in turn.
-    sizes: Batch
+    # For each q: ln F_q, where F_q is the q-th root of the mean q-th power. Its slope is h(q).
+    log_moments: np.ndarray
+    # For each q: the mean log size under weights size^q. Its slope is alpha(q).
+    weighted_logs: np.ndarray
+    # The variance of the log sizes. Its slope is c2.
+    log_variances: Batch
+    has_flat: Mask
+    has_nearly_flat: Mask
 
-    @classmethod
-    def detrended(
-        cls, x: Batch, scales: Lengths, order: int, both_ends: bool
-    ) -> "LocalFluctuations":
-        profile = partial_sums(x, centre=True)
-        variances, counts = window_variances(profile, scales, order, "forward", both_ends)
-        return cls(scales, counts, np.sqrt(variances, out=variances))
-
-    @classmethod
-    def leaders(cls, x: Batch, wavelet: str, first: int, last: int) -> "LocalFluctuations":
-        leaders, counts = wavelet_leaders(partial_sums(x, centre=True), wavelet, first, last)
-        return cls(2 ** np.arange(first, last + 1), counts, leaders)
-
-    @cached_property
-    def has_flat(self) -> Mask:
-        return self.sizes.min(axis=1) == 0
-
-    @property
-    def has_nearly_flat(self) -> Mask:
-        return self._deviations.min(axis=1) < np.log(_NEARLY_FLAT)
-
-    def log_moments(self, q: float) -> Batch:
-        """ln F_q(s), where F_q is the q-th root of the mean q-th power."""
-        if abs(q) < _LEAST_Q:
-            return self._mean_logs
-        return self._mean_logs + np.log(self._mean(np.exp(q * self._deviations))) / q
-
-    def weighted_logs(self, q: float) -> Batch:
-        """The mean log size under weights size^q. Its slope is alpha(q), that of q h(q) in q."""
-        weights = np.exp(q * self._deviations)
-        return self._mean_logs + self._mean(weights * self._deviations) / self._mean(weights)
-
-    def log_variances(self) -> Batch:
-        """The variance of the log sizes. Its slope is c2."""
-        return self._mean(self._deviations**2)
-
-    def slope(self, values: Batch, *, weighted: bool = False) -> Vector:
+    def slope(self, values: np.ndarray, *, weighted: bool = False) -> np.ndarray:
         """On ln s; if ``weighted``, each scale counts as much as it has windows."""
-        weights = self.counts.astype(float) if weighted else None
-        return slope(np.log(self.scales), values, weights=weights, least=3)
+        u, weights = np.log(self.scales), self.counts.astype(float) if weighted else None
+        if weights is None and u.size >= 3 and not self.has_flat.any():  # no scale is missing
+            u -= u.sum() / u.size
+            return np.vecdot(values, u) / (u @ u)
+        return slope(u, values.reshape(-1, u.size), weights=weights, least=3).reshape(
+            values.shape[:-1]
+        )
 
-    @cached_property
-    def _starts(self) -> Lengths:
-        return self.counts.cumsum() - self.counts
 
-    @cached_property
-    def _used(self) -> Mask | None:
-        return self.sizes > 0 if self.has_flat.any() else None
+def detrended_moments(
+    x: Batch, q: Sequence[float], scales: Lengths, order: int, both_ends: bool
+) -> Moments:
+    """Of the root mean square residuals of DFA's windows."""
+    profile = partial_sums(x, centre=True)
+    variances, counts = window_variances(profile, scales, order, "forward", both_ends)
+    return _moments(np.sqrt(variances, out=variances), q, scales, counts)
 
-    def _mean(self, values: Batch) -> Batch:
-        if self._used is None:
-            return np.add.reduceat(values, self._starts, axis=1) / self.counts
-        totals = np.add.reduceat(np.where(self._used, values, 0), self._starts, axis=1)
-        counts = np.add.reduceat(self._used, self._starts, axis=1, dtype=np.int64)
-        return totals / np.where(counts > 0, counts, np.nan)
 
-    @cached_property
-    def _logs(self) -> Batch:
-        return np.log(self.sizes, where=self.sizes > 0, out=np.zeros(self.sizes.shape))
+def leader_moments(x: Batch, q: Sequence[float], wavelet: str, first: int, last: int) -> Moments:
+    """Of the profile's wavelet leaders at octaves ``first`` to ``last``."""
+    leaders, counts = wavelet_leaders(partial_sums(x, centre=True), wavelet, first, last)
+    return _moments(leaders, q, 2 ** np.arange(first, last + 1), counts)
 
-    @cached_property
-    def _mean_logs(self) -> Batch:
-        return self._mean(self._logs)
 
-    @cached_property
-    def _deviations(self) -> Batch:
-        deviations = self._logs - np.repeat(self._mean_logs, self.counts, axis=1)
-        return deviations if self._used is None else np.where(self._used, deviations, 0)
+def _moments(sizes: Batch, q: Sequence[float], scales: Lengths, counts: Lengths) -> Moments:
+    with np.errstate(divide="ignore"):
+        logs = np.log(sizes, out=sizes)
+    return Moments(scales, counts, *_statistics(logs, counts, np.array(q, dtype=float)))
+
+
+@compiled
+def _statistics(
+    logs: Batch, counts: Lengths, q: Vector
+) -> tuple[np.ndarray, np.ndarray, Batch, Mask, Mask]:
+    rows = len(logs)
+    moments = np.full((rows, q.size, counts.size), np.nan)
+    weighted, variances = moments.copy(), np.full((rows, counts.size), np.nan)
+    flat, nearly_flat = np.zeros(rows, np.bool_), np.zeros(rows, np.bool_)
+    deviations, powers, factors = (
+        np.empty(counts.max()),
+        np.empty(counts.max()),
+        np.empty(counts.max()),
+    )
+    for row in range(rows):
+        start = 0
+        for scale in range(counts.size):
+            used, mean, squares, least = 0, 0.0, 0.0, 0.0
+            for value in logs[row, start : start + counts[scale]]:
+                if value > -np.inf:
+                    deviations[used] = value
+                    used, mean = used + 1, mean + value
+            start += counts[scale]
+            flat[row] |= used < counts[scale]
+            if used == 0:
+                continue
+            mean /= used
+            for k in range(used):
+                deviations[k] -= mean
+                squares, least = squares + deviations[k] ** 2, min(least, deviations[k])
+                factors[k] = 1.0
+            variances[row, scale] = squares / used
+            nearly_flat[row] |= least < np.log(_NEARLY_FLAT)
+            step = 0.0
+            for at in range(q.size):
+                # Along evenly spaced q, each power is the last one times the same factor.
+                if at >= 2 and abs(q[at] - 2 * q[at - 1] + q[at - 2]) < 1e-14:
+                    if abs(q[at] - q[at - 1] - step) > 1e-14:
+                        step = q[at] - q[at - 1]
+                        for k in range(used):
+                            factors[k] = np.exp(step * deviations[k])
+                    for k in range(used):
+                        powers[k] *= factors[k]
+                else:
+                    for k in range(used):
+                        powers[k] = np.exp(q[at] * deviations[k])
+                total = tilted = 0.0
+                for k in range(used):
+                    total, tilted = total + powers[k], tilted + powers[k] * deviations[k]
+                excess = np.log(total / used) / q[at] if abs(q[at]) > _LEAST_Q else 0.0
+                moments[row, at, scale] = mean + excess
+                weighted[row, at, scale] = mean + tilted / total
+    return moments, weighted, variances, flat, nearly_flat

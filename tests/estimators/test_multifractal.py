@@ -8,7 +8,8 @@ import scipy
 
 from lrdbench import InputError, estimate, estimate_batch, multifractal, simulate
 from lrdbench.core.estimands import Estimand
-from lrdbench.numerics.multifractal import LocalFluctuations
+from lrdbench.numerics.leaders import wavelet_leaders
+from lrdbench.numerics.multifractal import leader_moments
 from lrdbench.numerics.surrogates import iaaft_surrogates
 from lrdbench.records.registry import GENERATORS
 
@@ -58,11 +59,11 @@ def test_leaders_match_mfanalysis(reference):
                 "c1": estimate(x, "WaveletLeaders", q=0, **params).point,
                 "c2": estimate(x, "WaveletLeaders", estimand="c2", **params).point,
             }
-            local = LocalFluctuations.leaders(x[None], "db3", first, last)
+            local = leader_moments(x[None], [0], "db3", first, last)
             parts = {
                 "count": local.counts,
-                "C1": local.log_moments(0)[0],
-                "C2": local.log_variances()[0],
+                "C1": local.log_moments[0, 0],
+                "C2": local.log_variances[0],
             }
             found |= {
                 f"{name}({first + at})": v for name in parts for at, v in enumerate(parts[name])
@@ -82,7 +83,7 @@ def test_a_leader_is_the_largest_detail_near_and_under_it(wavelet):
         max(sizes[np.abs(places - centre) < 1.5 * 2**4].max() for places, sizes in details)
         for centre in details[-1][0][1:-1]
     ]
-    found = LocalFluctuations.leaders(NOISE[None], wavelet, 4, 4).sizes[0]
+    found = wavelet_leaders(np.r_[0, np.cumsum(NOISE - NOISE.mean())][None], wavelet, 4, 4)[0][0]
     np.testing.assert_allclose(found, expected, rtol=1e-9)
 
 

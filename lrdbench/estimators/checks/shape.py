@@ -79,7 +79,7 @@ class Octaves:
         counts = _counts(self.n)[first_level - 1 :]
         if counts.size < _LEAST_LEVELS:
             return np.full(len(self.log_variance), np.nan), np.nan
-        weights, stderr = _last_coefficient(counts, np.arange(counts.size))
+        weights, stderr = _slope_weights(self.n, first_level)
         return 0.5 + self.log_variance[:, first_level - 1 :] @ weights, stderr
 
 
@@ -95,6 +95,12 @@ def _of_roughest_path(level: int) -> float:
 def _counts(n: int) -> Vector:
     counts = n >> np.arange(1, n.bit_length())
     return counts[counts >= _LEAST_COEFFICIENTS].astype(float)
+
+
+@lru_cache(maxsize=256)
+def _slope_weights(n: int, first_level: int) -> tuple[Vector, float]:
+    counts = _counts(n)[first_level - 1 :]
+    return _last_coefficient(counts, np.arange(counts.size))
 
 
 @lru_cache(maxsize=256)

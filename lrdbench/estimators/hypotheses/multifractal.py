@@ -10,10 +10,10 @@ from pydantic import Field
 from lrdbench.core.arrays import Batch, Lengths, Mask, Vector
 from lrdbench.core.estimands import Estimand, Null
 from lrdbench.estimators.methods.detrended import DFA_SCALES, Order
-from lrdbench.estimators.methods.multifractal import Moment, flat_warnings
+from lrdbench.estimators.methods.multifractal import MomentOrder, flat_warnings
 from lrdbench.estimators.registry import Fit, estimator
 from lrdbench.estimators.scales import Scale, ScaleList
-from lrdbench.numerics.multifractal import LocalFluctuations
+from lrdbench.numerics.multifractal import Moments, detrended_moments
 from lrdbench.numerics.surrogates import iaaft_surrogates
 
 # The width of the spectrum is taken between q = -4 and 4, whichever orders are drawn.
@@ -26,16 +26,15 @@ _SHORTEST_RUN = 8
 _MOST_CUT = 0.2
 
 
-def _spectra(local: LocalFluctuations, q: Sequence[float]) -> dict[str, np.ndarray]:
-    """A row a series; the curves have a column for each q."""
-    h = np.transpose([local.slope(local.log_moments(each)) for each in q])
-    alpha = np.transpose([local.slope(local.weighted_logs(each)) for each in q])
+def _spectra(local: Moments, q: Sequence[float]) -> dict[str, np.ndarray]:
+    """A row a series, and for the curves a column each q. ``local`` ends with the width's two q."""
+    h, alpha = local.slope(np.stack([local.log_moments, local.weighted_logs]))
     return {
-        "h": h,
-        "alpha": alpha,
-        "f": 1 + np.multiply(q, alpha - h),
-        "width": local.slope(local.weighted_logs(-WIDTH_Q) - local.weighted_logs(WIDTH_Q)),
-        "c2": local.slope(local.log_variances()),
+        "h": h[:, :-2],
+        "alpha": alpha[:, :-2],
+        "f": 1 + np.multiply(q, (alpha - h)[:, :-2]),
+        "width": alpha[:, -2] - alpha[:, -1],
+        "c2": local.slope(local.log_variances),
     }
 
 
@@ -43,10 +42,12 @@ def _in_flat_runs(x: Vector) -> Mask:
     """Runs of equal values, or along a straight line, that are too long to be chance."""
     bends = np.abs(np.diff(x, 2))
     straight = bends <= 8 * np.finfo(float).eps * np.abs(x[1:-1]) + 1e-9 * bends.mean()
+    inside = np.zeros(x.size, dtype=bool)
+    if np.count_nonzero(straight) < _SHORTEST_RUN - 2:
+        return inside
     commonest = np.unique(x, return_counts=True)[1].max() / x.size
     shortest = max(_SHORTEST_RUN, math.log(0.01 / x.size) / math.log(commonest))
     starts, stops = np.flatnonzero(np.diff(straight, prepend=False, append=False)).reshape(-1, 2).T
-    inside = np.zeros(x.size, dtype=bool)
     for start, stop in zip(starts, stops, strict=True):
         inside[start + 1 : stop + 2] |= stop + 2 - start >= shortest
     return inside
@@ -57,14 +58,14 @@ def _test_one(
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The findings for one series, and whether each warning applies."""
     flat = _in_flat_runs(x)
-    cut = 0 < flat.mean() <= _MOST_CUT and x.size - flat.sum() >= 2 * s[-1]
+    lost = np.count_nonzero(flat)
+    cut = 0 < lost <= min(_MOST_CUT * x.size, x.size - 2 * s[-1])
     x = x[~flat] if cut else x
-    local = LocalFluctuations.detrended(x[None], s, *convention)
+    orders = [*q, -WIDTH_Q, WIDTH_Q]
+    local = detrended_moments(x[None], orders, s, *convention)
     own = _spectra(local, q)
-    others = [
-        _spectra(LocalFluctuations.detrended(rows, s, *convention), q)
-        for rows in iaaft_surrogates(x, surrogates, np.random.default_rng(seed))
-    ]
+    batches = iaaft_surrogates(x, surrogates, np.random.default_rng(seed)) if surrogates else ()
+    others = [_spectra(detrended_moments(rows, orders, s, *convention), q) for rows in batches]
     found = {name: values[0] for name, values in own.items()}
     wider = 0
     for name in own if others else ():
@@ -76,7 +77,7 @@ def _test_one(
     warnings = {
         name: mask[0] for name, mask in flat_warnings(local, small_ones_matter=True).items()
     }
-    return found, warnings | {"flat_runs_cut": cut, "flat_runs_kept": flat.any() and not cut}
+    return found, warnings | {"flat_runs_cut": cut, "flat_runs_kept": lost > 0 and not cut}
 
 
 @estimator(
@@ -99,7 +100,7 @@ def multifractal_test(
     seeds: Sequence[int],
     *,
     surrogates: Annotated[int, Field(ge=0, le=100_000)] = 99,
-    q: Annotated[tuple[Moment, ...], Field(min_length=1, max_length=1000)] = _ORDERS,
+    q: Annotated[tuple[MomentOrder, ...], Field(min_length=1, max_length=1000)] = _ORDERS,
     min_scale: Scale | None = None,
     max_scale: Scale | None = None,
     scales: ScaleList | None = None,

@@ -12,26 +12,26 @@ from lrdbench.estimators.methods.detrended import DFA_SCALES, Order
 from lrdbench.estimators.registry import Fit, Scaling, estimator, require_length
 from lrdbench.estimators.scales import LEAST_SCALES, Scale, ScaleList
 from lrdbench.numerics.leaders import leader_counts
-from lrdbench.numerics.multifractal import LocalFluctuations
+from lrdbench.numerics.multifractal import Moments, detrended_moments, leader_moments
 from lrdbench.numerics.wavelets import WaveletName
 
 MAX_Q = 20
-Moment = Annotated[float, Field(ge=-MAX_Q, le=MAX_Q)]
+MomentOrder = Annotated[float, Field(ge=-MAX_Q, le=MAX_Q)]
 Octave = Annotated[int, Field(ge=1, le=26)]
 # The fewest leaders at the default last octave, and at any octave.
 _AMPLE_LEADERS, _LEAST_LEADERS = 16, 4
 
 
-def flat_warnings(local: LocalFluctuations, *, small_ones_matter: bool) -> dict[str, Mask]:
+def flat_warnings(local: Moments, *, small_ones_matter: bool) -> dict[str, Mask]:
     return {
         "flat_windows_left_out": local.has_flat,
         "nearly_flat_windows": local.has_nearly_flat & small_ones_matter,
     }
 
 
-def _fit(local: LocalFluctuations, q: float | None, weighted: bool) -> Fit:
+def _fit(local: Moments, q: float | None, weighted: bool) -> Fit:
     """h(q), or c2 if q is None."""
-    values = local.log_variances() if q is None else local.log_moments(q)
+    values = local.log_variances if q is None else local.log_moments[:, 0]
     s, weights = local.scales, local.counts.astype(float) if weighted else None
     label = "exp(variance of log fluctuation)" if q is None else f"fluctuation of order {q:g}"
     return Fit(
@@ -70,7 +70,7 @@ def _of_order(params: Params) -> Estimand:
 def mfdfa(
     x: Batch,
     *,
-    q: Moment = 2.0,
+    q: MomentOrder = 2.0,
     min_scale: Scale | None = None,
     max_scale: Scale | None = None,
     scales: ScaleList | None = None,
@@ -96,7 +96,7 @@ def mfdfa(
     `n_bootstrap` is 0 by default.
     """
     s = DFA_SCALES.scales(x.shape[1], scales, min_scale, max_scale, detrend_order=detrend_order)
-    return _fit(LocalFluctuations.detrended(x, s, detrend_order, both_ends), q, weighted)
+    return _fit(detrended_moments(x, [q or 0], s, detrend_order, both_ends), q, weighted)
 
 
 def _check_octaves(params: Params) -> None:
@@ -120,7 +120,7 @@ def _check_octaves(params: Params) -> None:
 def wavelet_leaders(
     x: Batch,
     *,
-    q: Moment = 2.0,
+    q: MomentOrder = 2.0,
     wavelet: WaveletName = "db3",
     j_min: Octave = 3,
     j_max: Octave | None = None,
@@ -149,4 +149,4 @@ def wavelet_leaders(
 
     require_length(x.shape[1], lambda n: octaves(n, _LEAST_LEADERS) >= needed)
     last = j_max or max(needed, octaves(x.shape[1], _AMPLE_LEADERS))
-    return _fit(LocalFluctuations.leaders(x, wavelet, j_min, last), q, weighted)
+    return _fit(leader_moments(x, [q or 0], wavelet, j_min, last), q, weighted)

@@ -13,6 +13,7 @@ from lrdbench.report.figures.palette import COLOURS
 from lrdbench.report.html.blocks import HtmlTable, Picture, Section
 from lrdbench.report.html.sections import audit, metrics
 from lrdbench.report.html.sections.companion import suited
+from lrdbench.report.html.sections.multifractal import multifractal
 from lrdbench.report.html.sections.paper import paper
 from lrdbench.report.html.sections.precision import precision
 from lrdbench.report.html.sections.rejections import rejections
@@ -61,6 +62,7 @@ def page(
         paper(study, tables),
         suited(study, companion),
         white_noise(study),
+        multifractal(study),
         series(study, values),
         metrics.accuracy(study),
         rejections(study),

@@ -100,6 +100,9 @@ class Plot:
         outline = self._points(x, low) + self._points(x, high)[::-1]
         self._add(style, f"M{' '.join(outline)}Z", label)
 
+    def polygon(self, x: Any, y: Any, style: str, label: str = "") -> None:
+        self._add(style, f"M{' '.join(self._points(x, y))}Z", label)
+
     def dots(self, x: Any, y: Any, style: str, label: str = "") -> None:
         self._add(f"dots {style}", "".join(f"M{point}h0" for point in self._points(x, y)), label)
 

@@ -1,0 +1,30 @@
+"""What ``lrdbench analyse --multifractal`` prints."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lrdbench.runs import layout
+
+if TYPE_CHECKING:
+    from lrdbench.report.views.multifractal import Finding
+
+# With more series than this, the terminal gets a count.
+_LISTED = 40
+
+
+def multifractal_findings(folder: Path) -> list[Finding]:
+    from lrdbench.report.views.multifractal import findings
+    from lrdbench.runs.folder import read_table
+    from lrdbench.runs.outline import read_outline
+
+    return findings(read_table(folder / layout.ESTIMATES), read_outline(folder))
+
+
+def multifractal_lines(found: list[Finding]) -> list[str]:
+    from lrdbench.report.views.multifractal import tally
+
+    if len(found) > _LISTED:
+        return [f"multifractality: {tally(found)}"]
+    return [f"{each.record_id}: {' '.join([each.sentence, *each.warnings])}" for each in found]
