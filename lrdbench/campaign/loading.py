@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from lrdbench.core.arguments import as_path
 from lrdbench.core.bundle import suites
 from lrdbench.core.errors import InputError, ManifestError, Problem, unknown
 from lrdbench.core.limits import MAX_MANIFEST_DEPTH
@@ -33,11 +34,14 @@ def load_manifest(source: ManifestSource, *, base_dir: str | Path | None = None)
     if isinstance(source, Manifest):
         return source
     path = None
+    base_dir = None if base_dir is None else as_path("base_dir", base_dir)
     if isinstance(source, Mapping):
         named = _with_references(source, Path(base_dir or ".").absolute())
         document = parse_document(to_yaml(named), "<mapping>")
     else:
-        path = find_manifest(Path(source))
+        path = find_manifest(
+            Path(source) if isinstance(source, str) else as_path("a manifest", source)
+        )
         document = read_document(path)
     base = Path(base_dir or (path.parent if path else ".")).absolute()
     return resolve(document, path and path.absolute(), base, CATALOGUE)

@@ -12,6 +12,7 @@ from lrdbench.campaign.loading import ManifestSource, load_manifest
 from lrdbench.campaign.planning.campaign import Campaign
 from lrdbench.campaign.planning.needs import check_room
 from lrdbench.campaign.planning.preparation import preview
+from lrdbench.core.arguments import whole_number
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import Run
 
@@ -20,7 +21,7 @@ class BenchmarkRunner:
     """Runs the same Snakemake workflow as ``lrdbench run``, on all cores unless told otherwise."""
 
     def __init__(self, *, cores: int | None = None) -> None:
-        self._cores = cores
+        self._cores = None if cores is None else whole_number("cores", cores, least=1)
 
     def preview(
         self, manifest: ManifestSource, *, base_dir: str | Path | None = None

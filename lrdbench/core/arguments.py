@@ -33,6 +33,10 @@ def one_of(name: str, value: Any, allowed: Iterable[str]) -> str:
 def as_path(name: str, value: Any) -> Path:
     if not isinstance(value, str | os.PathLike) or "\0" in os.fsdecode(value):
         raise InputError(f"{name} must be a path, not {shown(value)}")
+    try:
+        Path(os.fsdecode(value)).exists()
+    except OSError as error:  # too long, or in a folder that may not be read
+        raise InputError(f"{name}: {shown(os.fsdecode(value))}: {error.strerror}") from None
     return Path(os.fsdecode(value))
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from lrdbench.core.arguments import as_path
 from lrdbench.core.arrays import Vector
 from lrdbench.core.errors import InputError
 from lrdbench.core.results import Evidence, MetricBundle, Run
@@ -27,7 +28,7 @@ _CSV_SLICE = 100_000
 
 def load_run(path: str | os.PathLike[str]) -> Run:
     """Open a finished run folder. It needs neither the manifest's data nor the store."""
-    folder = Path(path).absolute()
+    folder = as_path("a run folder", path).absolute()
     if not (folder / layout.SUMMARY).is_file():
         raise InputError(f"{path} is not a finished run folder: it has no {layout.SUMMARY}")
     try:
