@@ -39,7 +39,7 @@ CALLS = {
     "diagnose": ({"x": X[:20]}, ""),
     "estimate": (
         {"x": X, "estimator": "DFA", "n_bootstrap": 5},
-        "n_bootstrap min_scale scales ci_levels ci_method bootstrap_block_len model_path sampling_rate",
+        "n_bootstrap min_scale scales ci_levels ci_method model_path sampling_rate",
     ),
     "estimate_batch": ({"x": [X], "estimator": "GPH", "n_bootstrap": 0}, "m m_power taper"),
     "load_manifest": ({"source": "smoke_ground_truth"}, ""),
