@@ -1,5 +1,7 @@
 """Passes over a batch that every fit needs."""
 
+from functools import reduce
+
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Vector, read_only
@@ -18,6 +20,11 @@ def chunks(count: int, n: int) -> list[slice]:
     """Split ``count`` series of length ``n`` into pieces of bounded size."""
     step = max(1, CHUNK_SAMPLES // max(n, 1))
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+
+def row_products(rows: Batch, *matrices: Batch) -> Batch:
+    """A matrix product taken a row at a time, so that its rounding is the same in any batch."""
+    return reduce(np.matmul, matrices, rows[:, None])[:, 0]
 
 
 def standardise(x: Batch) -> Batch:

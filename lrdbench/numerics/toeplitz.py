@@ -56,3 +56,9 @@ class InverseCovariance:
         """x' inverse x for each row, from its `padded_spectrum`."""
         plus, minus = (causal_filter(spectrum, response, self._n) for response in self._responses)
         return np.vecdot(plus, plus) - np.vecdot(minus, minus)
+
+    def solve(self, x: Vector) -> Vector:
+        """The inverse times x. The transpose of a causal filter runs backwards in time."""
+        filtered = causal_filter(padded_spectrum(x), self._responses, self._n)
+        plus, minus = causal_filter(padded_spectrum(filtered[:, ::-1]), self._responses, self._n)
+        return (plus - minus)[::-1].copy()

@@ -4,19 +4,18 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import Count, Fraction
 from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
 from lrdbench.estimators.registry import AT_BOUND, NOT_CONVERGED, Fit, estimator
-from lrdbench.numerics.newton import newton
 from lrdbench.numerics.spectra import periodogram
+from lrdbench.numerics.two_power_laws import TwoPowerLaws
 from lrdbench.numerics.whittle import bands
 
 _LEAST_M = 8
 # The spectrum is j^(-2d) + t j^(-2), searched over d and s = ln(1 + t). At d = 1 the terms merge.
 _LOW, _HIGH = np.array([-0.99, 0.0]), np.array([0.99, 50.0])
-_LONGEST_STEP = np.array([0.25, 3.0])
 _START_D = np.linspace(-0.95, 0.95, 20)
 _START_SHIFTS = 12
 # With a standard error above this, a 95% interval is as wide as the whole search range.
@@ -53,8 +52,6 @@ def hou_perron(x: Batch, *, m: Count | None = None, m_power: Fraction | None = N
     """
     n = x.shape[1]
     m = bandwidth(n, m, m_power, default=0.8, least=_LEAST_M)
-    _, counts, centres = bands(m)
-    shares, log_j = counts / m, np.log(centres)
     power = bands(m).pool(periodogram(x, m))
     power /= power.sum(axis=1, keepdims=True)
     grid, inverse_spectra = _start_grid(m)
@@ -62,15 +59,9 @@ def hou_perron(x: Batch, *, m: Count | None = None, m_power: Fraction | None = N
     contrasts = power @ inverse_spectra
     parts = slice(_START_D.size), slice(_START_D.size, None)
     starts = [grid[part][contrasts[:, part].argmin(axis=1)] for part in parts]
-    found, _, settled = newton(
-        lambda at, rows: _derivatives(power[rows], shares, log_j, at),
-        starts,
-        _LOW,
-        _HIGH,
-        _LONGEST_STEP,
-    )
+    found, settled = _model(m).fit(power, starts, _LOW, _HIGH)
     d, s = found.T
-    stderr = _stderr(counts, _shape(log_j, found)[1])
+    stderr = _model(m).stderr(found)
     return Fit(
         d,
         stderr=stderr,
@@ -83,43 +74,15 @@ def hou_perron(x: Batch, *, m: Count | None = None, m_power: Fraction | None = N
     )
 
 
+def _model(m: int) -> TwoPowerLaws:
+    return TwoPowerLaws(np.log(bands(m).centres), bands(m).counts, exponent=2)
+
+
 @lru_cache(maxsize=4)
 def _start_grid(m: int) -> tuple[Batch, Batch]:
     """Pairs (d, s), and in a column for each 1 / g scaled to a geometric mean of 1."""
-    _, counts, centres = bands(m)
     # The index j at which the two terms are equal; 0 is no shifts.
     crossovers = np.concatenate([[0.0], np.geomspace(1.5, m / 2, _START_SHIFTS)])
     d, crossover = (axis.ravel() for axis in np.meshgrid(_START_D, crossovers))
     grid = np.column_stack([d, np.log1p(crossover ** (2 - 2 * d)).clip(max=_HIGH[1])])
-    logs = np.log(_shape(np.log(centres), grid)[0])
-    return grid, np.exp(np.average(logs, axis=1, weights=counts) - logs.T)
-
-
-def _shape(log_j: Vector, at: Batch) -> tuple[Batch, np.ndarray]:
-    """g, and the derivatives of ln g in d and in s."""
-    d, s = at[:, :1], at[:, 1:]
-    memory, shifts = np.exp(-2 * d * log_j), np.exp(-2 * log_j)
-    g = memory + np.expm1(s) * shifts
-    return g, np.stack([-2 * log_j * memory, np.exp(s) * shifts], axis=1) / g[:, None]
-
-
-def _derivatives(
-    power: Batch, shares: Vector, log_j: Vector, at: Batch
-) -> tuple[Vector, Batch, np.ndarray]:
-    g, score = _shape(log_j, at)
-    weights = power / g
-    total = weights.sum(axis=1)
-    weights /= total[:, None]
-    residual = shares - weights
-    gradient, weighted = np.matvec(score, residual), np.matvec(score, weights)
-    hessian = (score * (weights - residual)[:, None]) @ score.mT
-    hessian -= weighted[:, :, None] * weighted[:, None, :]
-    hessian[:, 0, 0] += np.vecdot(residual * score[:, 0], -2 * log_j)
-    hessian[:, 1, 1] += gradient[:, 1]
-    return np.log(total) + np.vecdot(np.log(g), shares), gradient, hessian
-
-
-def _stderr(counts: Vector, score: np.ndarray) -> Vector:
-    centred = score - np.vecdot(score, counts / counts.sum())[:, :, None]
-    (dd, ds), (_, ss) = ((centred * counts) @ centred.mT).transpose(1, 2, 0)
-    return (dd - ds**2 / ss) ** -0.5
+    return grid, _model(m).inverse_spectra(grid)
