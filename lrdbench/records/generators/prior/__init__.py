@@ -1,0 +1,1 @@
+"""The ingredients of RandomProcess. Each draws its own kind and strength."""

@@ -1,0 +1,126 @@
+"""Long memory under complications drawn at random: the prior of NeuralPosterior."""
+
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Annotated, Literal
+
+import numpy as np
+import scipy
+from pydantic import Field
+
+from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.estimands import Estimand
+from lrdbench.core.limits import MAX_SERIES_LENGTH
+from lrdbench.core.parameters import Fraction, Params
+from lrdbench.numerics.gaussian import MemoryModel, memory_autocovariance
+from lrdbench.records.generators.prior import disturbances, dynamics
+from lrdbench.records.generators.prior.draws import Rng, pick, unit
+from lrdbench.records.registry import Process, Streams, generator
+from lrdbench.records.spec import memory_truths
+
+Complication = Literal[
+    "short_range", "seasonal", "shocks", "volatility", "marginal", "noise",
+    "shifts", "drift", "cycles", "outliers", "gaps", "rounding",
+]  # fmt: skip
+
+# How often each complication is chosen, and the chances of 0, 1, 2, ... of them in one series.
+_WEIGHTS = {
+    "short_range": 32, "seasonal": 4, "shocks": 6, "volatility": 5, "marginal": 6, "noise": 9,
+    "shifts": 11, "drift": 8, "cycles": 7, "outliers": 6, "gaps": 3, "rounding": 3,
+}  # fmt: skip
+_COUNTS = np.cumsum([0.26, 0.49, 0.16, 0.06, 0.03])
+# In the order in which they are applied.
+_DISTURBANCES = {
+    "marginal": disturbances.marginal,
+    "noise": disturbances.noise,
+    "shifts": disturbances.shifts,
+    "drift": disturbances.drift,
+    "cycles": disturbances.cycles,
+    "outliers": disturbances.outliers,
+    "gaps": disturbances.gaps,
+    "rounding": disturbances.rounding,
+}
+
+
+def _describe(params: Params) -> Process:
+    return Process(memory_truths(Estimand.H, params["H"]))
+
+
+@generator("RandomProcess", describe=_describe)
+def random_process(
+    rngs: Streams,
+    *,
+    n: Annotated[int, Field(ge=32, le=MAX_SERIES_LENGTH)],
+    H: Fraction,
+    without: Complication | tuple[Complication, ...] = (),
+) -> Batch:
+    """fGn or ARFIMA with a given H, under up to four complications drawn anew for every series.
+
+    This is what `NeuralPosterior` is trained on. 26% of series have no complication, 49% one and
+    16% two. Each draws its own form and strength; sizes are in standard deviations of the series,
+    and one shift, drift, cycle or outlier in eight is up to 15 times larger than stated.
+
+    - `short_range` (32% of choices): AR, MA and ARMA terms up to orders (5, 3), resonances, moving
+      averages, or a random smooth spectrum. `seasonal` (4%): a seasonal AR or MA term.
+    - `shocks` (6%): heavy-tailed, skewed or light-tailed innovations. `volatility` (5%): clustered,
+      multifractal, broken or drifting variance. `marginal` (6%): a monotone change of scale.
+    - `noise` (9%): added noise of 0.25 to 1.3, mostly white. `shifts` (11%): 1 to about 20 shifts
+      of 0.4 to 2.5. `drift` (8%): a random curve or walk of 0.2 to 2. `cycles` (7%): any number of
+      sines, a seasonal profile or an unsteady oscillation, of 0.25 to 2.
+    - `outliers` (6%): spikes, patches or bursts of 3 to 15 in 0.1 to 6% of samples. `gaps` (3%):
+      up to 30% of samples filled in. `rounding` (3%): to a grid, to two values or to counts.
+
+    `without` names complications that are never chosen; in a manifest's grid, two at once are
+    `without: [[cycles, drift]]`. Truths: the H, d and beta of the underlying process.
+    """
+    left_out = {without} if isinstance(without, str) else set(without)
+    return np.array([_series(rng, n, H, complications(rng, left_out)) for rng in rngs])
+
+
+def complications(rng: Rng, without: Collection[str] = ()) -> set[str]:
+    """The first thing that a series draws from its generator."""
+    weights = {name: weight for name, weight in _WEIGHTS.items() if name not in without}
+    chosen = set()
+    for _ in range(min(int(_COUNTS.searchsorted(rng.random())), len(weights))):
+        chosen.add(name := pick(rng, **weights))
+        del weights[name]
+    return chosen
+
+
+def _series(rng: Rng, n: int, H: float, chosen: set[str]) -> Vector:
+    # Short-range terms and other shocks are by custom those of ARFIMA, and the rest are fGn's.
+    arfima = rng.random() < (0.8 if chosen & {"short_range", "seasonal", "shocks"} else 0.25)
+    response, delay = _memory_filter("arfima" if arfima else "fgn", H, n)
+    size = 2 * (delay.size - 1)
+    shocks = dynamics.shocks(rng, size) if "shocks" in chosen else rng.standard_normal(size)
+    spread: Vector | float = 1.0
+    if "volatility" in chosen:
+        spread = dynamics.volatility(rng, n)
+        if rng.random() < 0.6:  # of the shocks, as in GARCH; otherwise of the series, as in MRW
+            shocks[:n] *= spread
+            shocks[n:] *= np.resize(spread, size - n)[::-1]
+            spread = 1.0
+    if "short_range" in chosen:
+        response = response * dynamics.short_range(rng, delay, n)
+    if "seasonal" in chosen:
+        response = response * dynamics.seasonal(rng, delay, n)
+    clean = unit(np.fft.irfft(np.fft.rfft(shocks) * response)[:n] * spread)
+    x = clean
+    for name, disturb in _DISTURBANCES.items():
+        if name in chosen:
+            x = disturb(rng, x)
+    return x if x.min() < x.max() else clean
+
+
+@lru_cache(maxsize=4)
+def _memory_filter(model: MemoryModel, H: float, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """The response of a circular filter with exactly the model's autocovariance, and exp(-i f).
+
+    It has minimum phase, so that a large shock is followed by its echo and not preceded by it.
+    """
+    half = scipy.fft.next_fast_len(n, real=True)
+    spectrum = scipy.fft.dct(memory_autocovariance(model, H, half + 1), type=1)
+    cepstrum = scipy.fft.irfft(np.log(np.maximum(spectrum, 1e-300)) / 2)
+    cepstrum[1:half] *= 2
+    cepstrum[half + 1 :] = 0
+    return np.exp(scipy.fft.rfft(cepstrum)), np.exp(-1j * np.pi * np.arange(half + 1) / half)
