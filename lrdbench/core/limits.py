@@ -7,6 +7,9 @@ MAX_CELLS = 200_000
 MAX_ESTIMATORS = 2_000  # in one grid
 MAX_RESAMPLES = 1_000_000
 MAX_TRAINING_SAMPLES = 2**29
+# For a learner that keeps only the features of its series.
+MAX_STREAMED_SAMPLES = 2**35
+MAX_TRAINING_RECORDS = 10_000_000
 MAX_DATA_FILE_BYTES = 4 * 2**30
 # A compressed data file may unpack to this many times its size, and always to that many bytes.
 MAX_PACKING_RATIO = 200

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -114,6 +113,8 @@ def configure(
     estimand = estimand or method.estimand.common_scale
     shared_given = {key: value for key, value in given.items() if key in shared_keys}
     shared_given.setdefault("ci_method", method.ci_method)
+    if method.learner and method.learner.shipped and not shared_given.get("model_path"):
+        shared_given["model_path"] = str(method.learner.shipped)
     try:
         shared = SharedSettings.model_validate(shared_given)
         faults += _mismatches(method, shared, estimand)
@@ -141,9 +142,6 @@ def _mismatches(
         found.append((("ci_method",), objection))
     if shared.model_path and method.learner is None:
         found.append((("model_path",), "only learned estimators take a model"))
-    if method.learner and method.learner.requires:
-        module, extra = method.learner.requires
-        if find_spec(module) is None:
-            advice = f'install it from the lrdbench source folder with: pip install ".[{extra}]"'
-            found.append(((), f"needs {module}; {advice}"))
+    if method.learner and not method.learner.shipped and method.learner.missing:
+        found.append(((), method.learner.missing))
     return found

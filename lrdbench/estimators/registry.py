@@ -6,6 +6,7 @@ intervals, conversion between noise and path, and failure capture are written on
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -83,10 +84,20 @@ def require_length(n: int, enough: Callable[[int], bool]) -> None:
 
 
 @dataclass(frozen=True)
+class Examples:
+    """Training series of one length and one H. A group is a series and its contaminated copies."""
+
+    series: Batch
+    label: float
+    groups: np.ndarray
+
+
+@dataclass(frozen=True)
 class Learner:
     """How a learned estimator's model is made and kept. Its kernel takes ``(x, model)``."""
 
-    # (series, H labels, **parameters) -> model
+    # (series, H labels, **parameters) -> model; or, if it `streams` and so holds no series,
+    # (`Examples`, the share to hold out, parameters) -> (model, summary)
     train: Callable[..., Any]
     save: Callable[[Any, Path], None]
     # (file, parameters) -> model; raises InputError if the file does not suit them.
@@ -94,6 +105,20 @@ class Learner:
     suffix: str
     # A module that may be absent, and the extra that installs it.
     requires: tuple[str, str] | None = None
+    streams: bool = False
+    # The model to use when none is given or trained. With one, `requires` is for training only.
+    shipped: Path | None = None
+
+    @property
+    def missing(self) -> str | None:
+        """What to install, if what it `requires` is absent."""
+        if self.requires is None or find_spec(self.requires[0]):
+            return None
+        module, extra = self.requires
+        return (
+            f"needs {module}; install it from the lrdbench source folder with: "
+            f'pip install ".[{extra}]"'
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -149,14 +149,16 @@ def _spelt(value: Any) -> str:
 def _with_model(
     document: Document, place: Location, enrolled: Enrolled, base_dir: Path, training: bool
 ) -> Enrolled:
-    if enrolled.code or not enrolled.method.learner:
+    if enrolled.code or not (learner := enrolled.method.learner):
         return enrolled
     params = dict(enrolled.params)
-    if training:
+    if training and not params.get("pretrained"):
         params.pop("model_path", None)
+        if learner.shipped and learner.missing:
+            document.error(place, f"{enrolled.name}: training {learner.missing}")
     elif isinstance(params.get("model_path"), str):
         params["model_path"] = str(base_dir / Path(params["model_path"]).expanduser())
-    else:
+    elif not learner.shipped:
         document.error(place, f"{enrolled.name} needs ml_training, enabled, or a model_path")
     return replace(enrolled, params=params)
 
@@ -173,7 +175,7 @@ def _checked(document: Document, places: Places, enrolled: Enrolled, rates: Rate
             at = places.get(str(key[0]), absent) if key else absent
             document.error(at, f"{error.owner}: {message}")
         return enrolled
-    if estimator.shared.model_path:
+    if enrolled.params.get("model_path") and estimator.shared.model_path:
         with reporting(document, places["model_path"]):
             _ = estimator.model
     levels = estimator.shared.ci_levels if estimator.has_intervals else ()

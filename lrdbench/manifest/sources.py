@@ -5,8 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from lrdbench.core.estimands import Estimand, Mode
-from lrdbench.core.limits import MAX_CELLS, MAX_TRAINING_SAMPLES
+from lrdbench.core.limits import (
+    MAX_CELLS,
+    MAX_STREAMED_SAMPLES,
+    MAX_TRAINING_RECORDS,
+    MAX_TRAINING_SAMPLES,
+)
 from lrdbench.core.parameters import Location
+from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.recordings import observed_sources
 from lrdbench.manifest.settings import Preprocessing as PreprocessingSettings
@@ -78,10 +84,25 @@ def training_cells(document: Document, seed: int, base_dir: Path) -> list[Cell]:
     cells = _cross(document, where, sources, [*clean, *steps], [None])
     if any(cell.spec.truths.get(Estimand.H) is None for cell in cells):
         document.error((*where, "source"), "every training series needs a true H; give a truth")
-    samples = sum(cell.size * cell.spec.n for cell in cells)
-    if samples > MAX_TRAINING_SAMPLES:
-        document.error(where, f"has {samples:,} samples; the limit is {MAX_TRAINING_SAMPLES:,}")
+    samples, records = sum(c.size * c.spec.n for c in cells), sum(c.size for c in cells)
+    limit = MAX_TRAINING_SAMPLES if _holds_series(document) else MAX_STREAMED_SAMPLES
+    if samples > limit:
+        document.error(where, f"has {samples:,} samples; the limit is {limit:,}")
+    elif records > MAX_TRAINING_RECORDS and limit == MAX_STREAMED_SAMPLES:
+        document.error(where, f"has {records:,} series; the limit is {MAX_TRAINING_RECORDS:,}")
     return cells
+
+
+def _holds_series(document: Document) -> bool:
+    """False if every estimator to be trained keeps only the features of its series."""
+    listed = lookup(document, ("estimators",))
+    names = (
+        [e.get("name") if isinstance(e, dict) else e for e in listed]
+        if isinstance(listed, list)
+        else []
+    )
+    learners = [each.learner for each in ESTIMATORS if each.learner and each.name in names]
+    return not learners or not all(learner.streams for learner in learners)
 
 
 def _cross(

@@ -56,7 +56,7 @@ def with_keys(enrolled: Enrolled, manifest: Manifest) -> KeyedEstimator:
     method, shared = estimator.method, estimator.shared
     plugin, model_key = plugin_hash(enrolled), train.model_key(enrolled, manifest)
     code = code_hash(fit_records) if plugin else code_hash(fit_records, method.function)
-    model = sha256(Path(shared.model_path)) if shared.model_path else model_key
+    model = model_key or (sha256(Path(shared.model_path)) if shared.model_path else None)
     traits = method.name, method.takes, method.estimand, shared.input_representation
     written = enrolled.params if enrolled.has_units else None
     point_key = digest(FORMAT_VERSION, code, plugin, model, traits, estimator.params, written)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ from lrdbench.campaign.jobs.stage import Cost
 from lrdbench.campaign.planning.fingerprint import code_hash
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.identity import digest
-from lrdbench.estimators.registry import Method
+from lrdbench.estimators.registry import Examples, Method
 from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.numerics.rows import chunks
 from lrdbench.records.cells import Cell
@@ -30,12 +30,16 @@ if TYPE_CHECKING:
 _SECONDS_A_SAMPLE = 1e-5
 _BYTES_A_SAMPLE = 24
 _BYTES_OF_LIBRARIES = 1e9
+_SECONDS_A_STREAMED_SAMPLE, _SECONDS_A_STREAMED_RECORD = 1e-6, 1e-3
+_BYTES_A_STREAMED_RECORD = 4000
 
 
 def model_key(enrolled: Enrolled, manifest: Manifest) -> str | None:
     """None for an estimator that the campaign does not train."""
     method = enrolled.method
-    if method.learner is None or enrolled.params.get("model_path"):
+    if method.learner is None or not manifest.training_cells:
+        return None
+    if enrolled.params.get("model_path") or enrolled.build().params.get("pretrained"):
         return None
     return digest(
         code_hash(train, method.function),
@@ -69,40 +73,55 @@ def with_model(plan: Plan, keyed: KeyedEstimator) -> KeyedEstimator:
 
 
 def cost(plan: Plan, output: Path) -> Cost:
-    samples = sum(cell.size * cell.spec.n for cell in plan.campaign.manifest.training_cells)
+    cells = plan.campaign.manifest.training_cells
+    samples, records = sum(c.size * c.spec.n for c in cells), sum(c.size for c in cells)
+    if _streams(_trained(plan, output).enrolled):
+        seconds = samples * _SECONDS_A_STREAMED_SAMPLE + records * _SECONDS_A_STREAMED_RECORD
+        return Cost(seconds, records * _BYTES_A_STREAMED_RECORD + _BYTES_OF_LIBRARIES)
     return Cost(samples * _SECONDS_A_SAMPLE, samples * _BYTES_A_SAMPLE + _BYTES_OF_LIBRARIES)
+
+
+def _trained(plan: Plan, output: Path) -> KeyedEstimator:
+    return next(each for each in plan.campaign.estimators if each.model_key == output.stem)
 
 
 def run(plan: Plan, workers: Workers, output: Path) -> None:
     manifest = plan.campaign.manifest
-    keyed = next(each for each in plan.campaign.estimators if each.model_key == output.stem)
+    keyed = _trained(plan, output)
     held_out = manifest.settings.ml_training.validation_fraction
     workers.call(train, keyed.enrolled, manifest.training_cells, held_out, output)
 
 
 def train(enrolled: Enrolled, cells: Sequence[Cell], held_out: float, output: Path) -> None:
-    from lrdbench.estimators.learning.training import train_model
+    from lrdbench.estimators.learning.training import train_on
 
-    series: list[np.ndarray] = []
-    labels: list[float] = []
-    groups: list[int] = []
-    first_group: dict[str, int] = {}
+    estimator = enrolled.build()
     # In an order of their own, so that the model depends on the set of cells alone.
-    for cell in sorted(cells, key=lambda cell: cell.identity):
-        source = cell.source
-        label = cell.spec.truths[Estimand.H]
-        first = first_group.setdefault(source.origin, len(groups))
-        for piece in chunks(cell.size, cell.spec.n):
-            values = cell.values(range(cell.size)[piece])
-            series += list(np.diff(values, axis=1) if cell.spec.kind is Kind.PATH else values)
-        labels += [label] * cell.size  # type: ignore[list-item]
-        groups += range(first, first + cell.size)
+    ordered = sorted(cells, key=lambda cell: cell.identity)
+    if _streams(enrolled):  # what its features need is worked out once for each length
+        ordered.sort(key=lambda cell: cell.spec.n)
     with atomic(output) as partial:
-        summary = train_model(
-            enrolled.build(), series, np.array(labels), np.array(groups), held_out, partial
-        )
+        summary = train_on(estimator, _examples(ordered), held_out, partial)
     described = {"summary": summary, "sha256": sha256(output)}
     write_bytes(output.with_suffix(".json"), json_bytes(described))
+
+
+def _streams(enrolled: Enrolled) -> bool:
+    return bool(enrolled.method.learner and enrolled.method.learner.streams)
+
+
+def _examples(cells: Sequence[Cell]) -> Iterator[Examples]:
+    first_group: dict[str, int] = {}
+    count = 0
+    for cell in cells:
+        label = cell.spec.truths[Estimand.H]
+        assert label is not None
+        first = first_group.setdefault(cell.source.origin, count)
+        count += cell.size
+        for piece in chunks(cell.size, cell.spec.n):
+            values = cell.values(range(cell.size)[piece])
+            noise = np.diff(values, axis=1) if cell.spec.kind is Kind.PATH else values
+            yield Examples(noise, label, first + np.arange(piece.start, piece.stop))
 
 
 def read_training_summary(model: Path) -> dict[str, Any]:

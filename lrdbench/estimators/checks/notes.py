@@ -69,8 +69,8 @@ NOTES = {
         "The search for the estimate did not settle; compare it with another estimator's."
     ),
     "memory_not_identified": (
-        "Level shifts and long memory explain this series about equally well, so the estimate "
-        "says little; use more frequencies or a longer series."
+        "Long memory and the model's other term (level shifts, or noise) explain this series about "
+        "equally well, so the estimate says little; use more frequencies or a longer series."
     ),
     "prediction_clipped_to_training_range": (
         "The model predicted a value outside those that it was trained on, and the nearest of them "
@@ -78,6 +78,15 @@ NOTES = {
     ),
     "length_outside_training_range": (
         "The model saw no series of this length in training; train it on this length."
+    ),
+    "memory_outside_training_range": (
+        "The series seems to have an H outside the range that the model was trained on, as a "
+        "random walk has, so the estimate and its interval mean nothing; check the series' kind, "
+        "or use ExactLocalWhittle."
+    ),
+    "unlike_training_series": (
+        "The series is unlike those that the model was trained on, so neither the estimate nor its "
+        "interval can be trusted; plot it, and see what diagnose says."
     ),
     # The interval
     "own_interval_not_used": (

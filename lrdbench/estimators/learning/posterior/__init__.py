@@ -1,0 +1,1 @@
+"""The network behind NeuralPosterior: its features, its file and its training."""

@@ -1,0 +1,57 @@
+"""From features to a posterior for H, in numpy."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy
+
+from lrdbench.core.arrays import Batch, Mask, Vector
+from lrdbench.numerics.densities import Densities, midpoints
+
+COMPONENTS = 3
+# The outputs: each component's weight, mean and spread, then the logit of "H is out of range".
+OUTPUTS = 3 * COMPONENTS + 1
+# On the scale where the range of H is -1 to 1.
+LEAST_SPREAD, WIDEST_MEAN = 0.006, 1.25
+_GRID = np.linspace(-1, 1, 401)
+
+
+def forward(inputs: Any, weights: Mapping[str, Any], sigmoid: Callable[[Any], Any]) -> Any:
+    """Gated residual blocks between two linear layers, on numpy arrays or torch tensors."""
+    state = inputs @ weights["first"] + weights["first_bias"]
+    for block in range(sum(name.startswith("gate_bias") for name in weights)):
+        scaled = state * ((state * state).mean(-1)[..., None] + 1e-3) ** -0.5
+        gate = scaled @ weights[f"gate{block}"] + weights[f"gate_bias{block}"]
+        value = scaled @ weights[f"value{block}"] + weights[f"value_bias{block}"]
+        state = state + (gate * sigmoid(gate) * value) @ weights[f"back{block}"]
+    return state @ weights["last"] + weights["last_bias"]
+
+
+@dataclass(frozen=True)
+class Posteriors:
+    densities: Densities
+    # H seems to lie outside the range of the training labels.
+    out_of_range: Mask
+    # The features' Mahalanobis distance from the training set's, over the limit for a warning.
+    novelty: Vector
+
+
+def whitened(features: Batch, weights: Mapping[str, Any]) -> Batch:
+    return (features - weights["centre"]) @ weights["whitener"]
+
+
+def posteriors(features: Batch, weights: Mapping[str, Any], low: float, high: float) -> Posteriors:
+    """A mixture of normal densities, each cut off at ``low`` and ``high``."""
+    inputs = whitened(features, weights)
+    outputs = forward(inputs, weights, scipy.special.expit)
+    logits, mean, spread = np.split(outputs[:, :-1, None], 3, axis=1)
+    mean, spread = mean.clip(-WIDEST_MEAN, WIDEST_MEAN), LEAST_SPREAD + np.exp(spread.clip(max=1))
+    cells = scipy.special.softmax(-0.5 * ((midpoints(_GRID) - mean) / spread) ** 2, 2)
+    mixed = (scipy.special.softmax(logits, axis=1) * cells).sum(axis=1)
+    return Posteriors(
+        Densities(low + (high - low) * (_GRID + 1) / 2, mixed),
+        out_of_range=outputs[:, -1] > 0,
+        novelty=np.sqrt(np.vecdot(inputs, inputs)) / weights["farthest"],
+    )
