@@ -1,7 +1,8 @@
 """``lrdbench check-estimator``: the contract checks, on a user's function."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,6 +10,18 @@ from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind
 
 app = typer.Typer()
+
+
+def parse_params(pairs: Iterable[str]) -> dict[str, Any]:
+    """Each ``--param key=value``, with the value read as YAML."""
+    from lrdbench.manifest.document import parse_document
+
+    params: dict[str, Any] = {}
+    for pair in pairs:
+        if "=" not in pair:
+            raise InputError(f"--param takes key=value, not {pair!r}")
+        params |= parse_document(pair.replace("=", ": ", 1), "--param").data
+    return params
 
 
 @app.command()
@@ -26,13 +39,8 @@ def check_estimator(
     from lrdbench.estimators.configured import configure
     from lrdbench.estimators.contract import check_contract
     from lrdbench.estimators.plugins import find_method, wrap
-    from lrdbench.manifest.document import parse_document
 
-    params: dict[str, object] = {}
-    for pair in param or ():
-        if "=" not in pair:
-            raise InputError(f"--param takes key=value, not {pair!r}")
-        params |= parse_document(pair.replace("=", ": ", 1), "--param").data
+    params = parse_params(param or ())
     if ":" in function:
         caller = UserFunction.find(function, Path.cwd()).load()
         method = wrap(

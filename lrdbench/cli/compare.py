@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from lrdbench.campaign.engine import console
+from lrdbench.cli.tables import print_table
 from lrdbench.core.errors import InputError
-
-if TYPE_CHECKING:
-    from lrdbench.report.html.blocks import HtmlTable
 
 app = typer.Typer()
 
@@ -46,23 +44,10 @@ def compare(
     comparison, study = compare_runs(a, outline_a, b, outline_b), Study(a, outline_a)
 
     print(f"A is {a.run_id}\nB is {b.run_id}\n")
-    _print_table(shown.overall_table(comparison, study))
+    print_table(shown.overall_table(comparison, study))
     print("", *(f"{each.lead} {each.text}" for each in shown.findings(comparison)), "", sep="\n")
     console.note("note", comparison.notes)
     table = page.with_suffix(".csv")
     write_csv(table, comparison.table)
     write_bytes(page, shown.page(comparison, study, b.run_id, table.name).encode())
     console.print_pairs({"comparison_csv": table, "comparison_page": page})
-
-
-def _print_table(table: HtmlTable) -> None:
-    """Never wrapped or cut to the terminal's width, which would break numbers."""
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    sides = zip(table.columns, table.numeric, strict=False)
-    columns = (Column(title, justify="right" if numeric else "left") for title, numeric in sides)
-    drawn = Table(*columns, box=None, pad_edge=False)
-    for row in table.rows:
-        drawn.add_row(*(f"{cell.text} {cell.aside}".strip() for cell in row))
-    Console(width=1000, markup=False, emoji=False, highlight=False).print(drawn)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lrdbench.cli import analyse, campaigns, check_estimator, compare, listings, report
+from lrdbench.cli import analyse, campaigns, check_estimator, compare, listings, report, score
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.version import __version__
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (campaigns, report, compare, analyse, check_estimator, listings):
+for group in (campaigns, report, compare, analyse, check_estimator, score, listings):
     app.add_typer(group.app)
 
 

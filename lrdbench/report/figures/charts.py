@@ -61,6 +61,8 @@ class Heatmap:
 
     cells: pd.DataFrame
     label: str
+    # The value that gets the darkest shade; the largest by default.
+    darkest: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

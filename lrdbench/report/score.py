@@ -1,0 +1,114 @@
+"""Where one estimator stands among others in a study of scenarios, in tables and in words."""
+
+import pandas as pd
+
+from lrdbench.core.results import Run
+from lrdbench.report.html.blocks import HtmlCell, HtmlTable, quantity
+from lrdbench.report.views.scenarios import by_scenario, standings
+from lrdbench.report.views.wording import count, listing
+
+# Multiples of the panel's best RMSE: up to the first is a match, and past the second a bad loss.
+_CLOSE, _FAR = 1.1, 2.0
+_INTERVAL_ADVICE = (
+    "It gives no interval, so it has no interval score and comes last on that. Return an "
+    "lrdbench.Estimate with a ci or a stderr, or add --param ci_method=calibrated."
+)
+
+
+def _error(value: float, aside: str = "") -> HtmlCell:
+    return quantity(f"{value:.3f}", value, aside)
+
+
+def _share(value: float) -> HtmlCell:
+    return quantity(f"{value:.0%}", value)
+
+
+def _ranks(run: Run) -> pd.Series:
+    return run.leaderboards.set_index("estimator_name")["rank"].sort_values(kind="stable")
+
+
+def ranking_table(run: Run, name: str) -> HtmlTable:
+    """In the order of the run's leaderboard."""
+    table = standings(run)
+    rows = []
+    for estimator, rank in _ranks(run).items():
+        row = table.loc[estimator]
+        rows.append(
+            [
+                quantity(f"{rank:.0f}", rank),
+                HtmlCell(str(estimator), aside="<-" * (estimator == name)),
+                _error(row["rmse"], f"+/- {row['rmse_mcse']:.4f}"),
+                _error(row["worst_rmse"]),
+                HtmlCell(row["worst_scenario"]),
+                _error(row["interval_score"]),
+                _share(row["coverage"]),
+            ]
+        )
+    columns = [
+        "Rank",
+        "Estimator",
+        "Mean RMSE",
+        "Worst RMSE",
+        "Worst in",
+        "Interval score",
+        "Coverage",
+    ]
+    return HtmlTable("Ranking", columns, rows)
+
+
+def _against_panel(run: Run, name: str) -> pd.DataFrame:
+    """By scenario: its RMSE and place, and the best of the others."""
+    errors = by_scenario(run, "rmse")
+    others = errors.drop(index=name)
+    place = errors.rank(method="min").loc[name]
+    found = {"own": errors.loc[name], "place": place, "best": others.min(), "by": others.idxmin()}
+    return pd.DataFrame(found | {"bias": by_scenario(run, "bias").loc[name]})
+
+
+def scenario_table(run: Run, name: str) -> HtmlTable:
+    rows = [
+        [
+            HtmlCell(str(scenario)),
+            _error(row["own"]),
+            quantity(f"{row['bias']:+.3f}", row["bias"]),
+            quantity(f"{row['place']:.0f}", row["place"]),
+            _error(row["best"]),
+            HtmlCell(row["by"]),
+        ]
+        for scenario, row in _against_panel(run, name).iterrows()
+    ]
+    columns = ["Scenario", f"RMSE of {name}", "Bias", "Place", "Best of the panel", "Whose"]
+    return HtmlTable("By scenario", columns, rows)
+
+
+def placing(run: Run, name: str) -> list[str]:
+    """A few sentences: its rank, where it wins and loses, and what to beware of."""
+    table, against = standings(run), _against_panel(run, name)
+    own, ratio = table.loc[name], (against["own"] / against["best"]).sort_values()
+    lines = [f"{name} ranks {_ranks(run)[name]:.0f} of {len(table)}."]
+    if pd.notna(own["rmse"]):
+        place = table["rmse"].rank(method="min")[name]
+        lines[0] += f" On mean RMSE alone it ranks {place:.0f}, with {own['rmse']:.3f}."
+
+    def where(ratios: pd.Series) -> str:
+        return listing((f"{scenario} ({r:.2f})" for scenario, r in ratios.items()), len(ratio))
+
+    lines.append("With its RMSE as a multiple of the panel's best in each scenario:")
+    wins, matches = ratio[ratio < 1], ratio[ratio.between(1, _CLOSE)]
+    lines.append(f"  It wins in {where(wins)}." if len(wins) else "  It wins in no scenario.")
+    if len(matches):
+        lines.append(f"  It comes within 10% in {where(matches)}.")
+    elif not len(wins) and ratio.notna().any():
+        lines.append(f"  It comes closest in {where(ratio.head(1))}.")
+    losses = ratio[ratio > _CLOSE].sort_values(ascending=False)
+    if len(losses):
+        lines.append(f"  It loses most in {where(losses.head(max(1, (losses > _FAR).sum()))[:4])}.")
+    if pd.isna(own["interval_score"]) and by_scenario(run, "coverage").loc[name].isna().all():
+        lines.append(_INTERVAL_ADVICE)
+    fits = run.estimates[run.estimates["estimator_name"] == name]
+    if len(failed := fits[~fits["valid"]]):
+        lines.append(
+            f"{count(len(failed), 'fit')} of {len(fits):,} failed, and its errors leave them out. "
+            f"The commonest reason: {failed['failure_reason'].mode().iloc[0]}"
+        )
+    return lines

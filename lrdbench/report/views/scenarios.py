@@ -1,0 +1,76 @@
+"""Each estimator's results by scenario, for studies whose generators carry that label."""
+
+import numpy as np
+import pandas as pd
+
+from lrdbench.core.results import GLOBAL, Run
+from lrdbench.report.figures.charts import NoData
+
+
+def by_scenario(run: Run, metric: str, length: int | None = None) -> pd.DataFrame:
+    """A row an estimator and a column a scenario, over its strata of one length or of all.
+
+    An RMSE is pooled as the root of the mean square, and anything else as the mean. A cell is
+    empty unless every stratum has a value.
+    """
+    if "scenario" not in run.strata:
+        raise NoData("it needs generator entries with a scenario label")
+    rows = _stratum_rows(run, metric, length).dropna(subset="scenario")
+    power = 2 if metric == "rmse" else 1
+    groups = (rows["value"] ** power).groupby(
+        [rows["estimator_name"], rows["scenario"]], observed=True
+    )
+    strata = run.strata if length is None else run.strata[run.strata["series_length"] == length]
+    wanted = strata["scenario"].dropna().astype(object).value_counts(sort=False)
+    estimators = run.estimates["estimator_name"].unique().tolist()
+    sums, counts = (
+        each.unstack().reindex(index=estimators, columns=wanted.index)
+        for each in (groups.sum(), groups.count())
+    )
+    return (sums / counts).where(counts == wanted) ** (1 / power)
+
+
+def standings(run: Run, length: int | None = None) -> pd.DataFrame:
+    """A row an estimator, the lowest mean RMSE first.
+
+    Beside `mean_rmse`: ``worst_rmse`` is the largest RMSE of a scenario, that of
+    ``worst_scenario``, and ``least_coverage`` the lowest coverage of one.
+    Over several lengths, each length of a scenario counts as a scenario.
+    """
+    lengths = [length] if length else sorted(run.strata["series_length"].unique())
+
+    def table(metric: str) -> pd.DataFrame:
+        return pd.concat({n: by_scenario(run, metric, n) for n in lengths}, axis=1)
+
+    errors, coverage = table("rmse"), table("coverage")
+    worst = errors.fillna(np.inf).idxmax(axis=1)
+    found = {
+        "worst_rmse": errors.max(axis=1, skipna=False),
+        "worst_scenario": worst.map(
+            lambda at: at[1] if len(lengths) == 1 else f"{at[1]}, n = {at[0]}"
+        ),
+        "coverage": coverage.mean(axis=1, skipna=False),
+        "least_coverage": coverage.min(axis=1, skipna=False),
+        "interval_score": table("interval_score").mean(axis=1, skipna=False),
+        "validity_rate": table("validity_rate").mean(axis=1),
+    }
+    return pd.DataFrame(found).join(mean_rmse(run, length)).sort_values("rmse", kind="stable")
+
+
+def _stratum_rows(run: Run, metric: str, length: int | None) -> pd.DataFrame:
+    rows = run.metrics.aggregate
+    rows = rows[(rows["metric_name"] == metric) & (rows["stratum"] != GLOBAL)]
+    rows = rows.astype({"estimator_name": object, "scenario": object, "value": float})
+    return rows if length is None else rows[rows["series_length"] == length]
+
+
+def mean_rmse(run: Run, length: int | None = None) -> pd.DataFrame:
+    """``rmse``, the mean over strata as in a report, and its Monte Carlo error ``rmse_mcse``.
+
+    Both are empty unless every stratum has a value. The error takes strata to be independent.
+    """
+    rows = _stratum_rows(run, "rmse", length)
+    count = len(run.strata) if length is None else (run.strata["series_length"] == length).sum()
+    parts = pd.DataFrame({"rmse": rows["value"], "rmse_mcse": rows["mcse"].astype(float) ** 2})
+    sums = parts.groupby(rows["estimator_name"]).sum(min_count=count)
+    return sums.assign(rmse_mcse=np.sqrt(sums["rmse_mcse"])) / count
