@@ -8,6 +8,7 @@ from lrdbench.evaluation.registry import METRICS
 from lrdbench.records.registry import CONTAMINATIONS, GENERATORS, PREPROCESSING
 
 FULL = {
+    "inproceedings": {"title", "booktitle", "year"},
     "article": {"title", "journal", "year", "volume", "pages"},
     "book": {"title", "publisher", "year"},
     "incollection": {"title", "booktitle", "publisher", "year", "pages"},
