@@ -40,7 +40,7 @@ class PosteriorModel:
         low, high = self.training.lowest_label - MARGIN, self.training.highest_label + MARGIN
         return posteriors(inputs, self._doubles, low, high)
 
-    def points(self, inputs: Batch) -> Vector:
+    def points(self, inputs: np.ndarray) -> Vector:
         parts = np.array_split(inputs, 1 + len(inputs) // _ROWS_AT_ONCE)
         return np.concatenate([self.posteriors(p).densities.mean_and_spread()[0] for p in parts])
 

@@ -66,6 +66,7 @@ def shifts(rng: Rng, x: Vector) -> Vector:
 
 def drift(rng: Rng, x: Vector) -> Vector:
     time = np.arange(x.size) / x.size
+    curve: np.ndarray
     match pick(rng, polynomial=3, power=2, smooth=2, wave=1, broken=1, logistic=1, walk=0.7):
         case "polynomial":
             curve = np.polyval(rng.standard_normal(rng.integers(2, 6)), 2 * time - 1)
@@ -142,7 +143,7 @@ def gaps(rng: Rng, x: Vector) -> Vector:
             return np.interp(np.arange(n), np.flatnonzero(known), x[known])
 
 
-def rounding(rng: Rng, x: Vector) -> Vector:
+def rounding(rng: Rng, x: Vector) -> np.ndarray:
     match pick(rng, grid=6, binary=2, counts=2):
         case "grid":
             return np.floor(x / log_uniform(rng, 0.2, 2) + rng.random())
