@@ -101,10 +101,14 @@ def years_in(table: Table, column: Column, spec: SeriesFile) -> Vector | None:
         return None
     if is_named_as(column, "year"):
         return numbers if 1 <= x.min() <= x.max() <= 9999 else None
-    steady = (np.abs(np.diff(x)) <= 1).sum() >= 0.9 * (x.size - 1)
-    plausible = _YEARS[0] <= x.min() <= x.max() <= _YEARS[1]
-    ordered = patterns.runs_one_way(x) or not np.ptp(x)
-    return numbers if steady and plausible and ordered else None
+    if not _YEARS[0] <= x.min() <= x.max() <= _YEARS[1]:
+        return None
+    # Air pressure in hPa is as large and as slow, but goes both ways.
+    steps = np.diff(x)
+    moves = steps[steps != 0]
+    if not moves.size:
+        return numbers if not column.named or _is_hinted_as(column, "year") else None
+    return numbers if max((moves == 1).mean(), (moves == -1).mean()) >= 0.8 else None
 
 
 def find_calendar(table: Table, spec: SeriesFile, year: Column | None = None) -> Calendar:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from lrdbench.core.errors import InputError, unknown
 from lrdbench.readers.cleaning import rows_kept
 from lrdbench.readers.formats import read_tables
@@ -33,6 +35,8 @@ class Channel:
         return "_".join(part for part in (self.group, self.name) if part is not None)
 
 
+# Differences of numbers near the largest float overflow, and then show no pattern.
+@np.errstate(all="ignore")
 def find_channels(data: bytes, name: str, spec: SeriesFile, steps: Sequence[Step]) -> list[Channel]:
     tables = read_tables(data, name, spec)
     for_steps = [step.params[key] for step in steps for key in step.operator.column_keys]

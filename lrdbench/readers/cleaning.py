@@ -39,6 +39,7 @@ class Cleaned:
     warnings: list[str]
 
 
+@np.errstate(all="ignore")
 def clean(
     table: Table,
     column: Column,

@@ -21,6 +21,7 @@ from lrdbench.readers.calendar_parts import (
     seconds_of,
 )
 from lrdbench.readers.dates import is_clock, parse_dates
+from lrdbench.readers.formats.notes import is_code
 from lrdbench.readers.numbers import numbers_or_none, parse_numbers
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.spelling import Looks, looks, months_named, plain_name
@@ -211,7 +212,22 @@ def _joined(table: Table, grid: Grid, spec: SeriesFile) -> Table:
         Column("value", pa.array(values[cells]), True, role=Role.VALUES),
         *(replace(column, cells=column.cells.take(cells // width)) for column in labels[:4]),
     ]
-    return replace(table, columns=columns, lines=table.lines[cells // width], empty_lines=cells[:0])
+    return replace(
+        table,
+        columns=columns,
+        lines=table.lines[cells // width],
+        empty_lines=cells[:0],
+        missing_codes=(*table.missing_codes, *_padding(values[cells])),
+    )
+
+
+def _padding(values: Vector) -> set[float]:
+    """A code of nines, far from all else, that fills the months before or after the record."""
+    ends = {float(value) for value in values[[0, -1]] if is_code(value)}
+    rest = patterns.known(values[~np.isin(values, list(ends))])
+    if not rest.size:
+        return set()
+    return {code for code in ends if abs(code - np.median(rest)) > 1.5 * np.ptp(rest)}
 
 
 def _refuse_times_across(table: Table, spec: SeriesFile) -> None:

@@ -42,8 +42,8 @@ class Participants:
     rows: list[Labels]
 
     @classmethod
-    def read(cls, file: Path) -> "Participants":
-        spec = SeriesFile(path=file.name, header=True, skip_footer=0)
+    def read(cls, file: Path, encoding: str) -> "Participants":
+        spec = SeriesFile(path=file.name, header=True, skip_footer=0, encoding=encoding)
         table, *_ = read_tables(read_bytes(file), file.name, spec)
         names = [label_name(column.name) for column in table.columns]
         if not {"subject", "file"}.intersection(names):
@@ -57,6 +57,8 @@ class Participants:
         rows = [
             dict(zip(names, map(_as_label, row), strict=True)) for row in zip(*cells, strict=True)
         ]
+        if not rows:
+            raise InputError("this is not a table of labels")
         return cls(file.name, rows)
 
     def labels_for(self, file: Path, known: Labels) -> Labels:

@@ -39,7 +39,7 @@ def read_files(
     participants = None
     if spec.participants:
         with _blaming(spec.participants):
-            participants = Participants.read(base_dir / expanded(spec.participants))
+            participants = Participants.read(base_dir / expanded(spec.participants), spec.encoding)
     try:
         with _blaming(spec.path):
             files = find_files(spec, base_dir)

@@ -102,38 +102,44 @@ def _are_coarse(table: Table, stamps: Vector, unit: float | None) -> bool:
     steps = np.diff(stamps)
     if (steps <= 0).sum() < _LEAST_REPEATS or (steps > 0).sum() < 2 or stamps[-1] <= stamps[0]:
         return False
-    # A computer's clock, read many times a second, also jitters.
-    is_fast = unit is not None and unit * steps.mean() < 0.1 and unit * steps.min() > -0.25
+    # A computer's clock, read every second or so, also jitters.
+    is_fast = unit is not None and unit * steps.mean() < 2 and unit * steps.min() > -0.25
     if not is_fast and (steps.min() < 0 or (steps == 0).mean() < 0.25):
         return False
     return not _rows_are_doubled(table)
 
 
+def _cells(table: Table, start: int, stop: int) -> list[tuple[object, ...]]:
+    return list(zip(*(c.cells[start:stop].to_pylist() for c in table.columns[:32]), strict=True))
+
+
 def _rows_are_doubled(table: Table) -> bool:
-    rows = list(zip(*(c.cells[:200].to_pylist() for c in table.columns[:32]), strict=True))
+    rows = _cells(table, 0, 200)
     return rows[0:-1:2] == rows[1::2] and rows[0] != rows[2]
 
 
 def _disorder(
     table: Table, column: Column, pair: np.ndarray, times: Vector, labels: Column | None
 ) -> InputError:
+    """The advice must lose no sample, and mix no two series."""
     before, row = map(int, pair)
-    if times[before] == times[row]:
-        fault = f"repeats the time of {table.place(before)}"
-        advice = "If the row is a duplicate, delete it"
-    else:
-        fault = f"is out of order after {table.place(before)}"
-        advice = "If a second series begins here, give it a file of its own; if not, sort the rows"
+    repeats = times[before] == times[row]
     if labels:
         advice = (
             f"Each time has a row for several values of column {labels.name!r}; "
             f"set series_by: {labels.name} for a series each"
         )
-    elif (np.diff(times) == 0).mean() > 0.5:
-        advice = f"If the rows are in order and this column is only a part of their time, {_ESCAPE}"
+    elif not repeats:
+        advice = (
+            "If a second series begins here, give it a file of its own; if the rows are shuffled, "
+            f"sort them; and if this column is not their time, {_ESCAPE}"
+        )
+    elif _cells(table, before, before + 1) == _cells(table, row, row + 1):
+        advice = f"If the row was written twice, delete one; if they are two samples, {_ESCAPE}"
     else:
-        advice += f". If this column is not their time, {_ESCAPE}"
-    return table.fault(column, row, f"{fault}. {advice}")
+        advice = f"If the rows are one series, in order, {_ESCAPE}"
+    fault = "repeats the time of" if repeats else "is out of order after"
+    return table.fault(column, row, f"{fault} {table.place(before)}. {advice}")
 
 
 def _unit(column: Column, times: Vector) -> float | None:

@@ -100,6 +100,9 @@ ONLY_X = {
     "months beside another series": (
         "Year " + " ".join(NAMES) + " rain\n" + grid(after="{:7.2f}"), MONTHS, JOINED
     ),
+    "months to come filled with nines": (
+        "Year " + " ".join(NAMES) + "\n" + grid() + "2012" + "  99.99" * 12, MONTHS, DROPPED
+    ),
     "weeks": ("Week,Sales\n" + rows("{t:%G W%V},{x}", MONDAYS), MONDAYS, []),
     "years and weeks": ("Year,Week,Sales\n" + rows("{t:%G,%V},{x}", MONDAYS), MONDAYS, []),
     "packed days of 1980": ("date,v\n" + rows("{t:%y%m%d},{x}", OLD_DAYS), OLD_DAYS, []),
@@ -137,7 +140,7 @@ ONLY_X = {
     "hours, unnamed": (rows("{t:%Y %m %d %H} {x}", HOURS), HOURS, []),
     "a date and an hour": ("Date,Hour,Load\n" + rows("{t:%F},{t.hour},{x}", HOURS), HOURS, []),
     "packed date and an hour": (
-        "# STN,YYYYMMDD,HH,T\n" + rows("260,{t:%Y%m%d},{t.hour},{x}", HOURS), HOURS, []
+        "# STN,YYYYMMDD,HH,T\n\n" + rows("260,{t:%Y%m%d},{t.hour},{x}", HOURS), HOURS, []
     ),
     "packed hours and a quality": (
         "STATIONS_ID;MESS_DATUM;QN_9;TT;eor\n" + rows("44;{t:%Y%m%d%H};3;{x};eor", HOURS), HOURS, []
@@ -296,6 +299,23 @@ def test_a_long_table_with_two_kinds_of_label_is_not_taken_for_packets(tmp_path)
 def test_subjects_one_under_another_are_heard_of(tmp_path):
     (series,) = read(tmp_path, "subject,rr\n" + rows("s1,{x}") + rows("s2,{y}"))
     assert codes(series) == ["several_groups"]
+
+
+def test_beats_that_share_a_stamp_now_and_then_are_all_kept(tmp_path):
+    stamps = pd.Timestamp("2024") + pd.to_timedelta(np.floor(0.9 * np.arange(N)), unit="s")
+    (series,) = read(tmp_path, "Phone timestamp;RR\n" + rows("{t};{x}", stamps))
+    assert (series.values.tolist(), codes(series)) == (X.tolist(), ["coarse_time_stamps"])
+
+
+def test_a_comment_and_a_long_dropout_do_not_end_the_table(tmp_path):
+    text = rows("{x}") + "# lead off\n" + "NaN\n" * 500 + rows("{y}")
+    assert read(tmp_path, text)[0].values.tolist() == [*X, *Y]
+
+
+def test_slow_whole_numbers_near_1000_are_no_years(tmp_path):
+    pressure = np.repeat(1000 + np.cumsum(np.sign(X[:62] - 20)) ** 2 % 2, 12).astype(int)
+    text = pd.DataFrame({"month": MONTHS.month, "hPa": pressure}).to_csv(index=False)
+    assert read(tmp_path, text, value_columns="auto")[0].values.tolist() == pressure.tolist()
 
 
 def test_rows_written_twice_are_not_packets(tmp_path):

@@ -78,7 +78,10 @@ class _Finder:
         footer = [line.decode() for line in below[:_FOOTER_LINES]]
         above = self._number(tables[at - 1][-1].end) - 1 if at else skip
         warnings = []
-        if len(tables) > 1 or sum(map(_is_mostly_numbers, footer)) > _EDGE_ROWS:
+        is_notes = (
+            len(below) <= _FOOTER_LINES and sum(map(_is_mostly_numbers, footer)) <= _EDGE_ROWS
+        )
+        if len(tables) > 1 or not is_notes:
             warnings.append(
                 f"other_table: the file holds more than one table; {self.unit}s "
                 f"{self._number(table[0].start)} to {self._number(end - 1)} were read, and "
@@ -113,7 +116,7 @@ class _Finder:
             if self._is_clean(line):
                 return Stretch(heading, line.start, len(self.data))
             heading.append(line)
-            if (titles := titles + line.has_content) > HEAD_ROWS:
+            if (titles := titles + (line.has_content and not self._has_data(line))) > HEAD_ROWS:
                 break
         return None
 
@@ -131,6 +134,8 @@ class _Finder:
 
     def _key(self, line: Line) -> float | None:
         """What orders the rows: the first column, or the dates if they are written year first."""
+        if self.body.width == 1:
+            return None
         dated = [at for at, kind in self.body.data.items() if kind is Looks.DATE]
         at, cells = min(dated or self.body.data), self._row(line).cells
         cell = cells[at] if at < len(cells) else ""
@@ -161,9 +166,9 @@ class _Finder:
         titles = [x for x in stretch.titles if not (self._has_data(x) or x.text.strip() in known)]
         if self._is_sorted(before + after):
             return not any(self.body.is_names(self._row(line)) for line in titles)
-        starts_again = (
-            self._is_sorted(before) and self._is_sorted(after) and len(before + after) > 9
-        )
+        # Between comments alone, nothing less shows a second table than the same times again.
+        starts_again = self._is_sorted(before) and before[:_EDGE_ROWS] == after[:_EDGE_ROWS]
+        starts_again &= len(before) > _EDGE_ROWS and before[-1] == after[-1]
         return not titles and not starts_again
 
     def _second_table(self, stretch: Stretch) -> InputError:

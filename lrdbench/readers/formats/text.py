@@ -144,6 +144,9 @@ def _transposed(data: bytes, delimiter: str, spec: SeriesFile) -> Table:
 def _header_in_comment(comments: dict[int, str], first: int, delimiter: str, body: Body) -> Header:
     """NumPy and gnuplot write the names as a comment just above the data."""
     comment = comments.get(first - 1, "").strip()
+    if delimiter != " " and body.width > 1:  # then it cannot be mere words that fit by chance
+        above = (text.strip() for line, text in reversed(comments.items()) if line < first)
+        comment = next((text for text in above if text.strip("#% ")), "")
     # `% change` is a name as it stands.
     text = comment if comment[:1] == "%" and delimiter != " " else comment.lstrip("#%")
     names = next(split([text], " " if body.width == 1 and text != comment else delimiter))
