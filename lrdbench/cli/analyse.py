@@ -11,7 +11,7 @@ import typer
 
 from lrdbench.campaign.engine import console
 from lrdbench.cli.campaigns import Cores
-from lrdbench.cli.estimates import print_estimates, white_noise_lines
+from lrdbench.cli.estimates import contrast_lines, print_estimates, white_noise_lines
 from lrdbench.cli.multifractal import multifractal_findings, multifractal_lines
 from lrdbench.readers.options import SeriesFile
 from lrdbench.runs import layout
@@ -106,7 +106,7 @@ def analyse(
     else:
         print_estimates(folder, as_json)
     spectra = multifractal_findings(folder) if multifractal else []
-    for line in multifractal_lines(spectra) + white_noise_lines(folder):
+    for line in multifractal_lines(spectra) + white_noise_lines(folder) + contrast_lines(folder):
         print(line, file=sys.stderr if as_json else sys.stdout)
     console.print_pairs(pointers, sys.stderr if as_json else sys.stdout)
 

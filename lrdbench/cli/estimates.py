@@ -89,3 +89,15 @@ def white_noise_lines(folder: Path) -> list[str]:
             read_table(path).query("noise_series > 0").itertuples() if path.exists() else ()
         )
     ]
+
+
+def contrast_lines(folder: Path) -> list[str]:
+    if not (folder / layout.CONTRASTS).exists():
+        return []
+    from lrdbench.evaluation.contrasts import contrasts
+    from lrdbench.report.views.contrasts import sentences
+    from lrdbench.report.views.wording import MINUS
+    from lrdbench.runs.folder import read_evidence
+
+    found = sentences(contrasts(read_evidence(folder)))
+    return [f"contrast of {what} {finding}".replace(MINUS, "-") for what, finding in found]

@@ -1,5 +1,6 @@
 """The difference between conditions in observed series. The subject is the unit."""
 
+import json
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from lrdbench.core.results import Evidence
 MAX_CONDITIONS = 10
 # With fewer shared subjects, their variance is too rough to weigh them against the others.
 _FEWEST_PAIRS_TO_POOL = 4
-_KEYS = ["estimator_name", "target_estimand", "preprocessing"]
+_KEYS = ["estimator_name", "target_estimand", "pipeline"]
 COLUMNS = [
     *_KEYS,
     *("condition_a", "condition_b", "mean_a", "mean_b", "difference", "stderr", "df"),
@@ -41,11 +42,7 @@ def subject_means(evidence: Evidence) -> pd.DataFrame:
     """
     strata, estimates = evidence.strata, evidence.estimates
     text = strata.reindex(columns=["condition", "subject"]).map(_label)
-    steps = strata.reindex(columns=["preprocessing_operator", "preprocessing_severity"]).map(_label)
-    text["preprocessing"] = [
-        name if severity in ("", "raw", "default") else f"{name} ({severity})"
-        for name, severity in steps.to_numpy()
-    ]
+    text["pipeline"] = _pipelines(evidence, text)
     stratum = np.repeat(evidence.records["stratum"], len(estimates) // len(evidence.records))
     fits = text.take(stratum.to_numpy()).assign(
         **{key: estimates[key].to_numpy(object) for key in _KEYS[:2]},
@@ -73,6 +70,23 @@ def contrasts(evidence: Evidence) -> pd.DataFrame:
         for row in _of_estimator(means)
     ]
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _pipelines(evidence: Evidence, labels: pd.DataFrame) -> list[str]:
+    """For each stratum, what keeps it from being averaged with a subject's other series.
+
+    That is its correction, and its transform where a subject has several in one condition.
+    """
+    noted = evidence.records.drop_duplicates("stratum").sort_values("stratum")["annotations_json"]
+    chains = labels.assign(chain=[json.loads(text).get("transform") or "" for text in noted])
+    several = chains.groupby(list(labels))["chain"].nunique().drop("", errors="ignore").max() > 1
+    keys = ["preprocessing_operator", "preprocessing_severity"]
+    corrections = [
+        name if severity in ("", "raw", "default") else f"{name}({severity})"
+        for name, severity in evidence.strata.reindex(columns=keys).map(_label).to_numpy()
+    ]
+    steps = zip(chains["chain"] if several else [""] * len(chains), corrections, strict=True)
+    return [", then ".join(filter(None, each)) for each in steps]
 
 
 def _label(value: Any) -> str:

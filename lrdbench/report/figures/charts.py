@@ -82,7 +82,20 @@ class Violins:
     x_label: str
 
 
-Subchart = Violins | Curves | Dots | Heatmap | Zips
+@dataclass(frozen=True, kw_only=True)
+class Timelines:
+    """A line an estimator, ``value`` against ``x``, in a band from ``low`` to ``high``."""
+
+    rows: pd.DataFrame
+    x_label: str
+    y_label: str
+    # x is in seconds from 1970.
+    dated: bool = False
+    # The height of a dashed line.
+    guide: float | None = None
+
+
+Subchart = Violins | Curves | Dots | Heatmap | Timelines | Zips
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from lrdbench.report.figures.palette import COLOURS
 from lrdbench.report.html.blocks import HtmlTable, Picture, Section
 from lrdbench.report.html.sections import audit, metrics
 from lrdbench.report.html.sections.companion import suited
+from lrdbench.report.html.sections.conditions import conditions
 from lrdbench.report.html.sections.multifractal import multifractal
 from lrdbench.report.html.sections.paper import paper
 from lrdbench.report.html.sections.precision import precision
@@ -40,7 +41,7 @@ _MAIN_FIGURES = {
         "error_by_estimator",
         "power_curve",
     ),
-    Mode.OBSERVATIONAL: ("estimates_overview",),
+    Mode.OBSERVATIONAL: ("condition_contrasts", "estimates_over_time", "estimates_overview"),
 }
 
 
@@ -63,6 +64,7 @@ def page(
         suited(study, companion),
         white_noise(study),
         multifractal(study),
+        conditions(study),
         series(study, values),
         metrics.accuracy(study),
         rejections(study),

@@ -10,6 +10,7 @@ import pandas as pd
 
 from lrdbench.core.estimands import Estimand, Mode, convert
 from lrdbench.core.results import GLOBAL, Run
+from lrdbench.evaluation.contrasts import contrasts
 from lrdbench.manifest.outline import Outline
 from lrdbench.report.figures.charts import NoData
 from lrdbench.report.views.strata import Design
@@ -261,6 +262,11 @@ class Study:
                 own = fits["estimator"] == name
                 fits.loc[own, numbers] = convert(fits.loc[own, numbers], kind, kind.common_scale)
         return fits
+
+    @cached_property
+    def contrasts(self) -> pd.DataFrame:
+        """Between conditions; no rows unless observed series have two or more."""
+        return contrasts(self.run)
 
     @cached_property
     def diagnosis(self) -> pd.DataFrame | None:

@@ -9,12 +9,21 @@ import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, Subchart, Violins
+from lrdbench.report.figures.charts import (
+    Chart,
+    Curves,
+    Dots,
+    Heatmap,
+    Subchart,
+    Timelines,
+    Violins,
+)
 from lrdbench.report.figures.drawing.curves import curves
 from lrdbench.report.figures.drawing.font import families
 from lrdbench.report.figures.drawing.heatmap import heatmap
 from lrdbench.report.figures.drawing.panels import Strip
 from lrdbench.report.figures.drawing.rows import dots, zips
+from lrdbench.report.figures.drawing.timelines import timelines
 from lrdbench.report.figures.palette import INK
 
 _DPI = 180
@@ -96,6 +105,8 @@ def _strips(part: Subchart, position: Mapping[str, int]) -> list[Strip]:
         from lrdbench.report.figures.drawing.violins import violins
 
         return [violins(part, position)]
+    if isinstance(part, Timelines):
+        return [timelines(part, position)]
     if isinstance(part, Dots):
         return [dots(part, position)]
     return [heatmap(part) if isinstance(part, Heatmap) else zips(part, position)]

@@ -14,6 +14,7 @@ from lrdbench.report.html.blocks import (
     quantity,
 )
 from lrdbench.report.html.metric_tables import METRICS_CSV, name_cell
+from lrdbench.report.html.sections.conditions import contrast_findings
 from lrdbench.report.html.sections.precision import precision_finding
 from lrdbench.report.views import findings
 from lrdbench.report.views.ranking import (
@@ -50,7 +51,7 @@ def synopsis(study: Study) -> str:
 
 def summary(study: Study, main: Picture | None, omitted: dict[str, str]) -> Section:
     ranked, declared = contests(study), boards(study.run, study.outline)
-    blocks: list[Any] = [*verdicts(study), *findings.spread(study)]
+    blocks: list[Any] = [*contrast_findings(study), *verdicts(study), *findings.spread(study)]
     blocks += sensitivity(study, ranked)
     blocks += [findings.first_place(study, contest) for contest in ranked]
     blocks += [findings.board_standing(study, name, board) for name, board in declared.items()]
