@@ -11,9 +11,18 @@ PAGES = [
     "README.md",
     "docs/python.md",
     "docs/warnings.md",
-    *sorted(f"docs/tutorials/{p.name}" for p in ROOT.glob("docs/tutorials/*.md")),
+    # tests/workflow/test_paper.py follows the one that needs the files of examples/.
+    *sorted(
+        f"docs/tutorials/{p.name}"
+        for p in ROOT.glob("docs/tutorials/*.md")
+        if p.stem != "a-methods-paper"
+    ),
 ]
 PROMISED = {
+    "docs/tutorials/heart-rate.md": [r"alpha1 = 0\.9\d.*alpha2 = 0\.[89]"],
+    "docs/tutorials/eeg.md": [r"white noise through the same steps: DFA = 0\.5", r"closed.*paired"],
+    "docs/tutorials/volatility.md": [r"long_memory"],
+    "docs/tutorials/climate.md": [r"long_memory", r"decade"],
     "docs/warnings.md": [r"\(H=0\.9\d+\)\n  looks_like_path", r"\(H=0\.[45]\d+\)\n$"],
     "docs/tutorials/analyse-your-data.md": [
         r"river: long_memory",

@@ -28,7 +28,6 @@ metrics:
   - coverage
   - {name: large_errors, function: paper.py:large_errors}
 precision: {metric: bias, mcse: 0.01, max_replicates: 1000}
-execution: {records_per_job: 500}
 report:
   formats: [html, csv, latex]
   tables:

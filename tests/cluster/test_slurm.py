@@ -2,12 +2,14 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
-from campaigns import Bench, assert_same_numbers, grid, study
+from campaigns import ROOT, SNAKEMAKE, Bench, assert_same_numbers, grid, study
 
 pytestmark = pytest.mark.slurm
 
+PAPER = ROOT / "examples" / "paper" / "estimation.yaml"
 MANIFEST = study(
     mode="stress_test",
     source=grid(replicates=20),
@@ -48,6 +50,18 @@ def test_the_generic_profile_gives_the_local_numbers(bench, local_run):
     bench.lrdbench("run", bench.write(MANIFEST), "--profile=cluster-generic")
     assert len(completed_jobs()) > before
     assert_same_numbers(bench.latest(), local_run)
+
+
+@pytest.fixture(scope="module")
+def local_paper(tmp_path_factory):
+    done = Bench(tmp_path_factory.mktemp("paper")).lrdbench("run", PAPER)
+    return Path(done.pairs["result_store"])
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_users_code_and_precision_give_the_local_numbers(bench, local_paper, profile):
+    bench.call([*SNAKEMAKE, f"--configfile={PAPER}", *PROFILES[profile]])
+    assert_same_numbers(bench.latest(), local_paper)
 
 
 @pytest.mark.parametrize("profile", PROFILES)
