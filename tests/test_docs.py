@@ -10,6 +10,7 @@ from campaigns import BIN, ROOT
 PAGES = [
     "README.md",
     "docs/python.md",
+    "docs/hypothesis-tests.md",
     "docs/warnings.md",
     # tests/workflow/test_paper.py follows the one that needs the files of examples/.
     *sorted(
