@@ -40,6 +40,11 @@ def run(
     ] = None,
 ) -> None:
     """Run a campaign through to its report, reusing what is stored."""
+    if not dry_run and not snakemake_arguments and profile == "default" and os.name == "posix":
+        from lrdbench.campaign.engine.forkserver import start_forkserver
+
+        start_forkserver()  # on another core, while this process does its own imports
+
     from lrdbench.campaign.engine.dry_run import print_dry_run
     from lrdbench.campaign.engine.launch import launch
     from lrdbench.campaign.engine.profiles import find_profile

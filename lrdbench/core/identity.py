@@ -30,6 +30,12 @@ def derive_seed(*parts: str | int) -> int:
     return int.from_bytes(hashed[:8]) >> 1
 
 
+def derive_seeds(identity: str, replicates: range, purpose: str) -> list[int]:
+    """`derive_seed` for each replicate, with less overhead."""
+    texts = (f"{identity}\0{replicate}\0{purpose}".encode() for replicate in replicates)
+    return [int.from_bytes(hashlib.sha256(text).digest()[:8]) >> 1 for text in texts]
+
+
 def slug(text: str) -> str:
     """Lower-case letters, digits and hyphens only: the one way a name reaches a path."""
     ascii_text = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()

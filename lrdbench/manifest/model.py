@@ -109,6 +109,11 @@ class Manifest:
         return self.settings.mode
 
     @property
+    def keeps_series(self) -> bool:
+        """Whether the run folder holds the values of its records."""
+        return self.mode is Mode.OBSERVATIONAL or self.settings.report.include_simulated_series
+
+    @property
     def global_seed(self) -> int:
         return self.settings.seeds.global_seed
 

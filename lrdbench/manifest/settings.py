@@ -185,6 +185,9 @@ class Report(Settings):
     benchmark_run: Text | None = Field(
         None, description="A finished run, relative to the manifest, whose ranking is shown too."
     )
+    include_simulated_series: bool = Field(
+        True, description="False leaves their values out of the run folder; a rerun remakes them."
+    )
     table_set: list[str] = Field([], description=_DESCRIPTIVE)
     include_raw_exports: bool = Field(True, description=_DESCRIPTIVE)
     include_provenance: bool = Field(True, description=_DESCRIPTIVE)

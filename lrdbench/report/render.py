@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from lrdbench.core.arrays import Vector
-from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import Run
 from lrdbench.manifest.outline import Outline
 from lrdbench.report.figures.charts import Chart, NoData
@@ -14,6 +13,7 @@ from lrdbench.report.html.blocks import Picture
 from lrdbench.report.html.page import page
 from lrdbench.report.latex.paper import paper_table
 from lrdbench.report.latex.tables import latex_files
+from lrdbench.report.pictures import Files, drawing
 from lrdbench.report.views.paper_tables import pivots
 from lrdbench.report.views.study import Study
 from lrdbench.runs.companion import Companion
@@ -29,6 +29,8 @@ class Extras:
     # A record's series, by its id.
     values: Callable[[str], Vector]
     companion: Companion | None = None
+    # How many may draw figures at once.
+    processes: int = 1
 
 
 def render(run: Run, outline: Outline, extras: Extras) -> Iterator[tuple[str, bytes]]:
@@ -37,30 +39,30 @@ def render(run: Run, outline: Outline, extras: Extras) -> Iterator[tuple[str, by
     for_papers = "latex" in outline.settings.report.formats
     charts, omitted = choose_charts(study)
     formats = ["png", "pdf"] if for_papers else ["png"]
-    pictures = [_picture(study, name, chart, formats) for name, chart in charts.items()]
-    files = {
-        picture.path(suffix): content
-        for picture in pictures
-        for suffix, content in picture.files.items()
-    }
-    tables = pivots(study)
-    for table in tables:
-        files[table.path("tex")] = paper_table(study, table).encode()
-        files[table.path("csv")] = csv_bytes(table.tidy)
-    if for_papers:
-        own = [PurePath(table.path("tex")).stem for table in tables]
-        files |= {path: text.encode() for path, text in latex_files(study, own).items()}
+    with drawing(charts, study.position, formats, extras.processes) as drawn:
+        pictures = [_picture(name, chart, drawn[name]) for name, chart in charts.items()]
+        # The tables and the page are made while the pictures are drawn.
+        files: dict[str, bytes] = {}
+        tables = pivots(study)
+        for table in tables:
+            files[table.path("tex")] = paper_table(study, table).encode()
+            files[table.path("csv")] = csv_bytes(table.tidy)
+        if for_papers:
+            own = [PurePath(table.path("tex")).stem for table in tables]
+            files |= {path: text.encode() for path, text in latex_files(study, own).items()}
+        paths = [picture.path(suffix) for picture in pictures for suffix in picture.files]
+        html = page(
+            study,
+            pictures,
+            omitted,
+            tables,
+            files=[*extras.artefacts, *paths, *files],
+            values=extras.values,
+            companion=extras.companion,
+        )
+        contents = [content for picture in pictures for content in picture.files.values()]
+    yield from zip(paths, contents, strict=True)
     yield from files.items()
-    listed = [*extras.artefacts, *files]
-    html = page(
-        study,
-        pictures,
-        omitted,
-        tables,
-        files=listed,
-        values=extras.values,
-        companion=extras.companion,
-    )
     yield "html/report.html", html.encode()
 
 
@@ -82,14 +84,5 @@ def choose_charts(study: Study) -> tuple[dict[str, Chart], dict[str, str]]:
     return charts, omitted
 
 
-def _picture(study: Study, name: str, chart: Chart, formats: list[str]) -> Picture:
-    try:
-        from lrdbench.report.figures.drawing.canvas import draw
-
-        files = draw(chart, study.position, formats)
-    except ImportError as error:
-        raise LrdbenchError(
-            f"the figure {name} cannot be drawn: {error}. Reinstall matplotlib and seaborn, "
-            "or set report.figure_set to [] for a report without figures."
-        ) from error
+def _picture(name: str, chart: Chart, files: Files) -> Picture:
     return Picture(name, FIGURES[name].title, chart.full_caption, FIGURES[name].section, files)

@@ -15,10 +15,10 @@ from lrdbench.store.files import write_bytes
 
 # The page links to these as folders, and not to each of their files.
 _FOLDERS = (f"{layout.VALUES}/", f"{layout.COMPANION}/", f"{layout.INPUTS}/")
-_WRITTEN_LAST = (layout.SUMMARY, layout.INDEX, layout.ARTEFACTS, layout.csv_twin(layout.ARTEFACTS))
+_WRITTEN_LAST = (layout.SUMMARY, layout.METRICS, *layout.INDEXES)
 
 
-def write_report(run: Run) -> list[str]:
+def write_report(run: Run, processes: int = 1) -> list[str]:
     """Returns the names of the files, within the run's folder."""
     folder, outline = run.path, read_outline(run.path)
     named = outline.settings.report.benchmark_run
@@ -31,6 +31,7 @@ def write_report(run: Run) -> list[str]:
         artefacts=sorted(listed),
         values=series_reader(folder, run.records),
         companion=read_companion(folder, named) if named else None,
+        processes=processes,
     )
     files = dict(render(run, outline, extras))
     for name, content in files.items():

@@ -51,18 +51,24 @@ def _with_grid_columns(run: Run) -> Run:
     return replace(run, metrics=metrics, leaderboards=with_grid(run.leaderboards, grid))
 
 
-def read_run(folder: Path, run_id: str) -> Run:
-    """Also opens a folder whose report is still to be written."""
+def read_run(folder: Path, run_id: str, *, per_series: bool = True) -> Run:
+    """Also opens a folder whose report is still to be written.
+
+    Without ``per_series`` that table, by far the largest, is left empty.
+    """
     evidence = read_evidence(folder)
-    scopes = (layout.PER_SERIES, layout.AGGREGATE, layout.UNCERTAINTY)
+    path = folder / layout.PER_SERIES
+    scopes = (
+        read_table(path) if per_series else pq.read_schema(path).empty_table().to_pandas(),
+        read_table(folder / layout.AGGREGATE),
+        read_table(folder / layout.UNCERTAINTY),
+    )
     diagnosis, training = folder / layout.DIAGNOSIS, folder / layout.TRAINING
     return Run(
         **vars(evidence),
         run_id=run_id,
         path=folder,
-        metrics=MetricBundle(
-            *(with_strata(read_table(folder / s), evidence.strata) for s in scopes)
-        ),
+        metrics=MetricBundle(*(with_strata(table, evidence.strata) for table in scopes)),
         leaderboards=read_table(folder / layout.RANKS),
         diagnosis=read_table(diagnosis) if diagnosis.exists() else None,
         training=_read_json(training) if training.exists() else {},

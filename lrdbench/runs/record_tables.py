@@ -47,7 +47,7 @@ class Order:
 
 
 def record_tables(cells: Sequence[Cell], values_file: str | None) -> dict[str, pd.DataFrame]:
-    """``values_file`` holds all series; without one, each record has a file of its own."""
+    """``values_file`` holds all series, or is empty if none is kept. None is a file each."""
     described = describe_cells(cells)
     order = Order.of(cells)
     stratum = np.empty(order.size, dtype=np.int32)
@@ -61,7 +61,11 @@ def record_tables(cells: Sequence[Cell], values_file: str | None) -> dict[str, p
     shared = pd.DataFrame([_shared_columns(*pair) for pair in zip(cells, described, strict=True)])
     records = typed(shared).take(stratum).reset_index(drop=True)
     records.insert(0, "record_id", ids)
-    paths = values_file or [f"raw/values/{file_stem(name)}.npy" for name in ids]
+    paths = (
+        [f"raw/values/{file_stem(name)}.npy" for name in ids]
+        if values_file is None
+        else values_file
+    )
     records.insert(records.columns.get_loc("n") + 1, "values_path", paths)
     kind, warnings = records.pop("kind"), records.pop("warnings")
     replicate = (np.arange(order.size) - order.first[stratum]) // order.copies

@@ -14,11 +14,13 @@ from lrdbench.store.spans import Span
 def key_columns(spans: list[Span], unsettled: Sequence[int] = ()) -> dict[str, pa.Array]:
     """``unsettled`` are the rows that the next run should try again."""
     replicates = np.concatenate([np.arange(span.start, span.stop) for span in spans])
-    cells = [span.cell for span in spans for _ in span.replicates]
-    settled = np.ones(len(cells), dtype=np.int8)
+    settled = np.ones(len(replicates), dtype=np.int8)
     settled[list(unsettled)] = 0
+    cells = [span.cell.encode() for span in spans]
+    sizes = [span.size for span in spans]
+    text = b"".join(cell * size for cell, size in zip(cells, sizes, strict=True))
     return {
-        "cell": text_column(dict(enumerate(cells)), len(cells)),
+        "cell": _strings(text, np.repeat([len(cell) for cell in cells], sizes)),
         "replicate": number_column(replicates),
         "settled": number_column(settled),
     }
@@ -26,9 +28,9 @@ def key_columns(spans: list[Span], unsettled: Sequence[int] = ()) -> dict[str, p
 
 def unsettled_spans(rows: pa.Table) -> list[Span]:
     """A span for each record that the next run should try again."""
-    settled = rows["settled"].to_pylist()
-    if all(settled):
+    if all(np.frombuffer(chunk.buffers()[1], np.int8).all() for chunk in rows["settled"].chunks):
         return []
+    settled = rows["settled"].to_pylist()
     keys = zip(rows["cell"].to_pylist(), rows["replicate"].to_pylist(), settled, strict=True)
     return [Span(cell, replicate, replicate + 1) for cell, replicate, ok in keys if not ok]
 
@@ -48,7 +50,7 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-# These two wrap buffers because pa.array imports pandas, half a second that a fit does not need.
+# These wrap buffers because pa.array imports pandas, half a second that a fit does not need.
 
 
 def number_column(values: np.ndarray) -> pa.Array:
@@ -57,7 +59,15 @@ def number_column(values: np.ndarray) -> pa.Array:
 
 
 def text_column(by_row: Mapping[int, str], size: int) -> pa.Array:
-    encoded = [by_row.get(row, "").encode(errors="replace") for row in range(size)]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), size, buffers)
+    """Empty in the rows that are not given."""
+    rows = sorted(by_row)
+    encoded = [by_row[row].encode(errors="replace") for row in rows]
+    lengths = np.zeros(size, dtype=np.int64)
+    lengths[rows] = [len(text) for text in encoded]
+    return _strings(b"".join(encoded), lengths)
+
+
+def _strings(text: bytes, lengths: np.ndarray) -> pa.Array:
+    offsets = np.concatenate([[0], lengths]).cumsum(dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text)]
+    return pa.Array.from_buffers(pa.string(), len(lengths), buffers)

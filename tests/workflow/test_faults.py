@@ -103,7 +103,7 @@ def test_two_runs_at_once_share_the_work(bench, undisturbed):
         out, errors = process.communicate(timeout=600)
         assert process.returncode == 0, errors
         assert_same_numbers(bench.folder / "reports" / out.split()[0].split("=")[1], undisturbed)
-    assert (bench.folder / "passed").read_text() == "xxxx"
+    assert (bench.folder / "passed").read_text() == "x" * 5  # four fits, and one replayed
 
 
 def test_a_bad_fit_is_a_row_and_crashes_and_timeouts_are_tried_again(bench):

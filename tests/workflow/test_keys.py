@@ -20,6 +20,9 @@ MINE = {"name": "Mine", "function": "mine.py:f"}
 ALL = {"RS", "DFA", "DMA", "Mine"}
 CACHED = (
     fingerprint.code_hash,
+    fingerprint.package_hash,
+    fingerprint._stored_hashes,
+    fingerprint._known_hashes,
     fingerprint._definition,
     fingerprint._registry_homes,
     syntax.parse,
@@ -33,6 +36,7 @@ def package(tmp_path, monkeypatch):
     ignore = shutil.ignore_patterns("__pycache__")
     copy = shutil.copytree(ROOT / "lrdbench", tmp_path / "copy/lrdbench", ignore=ignore)
     monkeypatch.setattr(syntax, "PACKAGE", copy)
+    monkeypatch.setattr(fingerprint, "PACKAGE", copy)
     monkeypatch.chdir(tmp_path)
     Path("mine.py").write_text("def f(x):\n    return 0.5\n")
     yield copy

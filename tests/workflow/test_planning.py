@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from campaigns import grid, study
 from hypothesis import given
@@ -7,12 +8,13 @@ from hypothesis import strategies as st
 from in_process import run_jobs
 
 from lrdbench import BenchmarkRunner, InputError, load_manifest
-from lrdbench.campaign.jobs import stage
+from lrdbench.campaign.jobs import run_folder, stage
 from lrdbench.campaign.planning.campaign import Campaign
 from lrdbench.campaign.planning.needs import needs_of
 from lrdbench.campaign.planning.plan import make_plan
 from lrdbench.campaign.planning.preparation import prepare
 from lrdbench.campaign.planning.resources import request
+from lrdbench.core.identity import derive_seed, derive_seeds
 from lrdbench.store.spans import Gaps, Span, pack
 
 SPANS = st.lists(
@@ -118,3 +120,16 @@ def test_a_batched_function_is_timed_alone_if_it_is_ranked_on_runtime():
         execution={"records_per_job": 20},
     )
     assert run_jobs(manifest).estimates["runtime_seconds"].min() >= 0.02
+
+
+def test_simulated_series_can_be_left_out_of_the_run_folder():
+    manifest = study(source=grid(n=10**6), report={"include_simulated_series": False})
+    plan = fit_jobs(manifest)[0]
+    run_folder.export_records(plan)
+    assert not list(plan.campaign.folder.glob("raw/values*"))
+    assert pd.read_csv(plan.campaign.folder / "raw/records.csv")["values_path"].isna().all()
+    assert needs_of(plan).folder_bytes < needs_of(plan).store_bytes / 10
+
+
+def test_the_seeds_of_a_range_are_those_of_its_replicates():
+    assert derive_seeds("é", range(7, 9), "GPH") == [derive_seed("é", r, "GPH") for r in (7, 8)]

@@ -4,12 +4,7 @@ rule collect:
         session.after(checkpoints.precision, session.results),
         rules.export_records.output,
     output:
-        session.in_run(
-            layout.ESTIMATES,
-            layout.csv_twin(layout.ESTIMATES),
-            layout.MANIFEST,
-            layout.ENVIRONMENT,
-        ),
+        session.in_run(layout.ESTIMATES, layout.csv_twin(layout.ESTIMATES), layout.ENVIRONMENT),
     resources:
         **session.needs(run_folder.cost),
     run:
@@ -31,7 +26,7 @@ rule aggregate:
 rule bootstrap:
     """Resample the benchmark: intervals of metrics, paired differences and ranks."""
     input:
-        rules.aggregate.output,
+        rules.collect.output,
     output:
         session.in_run(layout.RANKS, layout.UNCERTAINTY),
     resources:

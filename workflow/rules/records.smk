@@ -12,12 +12,14 @@ rule materialise:
 
 
 rule export_records:
-    """Put the series, their truths and their strata in the run folder."""
+    """Put the series, their truths, their strata and the manifest in the run folder."""
     input:
         session.after(checkpoints.precision, session.records),
     output:
         session.in_run(layout.RECORDS, layout.csv_twin(layout.RECORDS), layout.STRATA),
+        session.in_run(layout.MANIFEST),
         session.required("raw/truths"),
+    priority: 1  # beside the fits, not after them
     resources:
         **session.needs(run_folder.cost),
     run:

@@ -1,14 +1,28 @@
 rule tabulate:
     """Write the CSV tables of the output contract."""
     input:
+        rules.aggregate.output,
         rules.bootstrap.output,
     output:
-        session.in_run(layout.METRICS, layout.csv_twin(layout.METRICS)),
+        session.in_run(layout.csv_twin(layout.METRICS)),
         session.required("tables/"),
     resources:
         **session.needs(run_folder.cost),
     run:
         session.write(rule, run_folder.tabulate)
+
+
+rule export_metrics:
+    """Write every row of the metrics as Parquet."""
+    input:
+        rules.aggregate.output,
+        rules.bootstrap.output,
+    output:
+        session.in_run(layout.METRICS),
+    resources:
+        **session.needs(run_folder.cost),
+    run:
+        session.write(rule, run_folder.export_metrics)
 
 
 rule compare_with_noise:
@@ -30,16 +44,18 @@ rule report:
         rules.compare_with_noise.output if session.campaign.manifest.settings.white_noise_reference else [],
     output:
         session.in_run(layout.REPORT),
+    threads: session.report_threads
     resources:
         **session.needs(run_folder.cost),
     run:
-        session.write(rule, run_folder.report)
+        session.write(rule, run_folder.report, threads)
 
 
 rule seal:
     """Index every file with its hash, and mark the run as finished."""
     input:
         rules.report.output,
+        rules.export_metrics.output,
     output:
         session.in_run(layout.SUMMARY, layout.INDEX, layout.csv_twin(layout.ARTEFACTS)),
     resources:

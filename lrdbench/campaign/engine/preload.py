@@ -1,6 +1,9 @@
 """Imported once by the process that workers are forked from, so that each starts at once."""
 
+# ruff: noqa: E402
 import gc
+
+gc.disable()  # collections would only scan what stays loaded
 
 import numpy as np
 import pyarrow.parquet  # noqa: F401
@@ -13,4 +16,5 @@ from lrdbench.numerics.rows import partial_sums
 
 ESTIMATORS.names()
 partial_sums(read_only(np.zeros((1, 2))), centre=True)  # the first kernel sets Numba up
+gc.enable()
 gc.freeze()  # so that workers neither scan nor copy what is loaded

@@ -36,6 +36,9 @@ from lrdbench.store import parts
 # How `lrdbench run` names its manifest. With --configfile, Snakemake would parse it as well.
 MANIFEST_KEY, BASE_DIR_KEY = "lrdbench_manifest", "lrdbench_base_dir"
 
+_MOST_FITS_FOR_ONE_WORKER = 300_000
+_DRAWING_PROCESSES = 4
+
 InputFunction = Callable[[Any], list[Any]]
 
 
@@ -214,7 +217,8 @@ class Session:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._interrupt)
         figures = self.campaign.manifest.settings.report.figure_set != []
-        self.workers.for_run_folder.start(run_folder.import_libraries, figures)
+        if not self._is_large:
+            self.workers.for_run_folder.start(run_folder.import_libraries, figures)
         if self._wants_bar:
             self._bar = console.ProgressBar(self.plan.campaign.n_fits)
             self._bar.update("starting", self.plan.counts()["n_fits_stored"])
@@ -226,10 +230,24 @@ class Session:
         if self._bar and rule == "fit":
             self._bar.update(rule, sum(span.size for span in self.plan.by_path[Path(output)].spans))
 
-    def write(self, rule: str, job: Callable[[Plan], None]) -> None:
+    def write(self, rule: str, job: Callable[..., None], *args: Any) -> None:
         """Do a job that writes to the run folder."""
         with self._running(rule):
-            self.workers.for_run_folder.call(job, self.plan)
+            if self._is_large:  # worth a second import of pandas, to run beside another job
+                if rule == "collect":
+                    self.workers.stop_idle()
+                self.workers.call_once(job, self.plan, *args)
+            else:
+                self.workers.for_run_folder.call(job, self.plan, *args)
+
+    @property
+    def _is_large(self) -> bool:
+        return self.plan.campaign.n_fits > _MOST_FITS_FOR_ONE_WORKER
+
+    def report_threads(self, wildcards: Any) -> int:
+        """Snakemake lowers this to its cores. A large run has tables to write on the others."""
+        is_local = self.engine.is_main and not self.engine.submits_to_cluster
+        return _DRAWING_PROCESSES if is_local and not self._is_large else 1
 
     @contextmanager
     def _running(self, rule: str) -> Iterator[None]:

@@ -3,7 +3,7 @@
 In a bare thread a segfault would end the run and a hang would outlast every signal.
 """
 
-import multiprocessing.forkserver
+import multiprocessing
 import os
 import pickle
 import queue
@@ -13,24 +13,15 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager, suppress
-from importlib.machinery import ModuleSpec
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
-from lrdbench.campaign.engine.host import make_room_for_sockets
+from lrdbench.campaign.engine.forkserver import start_forkserver
 from lrdbench.core.errors import LrdbenchError
 
 T = TypeVar("T")
 
-# Snakemake gives a job one core, so the libraries inside it get one thread.
-_THREAD_VARIABLES = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-    "NUMBA_NUM_THREADS",
-)
 _SECONDS_TO_EXIT = 5
 
 
@@ -68,8 +59,9 @@ class Worker:
         threading.Thread(target=call, daemon=True).start()
 
     def stop(self) -> None:
-        self._stopped = True
-        self._kill()
+        if not self._stopped:  # by now its process id may be another's
+            self._stopped = True
+            self._kill()
 
     def _ask(self, task: bytes, timeout: float | None) -> bytes:
         process = self._running()
@@ -116,13 +108,8 @@ class Workers:
 
     def __init__(self) -> None:
         self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
-        os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"), PYTHONSAFEPATH="1")
-        # A new process imports its parent's script, here all of Snakemake, unless it is this.
-        sys.modules["__main__"].__spec__ = ModuleSpec("__main__", None)
-        multiprocessing.set_forkserver_preload(["lrdbench.campaign.engine.preload"])
-        make_room_for_sockets()
-        multiprocessing.forkserver.ensure_running()
-        # The stages that write the run folder come one after another, and share their imports.
+        start_forkserver()
+        # The jobs that write the run folder share one worker, and so import its libraries once.
         self.for_run_folder = Worker()
         self._all = [self.for_run_folder]
 
@@ -141,6 +128,20 @@ class Workers:
     def call(self, function: Callable[..., T], *args: Any) -> T:
         with self.borrow() as worker:
             return worker.call(function, *args)
+
+    def call_once(self, function: Callable[..., T], *args: Any) -> T:
+        """In a worker of its own, which then ends and so gives all its memory back."""
+        worker = Worker()
+        self._all.append(worker)
+        try:
+            return worker.call(function, *args)
+        finally:
+            worker.stop()
+
+    def stop_idle(self) -> None:
+        with suppress(queue.Empty):
+            while True:
+                self._idle.get_nowait().stop()
 
     def close(self) -> None:
         for worker in self._all:

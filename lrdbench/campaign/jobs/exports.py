@@ -39,7 +39,10 @@ Homes = Mapping[Path, list[Span]]
 def export_records(manifest: Manifest, keys: Sequence[str], homes: Homes, folder: Path) -> None:
     n_fits = sum(cell.size for cell in manifest.cells) * len(manifest.estimators)
     series = _series(dict(zip(keys, manifest.cells, strict=True)), homes)
-    if n_fits > CSV_FIT_LIMIT:
+    values_file = layout.ALL_VALUES if n_fits > CSV_FIT_LIMIT else None
+    if not manifest.keeps_series:
+        values_file = ""
+    elif values_file:
         _write_all_values(series, folder / layout.ALL_VALUES)
     else:
         for ids, values in series:
@@ -47,7 +50,8 @@ def export_records(manifest: Manifest, keys: Sequence[str], homes: Homes, folder
                 path = folder / layout.VALUES / f"{file_stem(record_id)}.npy"
                 with atomic(path) as temporary, temporary.open("wb") as stream:
                     np.save(stream, row)
-    tables = record_tables(manifest.cells, layout.ALL_VALUES if n_fits > CSV_FIT_LIMIT else None)
+    write_outline(folder, outline_of(manifest))
+    tables = record_tables(manifest.cells, values_file)
     write_table(folder / layout.STRATA, tables["strata"])
     if manifest.mode is not Mode.OBSERVATIONAL:
         write_csv(folder / layout.csv_twin(layout.TRUTHS), tables["truths"])
@@ -87,7 +91,6 @@ def collect(
         export_diagnoses(records, gathered, folder)
     _export_models(manifest, models, folder)
     export_provenance(manifest, folder)
-    write_outline(folder, outline_of(manifest))
     if named := manifest.settings.report.benchmark_run:
         keep_companion(folder, manifest.base_dir / named)
     grid = grid_table(manifest.estimators, pq.read_schema(folder / layout.STRATA).names)

@@ -27,7 +27,7 @@ from lrdbench.campaign.jobs.stage import (
 from lrdbench.campaign.jobs.timing import ranks_on_runtime, time_single_calls
 from lrdbench.campaign.planning.fingerprint import code_hash
 from lrdbench.core.estimands import Kind
-from lrdbench.core.identity import derive_seed, digest
+from lrdbench.core.identity import derive_seeds, digest
 from lrdbench.core.results import bound_columns
 from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.estimators.fitting import Estimates, fit_batch
@@ -175,9 +175,11 @@ def fit_records(
         estimator = keyed.at(first.sampling_rate).estimator
         limit = estimator.method.seed_limit or 2**63
         seeds = [
-            derive_seed(records.identity, replicate, estimator.method.name) % limit
+            seed % limit
             for records in alike
-            for replicate in records.span.replicates
+            for seed in derive_seeds(
+                records.identity, records.span.replicates, estimator.method.name
+            )
         ]
         table_path = tables.get(first.shape)
         table = calibrate.read_table(table_path) if table_path else None

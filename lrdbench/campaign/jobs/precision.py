@@ -12,7 +12,6 @@ import numpy as np
 from lrdbench.campaign.planning.rounds import Round
 from lrdbench.core.arrays import Vector
 from lrdbench.core.results import Evidence
-from lrdbench.evaluation.registry import METRICS
 from lrdbench.manifest.precision import LEAST_REPLICATES, Precision
 from lrdbench.runs import layout
 
@@ -75,10 +74,11 @@ def evidence_of(plan: Plan) -> Evidence:
 def _largest_errors(evidence: Evidence, plan: Plan, rule: Precision) -> Vector:
     """For each stratum, over the estimators and the metric's levels. NaN where there is none."""
     from lrdbench.evaluation.aggregation import evaluate
+    from lrdbench.evaluation.measurement import metric_of
 
     manifest = plan.campaign.manifest
     request = next(each for each in manifest.metrics if each.label == rule.metric)
-    sources = METRICS[request.name].needs if request.name in METRICS else ()
+    sources = metric_of(request).needs
     metrics = tuple(each for each in manifest.metrics if each is request or each.name in sources)
     _, rows = evaluate(evidence, replace(manifest, metrics=metrics))
     rows = rows[(rows["metric_name"] == rule.metric) & (rows["stratum"] >= 0)]

@@ -4,6 +4,7 @@ Each function runs in a worker, and imports there what it needs: pandas and the 
 would slow Snakemake's own process down.
 """
 
+import gc
 from pathlib import Path
 
 from lrdbench.campaign.jobs import train
@@ -63,10 +64,16 @@ def tabulate(plan: Plan) -> None:
     results.tabulate(plan.campaign.manifest, plan.campaign.folder)
 
 
-def report(plan: Plan) -> None:
+def export_metrics(plan: Plan) -> None:
     from lrdbench.campaign.jobs import results
 
-    results.report(plan.campaign.folder)
+    results.export_metrics(plan.campaign.manifest, plan.campaign.folder)
+
+
+def report(plan: Plan, processes: int) -> None:
+    from lrdbench.campaign.jobs import results
+
+    results.report(plan.campaign.folder, processes)
 
 
 def seal(plan: Plan) -> None:
@@ -77,8 +84,14 @@ def seal(plan: Plan) -> None:
 
 def import_libraries(figures: bool) -> None:
     """Called while the fits run, so that these rules need not wait for their imports."""
-    import lrdbench.campaign.jobs.results
-    import lrdbench.report.writing
+    gc.disable()  # collections would only scan what stays loaded
+    try:
+        import lrdbench.campaign.jobs.exports
+        import lrdbench.campaign.jobs.results
+        import lrdbench.report.writing
 
-    if figures:
-        import lrdbench.report.figures.drawing.canvas  # noqa: F401
+        if figures:
+            import lrdbench.report.figures.drawing.canvas  # noqa: F401
+    finally:
+        gc.freeze()
+        gc.enable()

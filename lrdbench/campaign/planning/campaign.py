@@ -14,7 +14,7 @@ from lrdbench.campaign.jobs.fit import FitStage, fit_stages, rescale_stages, wit
 from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.jobs.materialise import MaterialiseStage, cell_key
 from lrdbench.campaign.jobs.stage import RecordStage
-from lrdbench.campaign.planning.fingerprint import package_hash
+from lrdbench.campaign.planning.fingerprint import package_hash, remember_hashes
 from lrdbench.core.errors import InputError
 from lrdbench.core.identity import digest, slug
 from lrdbench.manifest.model import Manifest
@@ -33,6 +33,7 @@ class Campaign:
         self.fits = fit_stages(self.estimators)
         self.rescaled_fits = rescale_stages(self.estimators, manifest)
         self.diagnoses = diagnose_stages(manifest)
+        remember_hashes()
         for path in (self.folder, self.shared_store):
             if set(str(path)) & set("{}\n\0"):
                 raise InputError(f"Snakemake cannot write to {str(path)!r}: avoid braces in it")

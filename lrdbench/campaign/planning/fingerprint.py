@@ -3,13 +3,18 @@
 import ast
 import hashlib
 import inspect
+import json
+import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from lrdbench.campaign.planning.syntax import Name, Statement, is_module, parse, submodules
 from lrdbench.core.bundle import PACKAGE
 from lrdbench.core.errors import LrdbenchError
+from lrdbench.store.files import json_bytes, write_bytes
 
 _WHOLE = "*"
 # These look up what a manifest names, and the callers of `code_hash` pass that function in.
@@ -42,21 +47,53 @@ def code_hash(*functions: Callable[..., Any]) -> str:
     Syntax is hashed, so comments, docstrings and layout do not count. Two estimators in one file
     have hashes of their own.
     """
-    pending = [name for function in functions for name in _names_of(function)]
-    texts: dict[Name, str] = {}
-    while pending:
-        name = pending.pop()
-        if name not in texts:
-            texts[name], reached = _definition(name)
-            pending += reached
-    return hashlib.sha256(repr(sorted(texts.items())).encode()).hexdigest()
+    roots = sorted({name for function in functions for name in _names_of(function)})
+    known = _known_hashes()
+    if repr(roots) not in known:
+        pending, texts = list(roots), {}
+        while pending:
+            name = pending.pop()
+            if name not in texts:
+                texts[name], reached = _definition(name)
+                pending += reached
+        known[repr(roots)] = hashlib.sha256(repr(sorted(texts.items())).encode()).hexdigest()
+    return known[repr(roots)]
 
 
 @cache
 def package_hash() -> str:
     """Of everything that could change a table, a figure or the report."""
-    files = (p for p in PACKAGE.rglob("*.*") if not {"__pycache__", "_bundle"} & set(p.parts))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()
+    hashed = hashlib.sha256()
+    for folder, inner, files in os.walk(PACKAGE):
+        inner[:] = sorted(set(inner) - {"__pycache__", "_bundle"})
+        for name in sorted(files):
+            hashed.update(name.encode() + Path(folder, name).read_bytes())
+    return hashed.hexdigest()
+
+
+def _hashes_file() -> Path:
+    return PACKAGE / "__pycache__" / "code_hashes.json"
+
+
+@cache
+def _stored_hashes() -> dict[str, str]:
+    with suppress(OSError, ValueError, KeyError):
+        return json.loads(_hashes_file().read_bytes())[package_hash()]
+    return {}
+
+
+@cache
+def _known_hashes() -> dict[str, str]:
+    return dict(_stored_hashes())
+
+
+def remember_hashes() -> None:
+    """Beside the bytecode, if that is writable: parsing the source is most of planning's time."""
+    is_new = _known_hashes() != _stored_hashes()
+    if is_new and package_hash.__wrapped__() == package_hash():  # nothing was edited meanwhile
+        _stored_hashes().update(_known_hashes())
+        with suppress(OSError):
+            write_bytes(_hashes_file(), json_bytes({package_hash(): _known_hashes()}))
 
 
 def _names_of(function: Callable[..., Any]) -> Iterator[Name]:

@@ -12,7 +12,7 @@ from lrdbench.core.errors import InputError
 from lrdbench.core.limits import CSV_FIT_LIMIT
 
 _BYTES_A_SAMPLE = 8
-# Measured on runs of 1,000 and of 1,000,000 fits.
+# Rough sizes, from finished runs.
 _BYTES_A_STORED_ROW = 60
 _BYTES_A_FILE = 4096
 _BYTES_A_RECORD = 300
@@ -62,11 +62,12 @@ def _folder_bytes(plan: Plan) -> float:
     campaign = plan.campaign
     is_small = campaign.n_fits <= CSV_FIT_LIMIT
     samples = sum(cell.size * cell.spec.n for cell in campaign.cells.values())
+    series = samples * _BYTES_A_SAMPLE + is_small * campaign.n_records * _BYTES_A_FILE / 2
     row = _BYTES_A_METRIC_ROW["csv" if is_small else "parquet"]
     return (
         _BYTES_OF_REPORT
-        + samples * _BYTES_A_SAMPLE
-        + campaign.n_records * (_BYTES_A_RECORD + is_small * _BYTES_A_FILE / 2)
+        + series * campaign.manifest.keeps_series
+        + campaign.n_records * _BYTES_A_RECORD
         + campaign.n_fits * (_BYTES_A_FIT + row * len(campaign.manifest.metrics))
     )
 

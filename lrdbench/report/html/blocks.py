@@ -1,7 +1,7 @@
 """The pieces that the page is made of. The template has a macro for each, by its class's name."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -112,7 +112,7 @@ class Picture:
     caption: str
     section: str
     # Format -> content.
-    files: dict[str, bytes]
+    files: Mapping[str, bytes]
 
     def path(self, suffix: str) -> str:
         return f"figures/{self.name}.{suffix}"
