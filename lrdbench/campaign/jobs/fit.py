@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -26,11 +26,13 @@ from lrdbench.campaign.jobs.stage import (
 )
 from lrdbench.campaign.jobs.timing import ranks_on_runtime, time_single_calls
 from lrdbench.campaign.planning.fingerprint import code_hash
+from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
 from lrdbench.core.identity import derive_seeds, digest
 from lrdbench.core.results import bound_columns
 from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.estimators.fitting import Estimates, fit_batch
+from lrdbench.estimators.registry import Fit
 from lrdbench.evaluation.measurement import metric_of
 from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.store import parts
@@ -208,15 +210,20 @@ def fit_records(
 def _warm_up(keyed: KeyedEstimator, stored: Sequence[StoredRecords]) -> None:
     """Load kernels and fill caches, so that neither counts as runtime or towards a timeout."""
     for records in stored:
-        _fit_noise(keyed.at(records.sampling_rate), records.n, records.kind)
+        _fit_noise(keyed.at(records.sampling_rate), records.n, records.kind, records.observed)
 
 
 @lru_cache(maxsize=1024)
-def _fit_noise(keyed: KeyedEstimator, n: int, kind: Kind) -> None:
-    estimator = keyed.estimator
-    if keyed.plugin_hash is None:  # a user's function sees records only
-        noise = np.random.default_rng(0).standard_normal((1, min(n, _LONGEST_WARM_UP)))
-        fit_batch(estimator.sketch(), noise, kind=kind, seeds=[0])
+def _fit_noise(keyed: KeyedEstimator, n: int, kind: Kind, observed: bool) -> None:
+    estimator = keyed.estimator.sketch()
+    if keyed.plugin_hash:  # a user's function sees records only, but our kernels run around it
+        estimator = replace(estimator, method=replace(estimator.method, function=_constant))
+    noise = np.random.default_rng(0).standard_normal((1, min(n, _LONGEST_WARM_UP)))
+    fit_batch(estimator, noise, kind=kind, seeds=[0], diagnostics=observed)
+
+
+def _constant(x: Batch, seeds: Sequence[int], /, **params: Any) -> Fit:
+    return Fit(np.full(len(x), 0.5))
 
 
 def _failed_rows(keyed: KeyedEstimator, spans: list[Span], reason: str) -> pa.Table:
