@@ -13,6 +13,7 @@ from lrdbench.core.errors import InputError, ManifestError
 from lrdbench.core.identity import digest, slug
 from lrdbench.manifest.document import parse_document
 from lrdbench.manifest.model import Manifest
+from lrdbench.manifest.settings import diagnose_options
 from lrdbench.readers.paths import stem_of
 from lrdbench.store.files import write_bytes
 
@@ -83,7 +84,8 @@ def benchmark_manifest(analysis: Manifest, out: Path) -> dict[str, Any]:
         names = ", ".join(found[:10])
         raise InputError(f"--benchmark models one series; choose a file and a --column ({names})")
     name, cell = found[0], analysis.cells[0]
-    model = lookalike(diagnose(cell.values(range(1))[0], kind=cell.spec.kind, series=name))
+    options = diagnose_options(analysis.settings.diagnose)
+    model = lookalike(diagnose(cell.timed(), kind=cell.spec.kind, series=name, **options))
     fewest, most = _REPLICATES
     replicates = min(max(_BENCHMARK_SAMPLES // cell.spec.n, fewest), most)
     generators = [entry | {"replicates": replicates} for entry in model["generators"]]

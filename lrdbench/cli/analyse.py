@@ -1,7 +1,6 @@
 """``lrdbench analyse``: is there long memory in these files?"""
 
 import inspect
-import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +12,7 @@ from lrdbench.campaign.engine import console
 from lrdbench.cli.campaigns import Cores
 from lrdbench.cli.estimates import contrast_lines, print_estimates, white_noise_lines
 from lrdbench.cli.multifractal import multifractal_findings, multifractal_lines
+from lrdbench.cli.verdicts import print_verdicts
 from lrdbench.readers.options import SeriesFile
 from lrdbench.runs import layout
 
@@ -20,7 +20,6 @@ app = typer.Typer()
 
 _SET_HERE = ("path", "value_column", "value_columns", "record_id", "metadata")
 _TRANSFORM_HELP = "A step, such as abs or band_envelope:low=8,high=13. Repeat it to chain steps."
-_SHOWN = ["series", "n", "verdict", "H", "ci_low", "ci_high", "warnings"]
 
 
 def _with_reader_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -74,6 +73,13 @@ def analyse(
     multifractal: Annotated[
         bool, typer.Option("--multifractal", help="Also test whether each series is multifractal.")
     ] = False,
+    min_scale: Annotated[
+        str | None,
+        typer.Option(help="The shortest period that the verdict uses: samples, or 2s or 30d."),
+    ] = None,
+    clean: Annotated[
+        bool, typer.Option(help="Whether the verdict allows for outliers, shifts and cycles.")
+    ] = True,
     cores: Cores = None,
     **reader: Any,
 ) -> None:
@@ -91,6 +97,9 @@ def analyse(
         console.note("note", [mapping["description"]])
     if multifractal:
         mapping["estimators"] = [*mapping["estimators"], {"name": "MultifractalTest"}]
+    if min_scale or not clean:
+        scale = int(min_scale) if min_scale and min_scale.isdecimal() else min_scale
+        mapping["diagnose"] = {"min_scale": scale, "clean": clean}
     manifest = analysis.checked(mapping, out)
     pointers = {}
     if benchmark:
@@ -102,36 +111,10 @@ def analyse(
     folder = launch(manifest, cores=cores).campaign.folder
     pointers |= {"manifest": manifest.path, "html_report": folder / layout.REPORT}
     if manifest.settings.diagnose:
-        _print_verdicts(folder, as_json)
+        print_verdicts(folder, as_json)
     else:
         print_estimates(folder, as_json)
     spectra = multifractal_findings(folder) if multifractal else []
     for line in multifractal_lines(spectra) + white_noise_lines(folder) + contrast_lines(folder):
         print(line, file=sys.stderr if as_json else sys.stdout)
     console.print_pairs(pointers, sys.stderr if as_json else sys.stdout)
-
-
-def _print_verdicts(folder: Path, as_json: bool) -> None:
-    import pyarrow.parquet as pq
-
-    with pq.ParquetFile(folder / layout.DIAGNOSIS) as stored:
-        rows = stored.read([*_SHOWN, "suggested_transform"]).to_pylist()
-    for row in rows:
-        row["warnings"] = [text for text in row["warnings"].split("|") if text]
-    if as_json:
-        print(json.dumps(rows, indent=2))
-        return
-    for row in rows:
-        print(_line(row))
-        console.note("warning", (f"{row['series']}: {text}" for text in row["warnings"]))
-
-
-def _line(row: dict[str, Any]) -> str:
-    line = f"{row['series']}: {row['verdict']}"
-    if row["H"] is not None:
-        of = " of the increments" if row["verdict"] == "nonstationary" else ""
-        line += f", H{of} = {row['H']:.2f}"
-    if row["ci_low"] is not None:
-        line += f" (95% interval {row['ci_low']:.2f} to {row['ci_high']:.2f})"
-    line += f", n = {row['n']}"
-    return line + (f"; try --transform {t}" if (t := row["suggested_transform"]) else "")

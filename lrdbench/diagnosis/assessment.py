@@ -1,30 +1,26 @@
-"""From a series to a verdict: clean it, compare the models, and apply the decision rule."""
+"""From a series to a verdict: clean it, choose the scales, read d, and check the reading."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from lrdbench.core.arrays import Vector
-from lrdbench.diagnosis.comparison import PRICE, Comparison, compare
-from lrdbench.diagnosis.interval import d_interval
-from lrdbench.diagnosis.models import Fitted, Memory
-from lrdbench.diagnosis.outliers import find_spikes
+from lrdbench.diagnosis.comparison import Comparison, compare
+from lrdbench.diagnosis.memory import MEMORY_PENALTY, Reading, read_memory
+from lrdbench.diagnosis.preparation import Prepared, prepare
+from lrdbench.diagnosis.scales import LEAST_ORDINATES, checked_below, widest_fitting
 from lrdbench.diagnosis.seasonality import Season, find_season
+from lrdbench.diagnosis.smoothing import find_crest, resampled
 from lrdbench.diagnosis.structure import Structure, find_structure
-from lrdbench.numerics.rows import standardise
 
 MIN_LENGTH = 100
 # A longer series is averaged in blocks, which keeps its memory and bounds the work.
 MAX_ANALYSED = 2**18
-# What d has to earn in deviance, against the best account without it.
-MEMORY_PRICE = 6.5
-# A unit root stands until a stationary model beats it by this much more than its price, and
-# d > 1/2 has to win by as much.
-_PRESUMPTION = 2.0
 # Of the variance. Less than this is what an imperfectly tuned sinusoid or rounding leaves.
 _LEAST_NOISE = 1e-14
 _PERIODS_TRIED = 64
+_LEAST_RESAMPLED = 64
 
 
 class NoNoise(Exception):
@@ -32,108 +28,158 @@ class NoNoise(Exception):
 
 
 @dataclass(frozen=True)
-class Assessment:
-    # Samples to a block. The structure and the comparison count in blocks.
-    block: int
-    # Of the original samples; sizes are in the units of the structure.
-    spike_positions: np.ndarray
-    spike_sizes: Vector
+class View:
+    """A series at one resolution."""
+
     structure: Structure
-    comparison: Comparison
-    season: Season | None = None
+    # Original samples to a point, and the size of the structure's unit.
+    block: float
+    unit: float
 
     @property
-    def noise_sd(self) -> float:
+    def relative_sd(self) -> float:
+        """Of what is left after cleaning, in the structure's unit."""
         return float(np.sqrt(self.structure.variance))
 
     @property
-    def stationary(self) -> Fitted:
-        return self.comparison.fractional if self.evidence > 0 else self.comparison.short
+    def noise_sd(self) -> float:
+        return self.unit * self.relative_sd
 
-    @cached_property
-    def evidence(self) -> float:
-        """For d other than 0, in deviance past what is needed."""
-        found = self.comparison
-        if found.fractional.d < 0 and not found.sinks(found.fractional):
-            return -MEMORY_PRICE  # a negative d that only reshapes positive correlation
-        return found.score(found.short) - found.score(found.fractional) + PRICE - MEMORY_PRICE
 
-    @cached_property
-    def _stationary_score(self) -> float:
-        return min(map(self.comparison.score, (self.comparison.short, self.comparison.fractional)))
+@dataclass(frozen=True)
+class Doubt:
+    """Another defensible reading, with another verdict."""
 
-    @cached_property
-    def _leads(self) -> tuple[float, float]:
-        """Of the stationary models over a walk, and over d > 1/2."""
-        found = self.comparison
-        return (
-            found.score(found.walk) - self._stationary_score - _PRESUMPTION,
-            found.score(found.integrated) - self._stationary_score,
-        )
+    cause: Literal["scale", "cleaning"]
+    reading: Reading
+    shortest_period: float
 
-    @cached_property
+
+@dataclass(frozen=True)
+class Assessment:
+    prepared: Prepared
+    # The two differ if the series is smoothed: it is then judged at a lower resolution.
+    whole: View
+    judged: View
+    # The fits to the widest band that was tried.
+    widest: Comparison
+    reading: Reading
+    season: Season | None = None
+    doubt: Doubt | None = None
+
+    @property
+    def smoothed(self) -> bool:
+        return self.judged is not self.whole
+
+    @property
+    def span(self) -> float:
+        return self.judged.block * self.judged.structure.n
+
+    @property
+    def shortest_period(self) -> float:
+        return self.span / self.reading.comparison.band.m
+
+    @property
     def verdict(self) -> str:
-        over_walk, over_integrated = self._leads
-        if not self.comparison.adequate:
+        if self.doubt or not self.reading.comparison.adequate:
             return "inconclusive"
-        if over_walk < 0 or over_integrated < -_PRESUMPTION:
-            return "nonstationary"
-        if over_integrated < 0:
-            return "inconclusive"
-        if self.evidence <= 0:
-            return "short_memory"
-        return "long_memory" if self.comparison.fractional.d > 0 else "antipersistent"
+        return self.reading.verdict
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """For d. It spans both readings if they disagree."""
+        readings = [self.reading, *([self.doubt.reading] if self.doubt else [])]
+        return min(one.low for one in readings), max(one.high for one in readings)
+
+    @property
+    def hurst(self) -> tuple[float, float, float] | None:
+        """With its interval; of the increments if the series is nonstationary."""
+        reading = self.reading
+        if self.verdict == "inconclusive" or not reading.determined:
+            return None
+        offset = -0.5 if self.verdict == "nonstationary" else 0.5
+        H, low, high = (min(d + offset, 1.0) for d in (reading.d, reading.low, reading.high))
+        return H, low, high
+
+    @property
+    def near_unit_root(self) -> bool:
+        """Whether differencing would help: d is nearer 1 than 1/2, and is not buried in noise."""
+        buried = self.reading.fit.noise > self.judged.structure.variance / 2
+        return self.reading.d >= 0.75 and not buried
 
     @property
     def margin(self) -> float:
-        """Deviance to spare on the closest condition for long memory; negative if one fails."""
-        evidence = self.evidence
-        if self.comparison.fractional.d <= 0:
-            evidence = -abs(evidence + MEMORY_PRICE) - MEMORY_PRICE
-        margin = min(evidence, *self._leads)
-        return margin if self.verdict == "long_memory" else min(margin, -1e-6)
-
-    @cached_property
-    def hurst(self) -> tuple[float, float, float] | None:
-        """The estimate and its interval, unless short-range structure leaves d undetermined."""
-        d = self.comparison.fractional.d
-        if self.evidence <= 0 and (self.verdict != "short_memory" or d in Memory.FRACTIONAL.value):
-            return None
-        low, high = d_interval(self.comparison)
-        # The interval holds H = 1/2 inside it exactly when the verdict does not reject it.
-        if self.evidence <= 0:
-            low, high = min(low, 0.0), max(high, 0.0)
-        elif d > 0:
-            low = max(low, 0.0)
-        else:
-            high = min(high, 0.0)
-        return d + 0.5, low + 0.5, high + 0.5
+        """The evidence for long memory in deviance; positive exactly when that is the verdict."""
+        evidence = self.reading.evidence
+        if self.verdict == "long_memory":
+            return max(evidence, 1e-6)
+        if self.reading.d <= 0 or self.verdict == "nonstationary":
+            return -abs(evidence + MEMORY_PENALTY) - MEMORY_PENALTY
+        return min(evidence, -1e-6)
 
 
-def assess(x: Vector) -> Assessment:
-    """x is finite, varies, and has at least `MIN_LENGTH` points. Raises `NoNoise`."""
+def assess(x: Vector, *, min_scale: float = 2, clean: bool = True) -> Assessment:
+    """x varies, has NaN at its gaps, and at least `MIN_LENGTH` values. Raises `NoNoise`."""
     if _repeats_exactly(x):
         raise NoNoise
-    x = x / abs(x).max()
-    x -= np.median(x[:: 1 + x.size // MAX_ANALYSED])
-    positions, medians = find_spikes(x)
-    excess = x[positions] - medians
-    x[positions] = medians
-    block = -(-x.size // MAX_ANALYSED)
-    x = x[: x.size - x.size % block].reshape(-1, block).mean(axis=1)
-    if not (spread := x.std()):
-        raise NoNoise
-    structure = find_structure(standardise(x))
-    if structure.variance < _LEAST_NOISE:
-        raise NoNoise
-    found = Assessment(block, positions, excess / spread, structure, compare(structure))
-    if season := find_season(structure):
-        filtered = replace(structure, power=season.power)
-        comparison = compare(filtered)
-        # Any misfit leaves correlation at some lag; a real season mends the fit.
-        if comparison.whole is None or comparison.band.m > found.comparison.band.m:
-            return replace(found, structure=filtered, comparison=comparison, season=season)
+    x = x / np.nanmax(abs(x))
+    x -= np.nanmedian(x[:: 1 + x.size // MAX_ANALYSED])
+    found, doubtful = _assess(x, min_scale, clean, firm_only=False)
+    if doubtful and not found.doubt:
+        other, _ = _assess(x, min_scale, clean, firm_only=True)
+        if other.reading.verdict != found.verdict and other.reading.contradicts(found.reading):
+            return replace(found, doubt=Doubt("cleaning", other.reading, other.shortest_period))
     return found
+
+
+def _assess(x: Vector, min_scale: float, clean: bool, firm_only: bool) -> tuple[Assessment, bool]:
+    """Also says whether any of the cleaning was doubtful."""
+
+    def view(values: Vector, block: float) -> View:
+        if not (unit := float(np.nanstd(values))):
+            raise NoNoise
+        scaled = (values - np.nanmean(values)) / unit
+        structure = find_structure(scaled, search=clean, firm_only=firm_only)
+        if structure.variance < _LEAST_NOISE:
+            raise NoNoise
+        return View(structure, block, unit)
+
+    prepared = prepare(x, firm_only) if clean else Prepared(x)
+    block = -(-x.size // MAX_ANALYSED)
+    x = _block_means(prepared.values, block)
+    span = block * x.size
+    whole = judged = view(x, block)
+    m, smoothed = min(x.size // 2, int(span / min_scale)), False
+    if crest := find_crest(whole.structure):
+        size = min(x.size, max(2 * round(1.25 * crest), _LEAST_RESAMPLED))
+        judged = view(resampled(x, size), span / size)
+        # A share of the crest that shrinks as the series grows, so that bias stays below error.
+        m = min(m, max(round(min(crest, 4 * crest**0.75)), LEAST_ORDINATES))
+        smoothed = m > crest**0.75
+    structure = judged.structure
+    widest = compare(structure, m, smoothed=smoothed)
+    comparison = widest_fitting(structure, widest)
+    if season := find_season(structure) if clean else None:
+        filtered = replace(structure, power=season.power)
+        refitted = compare(filtered, m, smoothed=smoothed)
+        narrowed = widest_fitting(filtered, refitted)
+        # Any misfit leaves correlation at some lag; a real season mends the fit.
+        if narrowed is refitted or narrowed.band.m > comparison.band.m:
+            structure, widest, comparison = filtered, refitted, narrowed
+            judged = replace(judged, structure=filtered)
+            whole = whole if crest else judged
+        else:
+            season = None
+    reading, lower = checked_below(structure, read_memory(comparison))
+    doubt = Doubt("scale", lower, span / lower.comparison.band.m) if lower else None
+    found = Assessment(prepared, whole, judged, widest, reading, season, doubt)
+    return found, prepared.doubtful or structure.doubtful
+
+
+def _block_means(x: Vector, block: int) -> Vector:
+    blocks = x[: x.size - x.size % block].reshape(-1, block)
+    counts = np.count_nonzero(~np.isnan(blocks), axis=1)
+    return np.where(2 * counts >= block, np.nansum(blocks, axis=1) / np.maximum(counts, 1), np.nan)
 
 
 def _repeats_exactly(x: Vector) -> bool:

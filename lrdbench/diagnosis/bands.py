@@ -25,6 +25,8 @@ class Band:
     m: int
     power: Vector
     count: Vector
+    # Whether a smoothing filter bends the top of the band, which every model must allow for.
+    smoothed: bool = False
 
     @property
     def frequency(self) -> Vector:
@@ -32,7 +34,8 @@ class Band:
 
     @cached_property
     def table(self) -> Batch:
-        return np.stack([difference_gain(self.frequency) ** 2, self.power, self.count])
+        u, z = difference_gain(self.frequency) ** 2, (self.frequency / self.frequency[-1]) ** 2
+        return np.stack([u, self.power, self.count, z])
 
     def at_ordinates(self, spectrum: Vector) -> Vector:
         """Interpolate a value a bin to a value a Fourier frequency."""
@@ -40,12 +43,12 @@ class Band:
         return np.exp(np.interp(np.log(np.arange(1, self.m + 1)), centres, np.log(spectrum)))
 
 
-def binned(power: Vector, n: int, kept: Vector | None = None) -> Band:
+def binned(power: Vector, n: int, kept: Vector | None = None, *, smoothed: bool = False) -> Band:
     """``kept`` is the share of each ordinate that a regression has left in its residuals."""
     edges = bin_edges(power.size)
     count = np.diff(edges) * 1.0 if kept is None else np.add.reduceat(kept, edges[:-1])
     count = np.maximum(count, 1e-6)
-    return Band(n, power.size, np.add.reduceat(power, edges[:-1]) / count, count)
+    return Band(n, power.size, np.add.reduceat(power, edges[:-1]) / count, count, smoothed)
 
 
 @lru_cache(maxsize=32)

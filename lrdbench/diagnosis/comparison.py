@@ -11,24 +11,31 @@ from lrdbench.diagnosis.models import DOMINANT_WALK, Fitted, Memory, Model, fit_
 from lrdbench.diagnosis.structure import Structure
 
 _ORDERS = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (2, 1), (2, 2))
-_STATIONARY = (
+_BASIC = (
     *(Model(memory, p, q) for memory in (Memory.SHORT, Memory.FRACTIONAL) for p, q in _ORDERS),
-    Model(Memory.FRACTIONAL, self_similar=True),
+    Model(Memory.FGN),
 )
 _MODELS = (
-    *_STATIONARY,
-    *(replace(model, wanders=True) for model in _STATIONARY),
+    *_BASIC,
+    *(replace(model, wanders=True) for model in _BASIC),
     *(Model(Memory.UNIT_ROOT, p, q) for p, q in _ORDERS[:-1]),
     *(Model(Memory.INTEGRATED, p, q) for p, q in _ORDERS[:-2]),
-    Model(Memory.FBM, self_similar=True),
+    Model(Memory.FBM),
+    Model(Memory.FGN, noisy=True),
+    Model(Memory.SIGNAL, noisy=True),
+    Model(Memory.SIGNAL, p=1, noisy=True),
+    Model(Memory.SIGNAL, noisy=True, wanders=True),
 )
 
-# What a parameter has to earn in deviance. A second-order coefficient pays double: a pair of
-# them can cut a notch wherever the periodogram happens to dip.
-PRICE = 4.0
+# Each parameter adds this to the deviance. A second-order coefficient adds twice as much: a pair
+# of them can cut a notch wherever the periodogram happens to dip.
+PENALTY = 4.0
+# Added noise is common, and cannot be negative, so it gains less by chance.
+_NOISE_PENALTY = 1.5
+# n (1 - root) of a detrended random walk is below this all but once in a thousand.
+_UNIT_ROOT_REACH = 40.0
 
 _MISFIT_SCORE = 3.5
-_LEAST_ORDINATES = 24
 
 
 @dataclass(frozen=True)
@@ -36,14 +43,12 @@ class Comparison:
     band: Band
     fits: list[Fitted]
     inflation: float
-    # The same over all frequencies, where this band is narrower.
-    whole: "Comparison | None" = None
 
-    def score(self, fitted: Fitted, price: float = PRICE) -> float:
+    def score(self, fitted: Fitted) -> float:
         """Lower is better."""
         model = fitted.model
         cost = sum((0, 1, 3)[order] for order in (model.p, model.q)) + model.wanders + model.frees_d
-        return fitted.deviance / self.inflation + price * cost
+        return fitted.deviance / self.inflation + PENALTY * cost + _NOISE_PENALTY * model.noisy
 
     def is_walk(self, fitted: Fitted) -> bool:
         """Has a unit root, or a wandering mean that swamps the rest."""
@@ -53,13 +58,20 @@ class Comparison:
         return bool(walk > DOMINANT_WALK * (self.band.count @ fitted.spectrum - walk))
 
     def sinks(self, fitted: Fitted) -> bool:
-        """Has less power at the lowest frequency than on average, a wandering mean aside."""
-        logs = np.log(np.maximum(fitted.spectrum - fitted.wander / self.band.table[0], 1e-300))
-        return bool(logs[0] < np.average(logs, weights=self.band.count))
+        """Has less power at the lowest frequency than on average.
 
-    def stationary(self, memory: Memory) -> list[Fitted]:
-        """Best first."""
-        return [one for one in self.ranked if one.model.memory is memory and not self.is_walk(one)]
+        A wandering mean hides that, so the power must then fall to half before it rises.
+        """
+        logs = np.log(fitted.spectrum)
+        lowest = logs[: logs.size // 2].min() + np.log(2) if fitted.wander else logs[0]
+        return bool(lowest < np.average(logs, weights=self.band.count))
+
+    def hides_unit_root(self, fitted: Fitted) -> bool:
+        """Has an autoregressive root that this series is too short to tell from 1."""
+        first, second = [*fitted.ar, 0.0, 0.0][:2]
+        spread = complex(first**2 + 4 * second) ** 0.5
+        distance = abs(1 - (first + spread) / 2)
+        return bool(fitted.model.p) and distance * self.band.n < _UNIT_ROOT_REACH
 
     @cached_property
     def ranked(self) -> list[Fitted]:
@@ -67,27 +79,19 @@ class Comparison:
 
     @cached_property
     def short(self) -> Fitted:
-        return self.stationary(Memory.SHORT)[0]
-
-    @cached_property
-    def fractional(self) -> Fitted:
-        """A root near 1 with d near -1/2 copies d near +1/2, so that disguise pays extra."""
-        return min(
-            self.stationary(Memory.FRACTIONAL),
-            key=lambda one: self.score(one) + PRICE * (one.d < -0.25 and not self.sinks(one)),
-        )
+        """The best fit with d = 0."""
+        fits = (one for one in self.ranked if one.model.memory is Memory.SHORT)
+        return next(one for one in fits if not self.is_walk(one))
 
     @cached_property
     def walk(self) -> Fitted:
+        """The best fit with d = 1."""
         return next(one for one in self.ranked if self.is_walk(one))
 
     @cached_property
-    def integrated(self) -> Fitted:
-        return next(one for one in self.ranked if one.model.frees_d and not one.model.stationary)
-
-    @property
-    def nonstationary(self) -> Fitted:
-        return min(self.walk, self.integrated, key=self.score)
+    def fractional(self) -> list[Fitted]:
+        """The fits that estimate d, best first."""
+        return [one for one in self.ranked if one.model.frees_d and not self.is_walk(one)]
 
     @cached_property
     def adequate(self) -> bool:
@@ -100,18 +104,7 @@ class Comparison:
         return bool(excess < mean + _MISFIT_SCORE * np.sqrt(variance))
 
 
-def compare(structure: Structure) -> Comparison:
-    """On all frequencies if some model fits them, and otherwise on the lowest ones only."""
-
-    def over(m: int, whole: Comparison | None) -> Comparison:
-        band = binned(structure.power[:m], structure.n, structure.kept[:m])
-        return Comparison(band, fit_all(_MODELS, band), structure.inflation, whole)
-
-    current = whole = over(structure.power.size, None)
-    settled = whole.adequate
-    # The widest band that passes does so narrowly, with d making up for what is wrong; so the
-    # band is halved once more.
-    while not settled and current.band.m >= 2 * _LEAST_ORDINATES:
-        wider, current = current, over(current.band.m // 2, whole)
-        settled = wider.adequate and current.adequate
-    return current
+def compare(structure: Structure, m: int, *, smoothed: bool = False) -> Comparison:
+    """On the lowest m frequencies."""
+    band = binned(structure.power[:m], structure.n, structure.kept[:m], smoothed=smoothed)
+    return Comparison(band, fit_all(_MODELS, band), structure.inflation)

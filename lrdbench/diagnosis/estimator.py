@@ -21,14 +21,14 @@ _WIDTH = 5.0
     tag="diagnosis",
     min_length=MIN_LENGTH,
     n_bootstrap=0,
-    cost=lambda n: 0.015 + 1e-6 * n,
+    cost=lambda n: 0.02 + 4e-6 * n,
 )
 def diagnosis_discriminator(x: Batch) -> Fit:
     """The evidence for long memory that `lrdbench.diagnose` finds.
 
     Shifts, trends, cycles and outliers are removed, and fractional, short-memory and
     nonstationary models are compared by penalised Whittle likelihood. With u the deviance to spare
-    on the closest condition for `long_memory`, the score is (1 + u / (5 + abs(u))) / 2: at least
+    in favour of `long_memory`, the score is (1 + u / (5 + abs(u))) / 2: at least
     0.5 exactly when that is the verdict. It is not a calibrated probability.
 
     It needs about 2,000 points to find H = 0.8 reliably, and can take a sum of AR(1) series with

@@ -1,13 +1,15 @@
 """The shifts, trend, cycles and outliers that were found, as the report and a manifest need them.
 
-Sizes are in standard deviations of what is left without them. Positions count samples from 0.
+Sizes are in standard deviations of what is left without them. Positions count the rows of the
+series as given, from 0.
 """
 
 from typing import Any
 
 import numpy as np
 
-from lrdbench.diagnosis.assessment import Assessment
+from lrdbench.diagnosis.assessment import Assessment, View
+from lrdbench.diagnosis.clock import Clock
 from lrdbench.diagnosis.structure import Part
 
 Feature = dict[str, Any]
@@ -18,24 +20,30 @@ _NEGLIGIBLE = 0.05
 _TRENDS = {1: "linear", 2: "quadratic", 3: "cubic"}
 
 
-def features(found: Assessment) -> list[Feature]:
-    return [*_shifts(found), *_trend(found), *_cycles(found), *_outliers(found)]
+def features(found: Assessment, clock: Clock) -> list[Feature]:
+    view = found.judged
+    # Cycles too fast for a smoothed series' lower resolution were found at the full one.
+    fast = _cycles(found.whole, clock) if found.smoothed else []
+    fast = [cycle for cycle in fast if cycle["period"] < 2 * view.block]
+    shifts, cycles = _shifts(view, clock), _cycles(view, clock)
+    return [*shifts, *_trend(view), *cycles, *fast, *_outliers(found, clock)]
 
 
-def _shifts(found: Assessment) -> list[Feature]:
+def _shifts(view: View, clock: Clock) -> list[Feature]:
     listed = []
-    for shift in found.structure.shifts:
-        size, position = float(shift.wave[-1]) / found.noise_sd, int(shift.place) * found.block
+    for shift in view.structure.shifts:
+        size, slot = float(shift.wave[-1]) / view.relative_sd, round(shift.place * view.block)
         text = (
             f"The level {'rises' if size > 0 else 'falls'} by {abs(size):.3g} standard deviations "
-            f"after {position:,} points."
+            f"{clock.moment(slot)}."
         )
+        position = clock.row(slot)
         listed.append({"kind": "shift", "description": text, "position": position, "size": size})
     return listed
 
 
-def _trend(found: Assessment) -> list[Feature]:
-    degree, trend = found.structure.trend_degree, found.structure.trend / found.noise_sd
+def _trend(view: View) -> list[Feature]:
+    degree, trend = view.structure.trend_degree, view.structure.trend / view.relative_sd
     if not degree:
         return []
     text = f"A {_TRENDS[degree]} trend spans {np.ptp(trend):.3g} standard deviations."
@@ -43,17 +51,17 @@ def _trend(found: Assessment) -> list[Feature]:
     return [{"kind": "trend", "description": text, "order": degree, "size": size}]
 
 
-def _cycles(found: Assessment) -> list[Feature]:
+def _cycles(view: View, clock: Clock) -> list[Feature]:
     listed = []
-    for family in _harmonic_families(found.structure.sinusoids, found.structure.n):
-        size = float(np.sqrt(2) * np.std(sum(part.wave for part in family))) / found.noise_sd
+    for family in _harmonic_families(view.structure.sinusoids, view.structure.n):
+        size = float(np.sqrt(2) * np.std(sum(part.wave for part in family))) / view.relative_sd
         if size < _NEGLIGIBLE:
             continue
         # A cycle whose strength varies is found as several sinusoids of nearly one period.
         multiples = [round(part.place / family[0].place) for part in family]
         fundamental = max(family[: multiples.count(1)], key=lambda part: part.wave.std())
-        period = found.block / fundamental.place
-        text = f"A cycle of {period:,.{2 if period < 100 else 0}f} points"
+        period = view.block / fundamental.place
+        text = f"A cycle of {clock.length(period)}"
         if harmonics := len(set(multiples)) - 1:
             text += f", with {harmonics} harmonic{'s' * (harmonics > 1)},"
         text += f" has an amplitude of {size:.3g} standard deviations."
@@ -75,21 +83,21 @@ def _harmonic_families(sinusoids: tuple[Part, ...], n: int) -> list[list[Part]]:
     return families
 
 
-def _outliers(found: Assessment) -> list[Feature]:
-    if not (count := found.spike_positions.size):
+def _outliers(found: Assessment, clock: Clock) -> list[Feature]:
+    if not (count := found.prepared.spike_positions.size):
         return []
-    sizes = abs(found.spike_sizes) / found.noise_sd
+    sizes = abs(found.prepared.spike_sizes) / found.whole.relative_sd
     subject = "1 point lies" if count == 1 else f"{count:,} points lie"
     text = (
         f"{subject} far from the running median, by {'up to ' * (count > 1)}{sizes.max():.3g} "
         "standard deviations."
     )
-    largest = np.sort(found.spike_positions[np.argsort(-sizes)[:_MAX_POSITIONS]])
+    largest = np.sort(found.prepared.spike_positions[np.argsort(-sizes)[:_MAX_POSITIONS]])
     return [
         {
             "kind": "outliers",
             "description": text,
-            "positions": largest.tolist(),
+            "positions": [clock.row(slot) for slot in largest],
             "count": count,
             "size": float(np.median(sizes)),
         }

@@ -1,6 +1,10 @@
 """The binned Whittle likelihood of one spectral model, maximised by Fisher scoring.
 
-The spectrum is  e^scale shape(d) |MA|^2 / |AR|^2 + wander / u,  with u = |1 - e^(i lambda)|^2.
+With u = |1 - e^(i lambda)|^2, and z the squared frequency as a share of the band's highest, the
+spectrum is
+
+    ((e^scale shape(d) + noise) |MA|^2 / |AR|^2 + wander / u) e^(-rolloff z).
+
 AR and MA have order 2 at most. Each is held as the inverse tanh of its two reflection
 coefficients, so that a box of parameters is a set of stationary, invertible models.
 """
@@ -10,7 +14,7 @@ import numpy as np
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.numerics.compiled import compiled
 
-SCALE, D, AR, MA, WANDER, PARAMETERS = 0, 1, 2, 4, 6, 7
+SCALE, D, AR, MA, WANDER, NOISE, ROLLOFF, PARAMETERS = 0, 1, 2, 4, 6, 7, 8, 9
 
 _MAX_STEPS = 60
 _ENOUGH_GAIN = 1e-3
@@ -31,16 +35,20 @@ def _evaluate(theta: Vector, bins: Batch, shape: Batch, fitted: Vector, slopes: 
         ar, ar_1, ar_2 = _squared_gain(r1, r2, u)
         ma, ma_1, ma_2 = _squared_gain(s1, s2, u)
         tilt = (shape[node + 1, j] - shape[node, j]) / spacing
-        core = np.exp(theta[SCALE] + shape[node, j] + beyond * tilt) * ma / ar
-        fitted[j] = core + theta[WANDER] / u
-        share = core / fitted[j]
-        slopes[j, SCALE] = share
-        slopes[j, D] = share * tilt
+        signal = np.exp(theta[SCALE] + shape[node, j] + beyond * tilt)
+        core = (signal + theta[NOISE]) * ma / ar
+        total = core + theta[WANDER] / u
+        fitted[j] = total * np.exp(-theta[ROLLOFF] * bins[3, j]) if theta[ROLLOFF] else total
+        share = core / total
+        slopes[j, NOISE] = ma / (ar * total)
+        slopes[j, SCALE] = signal * slopes[j, NOISE]
+        slopes[j, D] = slopes[j, SCALE] * tilt
         slopes[j, AR] = -share * ar_1 / ar
         slopes[j, AR + 1] = -share * ar_2 / ar
         slopes[j, MA] = share * ma_1 / ma
         slopes[j, MA + 1] = share * ma_2 / ma
-        slopes[j, WANDER] = 1 / (u * fitted[j])
+        slopes[j, WANDER] = 1 / (u * total)
+        slopes[j, ROLLOFF] = -bins[3, j]
         deviance += 2 * count * (np.log(fitted[j]) + power / fitted[j])
     return deviance
 
@@ -82,7 +90,7 @@ def maximise(
 ) -> tuple[float, float]:
     """Move theta to a local optimum inside the bounds; give its deviance and the variance of d.
 
-    The rows of ``bins`` are u, the mean periodogram and the number of ordinates. A row of
+    The rows of ``bins`` are u, the mean periodogram, the number of ordinates and z. A row of
     ``shape`` is a log spectrum followed by its d, which is evenly spaced. ``work`` is scratch of
     shape (4, bins, PARAMETERS + 1); allocating it here would double the time to compile.
     """
@@ -98,7 +106,7 @@ def maximise(
             _solve(system, damping, solved)
             for a in range(PARAMETERS):
                 move = solved[a, PARAMETERS]
-                if a != WANDER:
+                if a != WANDER and a != NOISE:
                     move = min(max(move, -1.0), 1.0)
                 trial[a] = min(max(theta[a] + move, bounds[0, a]), bounds[1, a])
             gain = deviance - _evaluate(trial, bins, shape, fitted, slopes)

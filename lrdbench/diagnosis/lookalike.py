@@ -30,6 +30,8 @@ def lookalike(diagnosis: Diagnosis) -> dict[str, list[dict[str, Any]]]:
     by_size = sorted(diagnosis.details["features"], key=lambda feature: abs(feature["size"]))
     largest = {feature["kind"]: feature for feature in by_size}
     operators = [_operator(feature, model["n"], model["block"]) for feature in largest.values()]
+    if model.get("noise"):
+        operators.append({"name": "white_noise", "params": {"scale": _rounded(model["noise"])}})
     return {"generators": [_generator(model)], "operators": operators}
 
 
@@ -64,7 +66,7 @@ def _operator(feature: Feature, n: int, block: int) -> dict[str, Any]:
     size = _rounded(feature["size"])
     match feature["kind"]:
         case "shift":
-            position = _rounded(feature["position"] / (n * block))
+            position = _rounded(min(feature["position"] / (n * block), 0.99))
             return {"name": "step_change", "params": {"shift": size, "position": position}}
         case "trend":
             params = {"order": feature["order"], "strength": size}

@@ -9,7 +9,17 @@ import numpy as np
 
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.diagnosis.bands import Band, bin_frequencies
-from lrdbench.diagnosis.likelihood import AR, MA, PARAMETERS, SCALE, WANDER, D, maximise
+from lrdbench.diagnosis.likelihood import (
+    AR,
+    MA,
+    NOISE,
+    PARAMETERS,
+    ROLLOFF,
+    SCALE,
+    WANDER,
+    D,
+    maximise,
+)
 from lrdbench.numerics.spectra import difference_gain
 from lrdbench.numerics.whittle import fgn_spectral_shape
 
@@ -18,10 +28,15 @@ class Memory(Enum):
     """What a model does at frequency zero; the value is its range of d."""
 
     SHORT = (0.0, 0.0)
-    FRACTIONAL = (-0.49, 0.499)
+    # These two overlap, so that no estimate stops at 1/2.
+    FRACTIONAL = (-0.49, 0.75)
+    INTEGRATED = (0.2, 2.5)
     UNIT_ROOT = (1.0, 1.0)
-    INTEGRATED = (0.51, 2.5)
-    FBM = (0.51, 1.499)
+    FGN = (-0.49, 0.499)
+    # Any lower, and fBm is a signal under noise that pays no penalty for the noise.
+    FBM = (0.57, 1.499)
+    # Under added white noise, which would hide a negative d.
+    SIGNAL = (0.0, 1.0)
     ANY = (-0.49, 2.5)
 
 
@@ -30,6 +45,8 @@ DOMINANT_WALK = 4.0
 _LARGEST_MA = 0.999
 # Of the background's second reflection coefficient, lest a sharp resonance absorb a cycle.
 _BLUNT_RESONANCE = 0.95
+_STEEPEST_ROLLOFF = 6.0
+_DISTINCT = 0.03
 _SHAPE_NODES = 51
 
 
@@ -38,14 +55,15 @@ class Model:
     memory: Memory
     p: int = 0
     q: int = 0
-    # The shape of fGn or fBm, in place of fractional differencing.
-    self_similar: bool = False
     # Adds a random walk, whose 1/f^2 spectrum is also that of shifts and slow trends.
     wanders: bool = False
+    # Adds white noise: measurement error, or the randomness of each return about its volatility.
+    noisy: bool = False
 
     @property
-    def stationary(self) -> bool:
-        return self.memory.value[1] < 0.5
+    def self_similar(self) -> bool:
+        """Has the shape of fGn or fBm, in place of fractional differencing."""
+        return self.memory in (Memory.FGN, Memory.FBM)
 
     @property
     def frees_d(self) -> bool:
@@ -53,12 +71,14 @@ class Model:
 
     @property
     def name(self) -> str:
-        return self._core_name + (" with a wandering mean" if self.wanders else "")
+        return (
+            self._core_name + " plus noise" * self.noisy + " with a wandering mean" * self.wanders
+        )
 
     @property
     def _core_name(self) -> str:
         if self.self_similar:
-            return "fGn" if self.stationary else "fBm"
+            return "fGn" if self.memory is Memory.FGN else "fBm"
         if self.frees_d:
             return f"ARFIMA({self.p},d,{self.q})"
         if self.memory is Memory.UNIT_ROOT:
@@ -91,6 +111,14 @@ class Fitted:
         return float(self.theta[WANDER])
 
     @property
+    def rolloff(self) -> float:
+        return float(self.theta[ROLLOFF])
+
+    @property
+    def noise(self) -> float:
+        return float(self.theta[NOISE])
+
+    @property
     def ar(self) -> list[float]:
         return _coefficients(self.theta[AR : AR + 2])[: self.model.p]
 
@@ -105,18 +133,26 @@ def fit(model: Model, band: Band, near: Iterable[Fitted] = (), *, afresh: bool =
     starts = [other.theta for other in near]
     if afresh:
         starts += _fresh_starts(model, band)
-    return _best_optimum(model, band, _bounds(model, band.n), starts)
+    return _optima(model, band, _bounds(model, band.n, band.smoothed), starts)[0]
 
 
 def fit_at(d: float, near: Fitted, band: Band) -> Fitted:
     """The same model with d held fixed: a point of the profile likelihood."""
-    bounds = _bounds(near.model, band.n).copy()
+    bounds = _bounds(near.model, band.n, band.smoothed).copy()
     bounds[:, D] = d
-    return _best_optimum(near.model, band, bounds, [near.theta])
+    start = near.theta.copy()
+    if near.noise:
+        # Pivot about the frequencies at which the signal shows, not about those of the noise.
+        u = band.table[0]
+        signal = np.exp(start[SCALE]) * u**-near.d
+        weights = band.count * (signal / (signal + near.noise)) ** 2 + 1e-300
+        start[SCALE] += (d - near.d) * np.average(np.log(u), weights=weights)
+    return _optima(near.model, band, bounds, [start])[0]
 
 
-def _best_optimum(model: Model, band: Band, bounds: Batch, starts: list[Vector]) -> Fitted:
-    shape = _shape_table(band.n, band.m, model.self_similar, model.stationary)
+def _optima(model: Model, band: Band, bounds: Batch, starts: list[Vector]) -> list[Fitted]:
+    """Best first."""
+    shape = _shape_table(band.n, band.m, model.memory if model.self_similar else None)
     work = np.empty((4, band.power.size, PARAMETERS + 1))
     optima = []
     for start in starts:
@@ -124,15 +160,22 @@ def _best_optimum(model: Model, band: Band, bounds: Batch, starts: list[Vector])
         spectrum = np.empty(band.power.size)
         deviance, variance = maximise(theta, bounds, band.table, shape, spectrum, work)
         optima.append(Fitted(model, theta, deviance, variance, spectrum))
-    return min(optima, key=lambda optimum: optimum.deviance)
+    return sorted(optima, key=lambda optimum: optimum.deviance)
 
 
 def fit_all(models: Iterable[Model], band: Band) -> list[Fitted]:
-    """Each model also starts from the best earlier fit nested in it, so it cannot do worse."""
+    """Every local optimum with a d of its own, since the interval has to reach them all.
+
+    Each model also starts from the best earlier fit nested in it, so it cannot do worse.
+    """
     fits: list[Fitted] = []
     for model in models:
         nested = [other for other in fits if _nests(model, other.model)]
-        fits.append(fit(model, band, sorted(nested, key=lambda other: other.deviance)[:1]))
+        starts = [other.theta for other in sorted(nested, key=lambda other: other.deviance)[:1]]
+        bounds, first = _bounds(model, band.n, band.smoothed), len(fits)
+        for optimum in _optima(model, band, bounds, starts + _fresh_starts(model, band)):
+            if all(abs(optimum.d - other.d) > _DISTINCT for other in fits[first:]):
+                fits.append(optimum)
     return fits
 
 
@@ -141,6 +184,7 @@ def _nests(outer: Model, inner: Model) -> bool:
         outer.p >= inner.p
         and outer.q >= inner.q
         and outer.wanders >= inner.wanders
+        and outer.noisy >= inner.noisy
         and outer.self_similar == inner.self_similar
         and outer.memory.value[0] <= inner.memory.value[0]
         and outer.memory.value[1] >= inner.memory.value[1]
@@ -148,9 +192,10 @@ def _nests(outer: Model, inner: Model) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _bounds(model: Model, n: int) -> Batch:
+def _bounds(model: Model, n: int, smoothed: bool) -> Batch:
     high = np.zeros(PARAMETERS)
     high[SCALE] = 200.0
+    high[ROLLOFF] = _STEEPEST_ROLLOFF * smoothed
     high[AR : AR + model.p] = 7.0
     high[MA : MA + model.q] = np.arctanh(_LARGEST_MA)
     if model.memory is Memory.ANY:
@@ -163,27 +208,42 @@ def _bounds(model: Model, n: int) -> Batch:
         bounds[1, MA : MA + model.q] = np.arctanh(half - np.sqrt(half**2 - 1))
     bounds[:, D] = model.memory.value
     bounds[1, WANDER] = np.inf if model.wanders else 0.0
+    bounds[1, NOISE] = np.inf if model.noisy else 0.0
     return bounds
 
 
 def _fresh_starts(model: Model, band: Band) -> list[Vector]:
     """The likelihood has an optimum for each place where the spectrum might bend."""
+    if model.noisy:
+        return [_signal_over_noise(band, d) for d in (0.3, 0.7)]
     roots = [(0.0, 0.0)]
     if model.p and model.q:
         corners = np.geomspace(8 * np.pi / band.n, band.frequency[-1], 4)[:3]
         roots = [(np.exp(-corner), np.exp(-1.5 * corner)) for corner in corners]
     elif model.p:
         roots.append((np.exp(-band.frequency[-1] / 30), 0.0))
+    d = 0.0 if model.memory.value[0] <= 0 else 1.0
+    guesses = [(d, ar, ma) for ar, ma in roots]
+    if model.memory is Memory.FRACTIONAL and model.q:
+        guesses.append((0.45, 0.2 * bool(model.p), 0.6))  # like strong memory under noise
     starts = []
-    for ar, ma in roots:
+    for d, ar, ma in guesses:
         theta = np.zeros(PARAMETERS)
         theta[AR], theta[MA] = np.arctanh(ar), np.arctanh(ma)
-        theta[D] = 0.0 if model.memory.value[0] <= 0 else 1.0
+        theta[D] = d
         u = band.table[0]
         form = u ** -theta[D] * ((1 - ma) ** 2 + ma * u) / ((1 - ar) ** 2 + ar * u)
         theta[SCALE] = np.log(band.count @ (band.power / form) / band.count.sum())
         starts.append(theta)
     return starts
+
+
+def _signal_over_noise(band: Band, d: float) -> Vector:
+    """Noise at the level of the high frequencies, and a signal at that of the lowest."""
+    theta, few, half = np.zeros(PARAMETERS), slice(10), slice(band.power.size // 2, None)
+    theta[D], theta[NOISE] = d, 0.8 * band.power[half].mean()
+    theta[SCALE] = np.log(np.mean(band.power[few] * band.table[0, few] ** d))
+    return theta
 
 
 def _coefficients(pair: Vector) -> list[float]:
@@ -192,15 +252,15 @@ def _coefficients(pair: Vector) -> list[float]:
 
 
 @lru_cache(maxsize=32)
-def _shape_table(n: int, m: int, self_similar: bool, stationary: bool) -> Batch:
+def _shape_table(n: int, m: int, self_similar: Memory | None) -> Batch:
     """Log spectra on a grid of d, each followed by its d; the kernel interpolates linearly."""
     frequency = bin_frequencies(n, m)
     log_u = 2 * np.log(difference_gain(frequency))
     if not self_similar:
         d = np.array([0.0, 1.0])
         return np.column_stack([-np.outer(d, log_u), d])
-    order = 0 if stationary else 1
-    d = np.linspace(*Memory.FRACTIONAL.value, _SHAPE_NODES)
+    order = int(self_similar is Memory.FBM)
+    d = np.linspace(*Memory.FGN.value, _SHAPE_NODES)
     shape = np.log(fgn_spectral_shape(frequency, d + 0.5)).T.copy()
     shape -= shape[:, -1:]
     return np.column_stack([shape - order * log_u, d + order])

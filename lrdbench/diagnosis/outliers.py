@@ -1,4 +1,8 @@
-"""Isolated spikes, which add white noise to a spectrum and so pull H towards 1/2."""
+"""Isolated spikes, which add white noise to a spectrum and so pull H towards 1/2.
+
+A large value is an outlier only if it stands apart from the rest. Floods and crashes are the end
+of a long tail, with many lesser ones below them, and they may carry the memory.
+"""
 
 import numpy as np
 import scipy
@@ -10,14 +14,17 @@ _WINDOW = 5
 # Of |x(t) - the mean of its neighbours| in unit Gaussian white noise. A quantile this high still
 # gives a scale to a series that is mostly zeros or ties.
 _QUANTILE, _GAUSSIAN_QUANTILE = 0.8, 1.5696
-# Spikes that come in bursts are part of the process, and may carry its memory: only those this
-# many times past the limit are then taken for errors.
-_GROSS = 4.0
+# Values between this share of the limit and the limit show whether a tail leads up to it.
+_SHOULDER = 0.6
+# Outliers are this many times as numerous as those, or else separated from them by a gap: a
+# narrow one if the tail is no heavier than Gaussian, and a wide one if it is.
+_OUTNUMBER, _GAUSSIAN_SHOULDER = 3, 4
+_NARROW_GAP, _WIDE_GAP = 1.6, 4.0
 _CLOSE_GAP, _BURST_LEVEL = 0.2, 0.001
 
 
 def find_spikes(x: Vector) -> tuple[np.ndarray, Vector]:
-    """Where x is far from its running median, and that median, which follows a step."""
+    """Where x has outliers, and their sizes as multiples of the least that one can have."""
     kink = np.pad(abs(x[1:-1] - (x[:-2] + x[2:]) / 2), 1, mode="edge")
     roughness = np.quantile(kink, _QUANTILE) / _GAUSSIAN_QUANTILE
     if roughness <= 1e-12 * np.quantile(abs(x), _QUANTILE):
@@ -25,14 +32,26 @@ def find_spikes(x: Vector) -> tuple[np.ndarray, Vector]:
     # Just past the largest kink that Gaussian noise of this length has.
     limit = roughness * (np.sqrt(2 * np.log(x.size)) + 1.5)
     # The crest of a smooth series is far from the median too, but has no kink.
-    suspects = np.flatnonzero(kink > limit)
-    windows = sliding_window_view(np.pad(x, _WINDOW // 2, mode="reflect"), _WINDOW)[suspects]
-    medians = np.median(windows, axis=1)
-    excess = abs(x[suspects] - medians)
-    if _in_bursts(suspects[excess > limit], x.size):
-        limit *= _GROSS
-    far = excess > limit
-    return suspects[far], medians[far]
+    suspects = np.flatnonzero(kink > _SHOULDER * limit)
+    sizes = np.minimum(abs(x[suspects] - running_median(x, suspects)), kink[suspects]) / limit
+    far = sizes > _end_of_tail(sizes, _in_bursts(suspects[sizes > 1], x.size))
+    return suspects[far], sizes[far]
+
+
+def running_median(x: Vector, positions: np.ndarray) -> Vector:
+    windows = sliding_window_view(np.pad(x, _WINDOW // 2, mode="reflect"), _WINDOW)
+    return np.median(windows[positions], axis=1)
+
+
+def _end_of_tail(sizes: Vector, in_bursts: bool) -> float:
+    tail = np.append(_SHOULDER, np.sort(sizes[sizes > _SHOULDER]))
+    beyond = np.count_nonzero(tail > 1)
+    shoulder = tail.size - 1 - beyond
+    if not in_bursts and beyond >= _OUTNUMBER * max(shoulder, 2):
+        return 1.0
+    gap = _NARROW_GAP if shoulder <= _GAUSSIAN_SHOULDER and not in_bursts else _WIDE_GAP
+    ends = tail[:-1][(tail[1:] > gap * tail[:-1]) & (tail[1:] > 1)]
+    return float(ends[0]) if ends.size else np.inf
 
 
 def _in_bursts(positions: np.ndarray, n: int) -> bool:

@@ -48,6 +48,8 @@ class Regression:
     # The noise spectrum at each Fourier frequency, which weights the regression.
     noise: Vector
     background: Fitted | None = None
+    # The share of each ordinate's noise that gaps in the series leave.
+    observed: Vector | float = 1.0
 
     @cached_property
     def _design(self) -> Batch:
@@ -106,16 +108,20 @@ class Regression:
         parts = np.einsum("kj,kj->j", self._design, self._inverse_gram @ self._design)
         return (parts[::2] + parts[1::2]) / 2
 
+    @property
+    def kept(self) -> Vector:
+        return (1 - self.leverage) * self.observed
+
     @cached_property
     def deviance(self) -> float:
-        return 2 * float(np.sum(np.log(self.noise) + self.power / self.noise))
+        return 2 * float(np.sum(self.observed * np.log(self.noise) + self.power / self.noise))
 
     def adding(self, term: Term) -> "Regression":
         return replace(self, terms=(*self.terms, term))
 
     def refitted(self, *, afresh: bool = True) -> "Regression":
         """With the noise spectrum estimated from these residuals."""
-        band = binned(self.power, self.n, 1 - self.leverage)
+        band = binned(self.power, self.n, self.kept)
         near = [self.background] if self.background else []
         background = fit(BACKGROUND, band, near, afresh=afresh)
         return replace(self, noise=band.at_ordinates(background.spectrum), background=background)

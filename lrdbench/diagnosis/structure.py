@@ -12,6 +12,7 @@ import numpy as np
 import scipy
 
 from lrdbench.core.arrays import Vector
+from lrdbench.diagnosis.gaps import bridged, refilled
 from lrdbench.diagnosis.regression import Regression, Term, inverse, transform
 
 _MAX_DEGREE, _MAX_SHIFTS, _MAX_SINUSOIDS = 3, 10, 40
@@ -24,6 +25,10 @@ _TREND_PRICE, _SHIFT_PRICE = 16.0, 14.0
 _FALSE_CYCLE_RATE = 0.005
 # A term is not worth a refit unless it earns this much of its price under the present spectrum.
 _PROMISE = 0.45
+# A term that could imitate memory is doubtful unless it gains this many times its penalty.
+FIRM = 2.0
+_FEW_CYCLES = 20
+_MOST_GROWTH = 1.5
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,8 @@ class Structure:
     # The degree is 0 where the line that is always removed is no more than noise.
     trend_degree: int
     trend: Vector
+    # The series without its shifts and cycles, and with its gaps predicted.
+    levelled: Vector
     # Of what is left: the periodogram, the share of each ordinate, and a smooth spectrum.
     power: Vector
     kept: Vector
@@ -49,30 +56,39 @@ class Structure:
     variance: float
     # How much clustered volatility inflates a likelihood ratio.
     inflation: float
+    # Whether a search for firm terms only would have removed less.
+    doubtful: bool = False
 
 
-def find_structure(x: Vector, *, shifts: bool = True) -> Structure:
-    """x has unit variance.
+def find_structure(
+    x: Vector, *, search: bool = True, firm_only: bool = False, shifts: bool = True
+) -> Structure:
+    """x has unit variance, and NaN at its gaps.
 
     A straight line is always removed. The DFT joins the end of a series to its start, and the
     line takes up the jump there, whose leakage would otherwise pass for a wandering mean.
     """
-    n = x.size
-    state = Regression(n, transform(x), (_polynomial(1, n),), np.ones(n // 2))
-    state = state.refitted().refitted(afresh=False)
+    n, missing = x.size, np.isnan(x)
+    state = Regression(n, transform(bridged(x)), (_polynomial(1, n),), np.ones(n // 2))
+    state = refilled(state.refitted().refitted(afresh=False), missing)
+    doubtful = False
     settled: list[Part] = []
     absorbed = np.zeros(n // 2)
-    while better := _best_addition(state, settled, shifts):
+    while search and (addition := _best_addition(state, settled, shifts, firm_only)):
+        better, firm = addition
+        doubtful |= not firm
         if _count(better, "shift") > _MAX_SHIFTS:
             # Jumps are how this series moves, and removing only the largest would distort it.
-            return find_structure(x, shifts=False)
+            return find_structure(x, firm_only=firm_only, shifts=False)
         if _count(better, "cycle") > _REFITTED_SINUSOIDS:
             settled.append(_parts(better, "cycle")[-1])
             wave = better.coefficients[-1] @ better.terms[-1].spectra
             state = replace(better, target=better.target - wave, terms=better.terms[:-1])
             absorbed += better.leverage - state.leverage
         else:
-            state = better.refitted()
+            state = refilled(better.refitted(), missing)
+    if settled:
+        state = refilled(state, missing)
     trend = np.sum([part.wave for part in _parts(state, "trend")], axis=0)
     degree = _count(state, "trend")
     return Structure(
@@ -81,15 +97,20 @@ def find_structure(x: Vector, *, shifts: bool = True) -> Structure:
         sinusoids=(*_parts(state, "cycle"), *settled),
         trend_degree=degree if degree > 1 or _slope_is_real(state) else 0,
         trend=trend,
+        levelled=inverse(state.residual, n) + trend,
         power=state.power,
-        kept=np.clip(1 - state.leverage - absorbed, 0, 1),
+        kept=np.clip(state.kept - absorbed, 0, 1),
         noise=state.noise,
-        variance=2 * float(state.power.sum()) / n,
-        inflation=_inflation(state.innovations),
+        variance=2 * float(state.power.sum()) / (n - missing.sum()),
+        inflation=_inflation(state.innovations[~missing]),
+        doubtful=doubtful,
     )
 
 
-def _best_addition(state: Regression, settled: list[Part], shifts: bool) -> Regression | None:
+def _best_addition(
+    state: Regression, settled: list[Part], shifts: bool, firm_only: bool
+) -> tuple[Regression, bool] | None:
+    """The regression with one more term, and whether that term is firm."""
     if state.power.mean() < 1e-20:
         return None
     best, best_profit = None, 0.0
@@ -100,13 +121,17 @@ def _best_addition(state: Regression, settled: list[Part], shifts: bool) -> Regr
         trial = state.adding(term)
         if state.deviance - trial.deviance < _PROMISE * price:
             continue
+        # In a smooth series, a huge polynomial can gain by matching the slopes at the two ends.
+        if term.kind == "trend" and trial.power.sum() > _MOST_GROWTH * state.power.sum():
+            continue
         trial = trial.refitted().refitted(afresh=False)
         # A term earns nothing for leading the spectrum to a better optimum that was there anyway.
         without = replace(state, background=trial.background).refitted(afresh=False)
         gain = min(state.deviance, without.deviance) - trial.deviance
         gain /= _surroundings(trial, term) if term.kind == "cycle" else _turbulence(trial, term)
-        if gain - price > best_profit:
-            best, best_profit = trial, gain - price
+        firm = gain > FIRM * price or (term.kind == "cycle" and term.place * state.n > _FEW_CYCLES)
+        if gain - price > best_profit and (firm or not firm_only):
+            best, best_profit = (trial, firm), gain - price
     return best
 
 
@@ -208,7 +233,7 @@ def _edge_gain(state: Regression, position: int) -> float:
 def _inflation(innovations: Vector) -> float:
     """The sample autocorrelation at lag k has the variance E[e(t)^2 e(t-k)^2] / n, not 1 / n."""
     squares = innovations**2
-    lags = np.arange(1, _VOLATILITY_LAGS + 1)
+    lags = np.arange(1, min(_VOLATILITY_LAGS, squares.size // 2) + 1)
     products = [squares[lag:] @ squares[:-lag] / (squares.size - lag) for lag in lags]
     return max(1.0, float(np.average(products, weights=1 / lags) / squares.mean() ** 2))
 

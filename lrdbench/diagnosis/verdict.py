@@ -5,23 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from lrdbench.core.arguments import one_of, shown, whole_number
 from lrdbench.core.arrays import Vector, as_series
-from lrdbench.core.errors import InputError, unknown
+from lrdbench.core.durations import has_unit, in_samples
+from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Kind
+from lrdbench.diagnosis import details, explanation
 from lrdbench.diagnosis.assessment import MIN_LENGTH, Assessment, NoNoise, assess
-from lrdbench.diagnosis.details import bandwidth, model, spectrum
-from lrdbench.diagnosis.explanation import cautions, reasons, short_path_caution
+from lrdbench.diagnosis.clock import Clock, clock_of
 from lrdbench.diagnosis.features import features
+from lrdbench.diagnosis.scales import LEAST_ORDINATES
 
 _CLEARLY_STEADIER = 10.0
 _INCREMENTS = {"diff": "increments", "log_return": "log returns"}
-_OF_INCREMENTS = {
-    "long_memory": "have long memory",
-    "short_memory": "show no evidence of long memory",
-    "antipersistent": "are antipersistent",
-    "nonstationary": "are nonstationary too, so they need differencing in turn",
-    "inconclusive": "give no clear verdict",
-}
+_NO_NOISE = "The series is only steps, a trend or cycles; it needs a random part."
 
 
 @dataclass(frozen=True)
@@ -29,9 +26,13 @@ class Diagnosis:
     """Whether a series has long memory. What is absent is None; fields can be read by key too.
 
     ``verdict`` is ``long_memory``, ``short_memory`` (no evidence of long memory),
-    ``antipersistent``, ``nonstationary`` or ``inconclusive``. ``ci_low`` and ``ci_high`` are a 95%
-    interval for ``H``. For a nonstationary series all three describe the result of
-    ``suggested_transform``, which is ``diff`` or ``log_return``.
+    ``antipersistent``, ``nonstationary`` or ``inconclusive``. It follows from ``d_low`` and
+    ``d_high``, a 95% interval for ``d``, the memory of the series as given: 0 for none, above 1/2
+    if nonstationary, 1 for a random walk.
+
+    ``H``, with ``ci_low`` and ``ci_high``, is d + 1/2, up to 1. For a nonstationary series the
+    three describe its increments, or the result of ``suggested_transform`` (``diff`` or
+    ``log_return``), which is given only near a unit root.
     """
 
     series: str
@@ -43,8 +44,11 @@ class Diagnosis:
     warnings: tuple[str, ...] = ()
     reasons: tuple[str, ...] = ()
     suggested_transform: str | None = None
-    # The spectrum and its fits, H against bandwidth, the features found and the fitted model.
+    # The spectrum and its fits, the scales used, the features found, the fitted model and more.
     details: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    d: float | None = None
+    d_low: float | None = None
+    d_high: float | None = None
 
     def keys(self) -> list[str]:
         return [entry.name for entry in fields(self)]
@@ -58,101 +62,172 @@ class Diagnosis:
         return key in self.keys()
 
 
-def diagnose(x: Any, *, kind: str = "noise", series: str = "series") -> Diagnosis:
+def diagnose(
+    x: Any,
+    *,
+    kind: str = "noise",
+    series: str = "series",
+    min_scale: int | str | None = None,
+    clean: bool = True,
+    sampling_rate: float | None = None,
+) -> Diagnosis:
     """Say whether x has long memory, how much, and how sure that is.
 
-    Shifts, trends, cycles and outliers are found and allowed for. With ``kind="path"`` the
-    increments of x are diagnosed. ``series`` is a label; a pandas Series brings its own name.
-    A series that is too short, constant or has gaps is ``inconclusive``, with the reason.
+    Parameters
+    ----------
+    x
+        The series. NaN marks a gap, as does a time that the index of a pandas Series skips.
+    kind
+        With ``"path"``, the verdict and H are of the increments of x.
+    series
+        A label. A pandas Series brings its own name.
+    min_scale
+        The shortest period to use: a number of samples, or a time such as ``"2s"`` or ``"30d"``.
+    clean
+        Whether to allow for outliers, skew, shifts, curved trends and cycles.
+    sampling_rate
+        Samples a second, for a series whose index has no times.
+
+    Returns
+    -------
+    Diagnosis
+        A series that is too short or constant is ``inconclusive``, with the reason.
+
+    Examples
+    --------
+    >>> import lrdbench
+    >>> lrdbench.diagnose(lrdbench.simulate("fGn", n=2048, H=0.8, seed=1)).verdict
+    'long_memory'
     """
-    if kind not in tuple(Kind):
-        raise InputError(unknown("kind", kind, Kind))
+    is_path = one_of("kind", kind, Kind) == Kind.PATH
+    if not isinstance(clean, bool | np.bool_):
+        raise InputError(f"clean must be True or False, not {shown(clean)}")
     values = as_series(x)
     if series == "series" and getattr(x, "ndim", 0) == 1 and getattr(x, "name", None) is not None:
         series = str(x.name)
     blank = Diagnosis(series, values.size, "inconclusive")
-    if problem := _problem(values, Kind(kind)):
+    if problem := _problem(values, MIN_LENGTH + is_path):
         return _refusal(blank, problem)
-    if kind == Kind.PATH:
-        values = _transformed(values, "diff")
-    try:
-        found = assess(values)
-    except NoNoise:
-        return _refusal(
-            blank, "The series is only steps, a trend or cycles; it needs a random part."
-        )
-    if found.verdict == "nonstationary":
-        return _nonstationary(blank, values, found, Kind(kind))
-    return _described(blank, found)
+    clock = clock_of(x, values, sampling_rate)
+    judge = _Judge(blank, clock, _in_samples(min_scale, clock), bool(clean))
+    values = clock.spread(values)
+    result = judge(_transformed(values, "diff") if is_path else values, is_path)
+    return replace(
+        result,
+        warnings=(*explanation.about_gaps(clock), *result.warnings),
+        details=result.details and result.details | {"clock": clock.outline()},
+    )
 
 
-def _problem(x: Vector, kind: Kind) -> str | None:
-    needed = MIN_LENGTH + (kind is Kind.PATH)
-    if x.size < needed:
-        points = f"{x.size} point{'s' * (x.size != 1)}"
+def _in_samples(min_scale: Any, clock: Clock) -> int:
+    if has_unit(min_scale):
+        min_scale = in_samples(min_scale, clock.rate)
+    return 2 if min_scale is None else max(2, whole_number("min_scale", min_scale, least=1))
+
+
+def _problem(x: Vector, needed: int) -> str | None:
+    if bad := int(np.count_nonzero(np.isinf(x))):
+        return f"The series has infinite values ({bad:,} of {x.size:,}); mark a gap with NaN."
+    present = x[~np.isnan(x)]
+    if present.size < needed:
+        points = f"{present.size} point{'s' * (present.size != 1)}"
         return (
             f"The series has {points}; a diagnosis needs at least {needed}, and about 2,000 to "
             "find long memory reliably."
         )
-    if bad := int(np.count_nonzero(~np.isfinite(x))):
-        return (
-            f"The series has missing or infinite values ({bad:,} of {x.size:,}); all need to be "
-            "finite, so fill or drop them first."
-        )
-    if x.min() == x.max():
-        return "The series is constant; it needs to vary."
-    if kind is Kind.PATH and np.ptp(_transformed(x, "diff")) <= 8 * np.finfo(float).eps:
-        return "The path is a straight line; its increments need to vary."
-    return None
+    return "The series is constant; it needs to vary." if present.min() == present.max() else None
 
 
 def _refusal(blank: Diagnosis, reason: str) -> Diagnosis:
     return replace(blank, reasons=(reason,), warnings=(reason,))
 
 
-def _described(blank: Diagnosis, found: Assessment) -> Diagnosis:
-    listed = features(found)
-    details = {"spectrum": spectrum(found), "bandwidth": bandwidth(found), "features": listed}
-    why = reasons(found)
-    result = replace(
-        blank,
-        verdict=found.verdict,
-        reasons=tuple(why),
-        warnings=(*why * (found.verdict == "inconclusive"), *cautions(found, listed)),
-        details=details,
-    )
-    if found.verdict == "nonstationary" or not found.comparison.adequate:
+@dataclass(frozen=True)
+class _Judge:
+    """The settings of one call, which hold for the series and for its increments."""
+
+    blank: Diagnosis
+    clock: Clock
+    min_scale: int
+    clean: bool
+
+    def __call__(self, x: Vector, is_path: bool) -> Diagnosis:
+        found = self._assessed(x)
+        if isinstance(found, str):
+            return _refusal(self.blank, found)
+        result = self._described(found, is_path)
+        if found.verdict == "nonstationary" and found.near_unit_root:
+            return self._with_increments(result, x, is_path)
         return result
-    H, low, high = found.hurst or (None, None, None)
-    return replace(result, H=H, ci_low=low, ci_high=high, details=details | {"model": model(found)})
 
+    def _assessed(self, x: Vector) -> Assessment | str:
+        """Or why it cannot be."""
+        if x.size < LEAST_ORDINATES * self.min_scale:
+            return (
+                f"The series is too short for that smallest scale; it needs {LEAST_ORDINATES} "
+                f"times that length, so the most is {x.size // LEAST_ORDINATES:,} points."
+            )
+        if np.count_nonzero(~np.isnan(x)) < MIN_LENGTH - 1:
+            return "The series has too few neighbouring values to take its increments."
+        if np.nanmax(x) / 2 - np.nanmin(x) / 2 <= 4 * np.finfo(float).eps * np.nanmax(abs(x)):
+            return _NO_NOISE
+        try:
+            return assess(x, min_scale=self.min_scale, clean=self.clean)
+        except NoNoise:
+            return _NO_NOISE
 
-def _nonstationary(blank: Diagnosis, x: Vector, found: Assessment, kind: Kind) -> Diagnosis:
-    """The spectrum is that of the series, where the rival fits differ; the rest, of increments."""
-    transform = "log_return" if kind is Kind.NOISE and _moves_in_proportion(x) else "diff"
-    name = _INCREMENTS[transform] if kind is Kind.NOISE else "second differences"
-    try:
-        inner = _described(blank, assess(_transformed(x, transform)))
-    except NoNoise:
-        inner = _refusal(blank, "Nothing random is left of them.")
-    advice = f"Try the transform {transform}: the {name} {_OF_INCREMENTS[inner.verdict]}."
-    details = inner.details | {"spectrum": spectrum(found)}
-    for feature in inner.details.get("features", ()):
-        text = feature["description"]
-        feature["description"] = f"In the {name}, {text[0].lower()}{text[1:]}"
-    return replace(
-        inner,
-        verdict="nonstationary",
-        reasons=(*reasons(found), advice),
-        warnings=(*short_path_caution(found), *inner.warnings),
-        suggested_transform=transform,
-        details=details,
-    )
+    def _described(self, found: Assessment, is_path: bool) -> Diagnosis:
+        listed, why = features(found, self.clock), explanation.reasons(found, self.clock)
+        d, low, high = (value + is_path for value in (found.reading.d, *found.interval))
+        H, ci_low, ci_high = found.hurst or (None, None, None)
+        cautions = explanation.cautions(found, listed, self.clock)
+        return replace(
+            self.blank,
+            verdict=found.verdict,
+            d=d,
+            d_low=low,
+            d_high=high,
+            H=H,
+            ci_low=ci_low,
+            ci_high=ci_high,
+            reasons=(*["The verdict is of the path's increments."] * is_path, *why),
+            warnings=(*why * (found.verdict == "inconclusive"), *cautions),
+            details=details.describe(found, listed, self.clock, is_path),
+        )
+
+    def _with_increments(self, outer: Diagnosis, x: Vector, is_path: bool) -> Diagnosis:
+        """H, the features and the model become those of the increments; the rest stays."""
+        transform = "log_return" if not is_path and _moves_in_proportion(x) else "diff"
+        name = "second differences" if is_path else _INCREMENTS[transform]
+        found = self._assessed(_transformed(x, transform))
+        inner = self.blank if isinstance(found, str) else self._described(found, False)
+        kept = {key: value for key, value in outer.details.items() if key != "model"}
+        if "model" in inner.details:
+            kept["model"] = inner.details["model"]
+        kept["features"] = [
+            feature | {"description": explanation.within(name, feature["description"])}
+            for feature in inner.details.get("features", ())
+        ]
+        told = (explanation.within(name, text) for text in inner.warnings)
+        stationary = inner.verdict != "nonstationary"
+        return replace(
+            outer,
+            H=inner.H if stationary else None,
+            ci_low=inner.ci_low if stationary else None,
+            ci_high=inner.ci_high if stationary else None,
+            reasons=(*outer.reasons, explanation.advice(transform, name, inner.verdict)),
+            warnings=(*outer.warnings, *told),
+            suggested_transform=transform,
+            details=kept | {"features_of": name},
+        )
 
 
 def _transformed(x: Vector, transform: str) -> Vector:
     """Up to a factor, which keeps differences of the largest floats finite."""
-    return np.diff(np.log(x) if transform == "log_return" else x / abs(x).max())
+    steps = np.diff(np.log(x) if transform == "log_return" else x / np.nanmax(abs(x)))
+    # The steps of a straight line differ by rounding alone.
+    rounding = np.fmax.reduce(steps) - np.fmin.reduce(steps) <= 8 * np.finfo(float).eps
+    return 0 * steps if rounding else steps
 
 
 def _moves_in_proportion(x: Vector) -> bool:
@@ -160,6 +235,7 @@ def _moves_in_proportion(x: Vector) -> bool:
 
     This is the Box-Cox likelihood ratio for Laplace steps, which one crash does not decide.
     """
+    x = x[~np.isnan(x)]
     if x.min() <= 0:
         return False
     plain, logged = (_transformed(x, name) for name in _INCREMENTS)

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from lrdbench.core.durations import has_unit, in_samples
 from lrdbench.core.estimands import Estimand, Mode, Null
 from lrdbench.core.limits import MAX_FITS, MAX_JOBS
 from lrdbench.core.registry import Registry
@@ -63,6 +64,7 @@ def resolve(document: Document, path: Path | None, base_dir: Path, known: Catalo
     check_leaderboards(document, mode, known.metrics, metrics)
     check_uncertainty(document, known.metrics, metrics)
     check_precision(document, mode, known.metrics, metrics, cells)
+    _check_diagnose(document, rates)
     _check_report(document, known.figures, base_dir)
     check_tables(document, cells, estimators, metrics, known.metrics)
     _check_size(document, sum(cell.size for cell in cells) * len(estimators))
@@ -85,6 +87,17 @@ def resolve(document: Document, path: Path | None, base_dir: Path, known: Catalo
         metric_code=metric_code,
         warnings=tuple(map(str, document.warnings)),
     )
+
+
+def _check_diagnose(document: Document, rates: list[float | None]) -> None:
+    where = ("diagnose", "min_scale")
+    if not isinstance(scale := lookup(document, where), str):
+        return
+    if not has_unit(scale):
+        document.error(where, f"{scale!r} is neither a number of samples nor a time such as 30d")
+    with reporting(document, where):
+        for rate in rates:
+            in_samples(scale, rate)
 
 
 def _check_report(document: Document, figures: Registry[Any], base_dir: Path) -> None:

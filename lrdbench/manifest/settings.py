@@ -2,7 +2,16 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Discriminator, Field, Tag, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 
 from lrdbench.core.estimands import Kind, Mode, Null, Role
 from lrdbench.core.limits import MAX_FITS, MAX_RESAMPLES
@@ -245,6 +254,25 @@ class Validation(Settings):
     reject_unknown_keys: bool = Field(True, description="False makes unknown keys warnings.")
 
 
+class Diagnose(Settings):
+    min_scale: Annotated[int, Field(ge=1)] | Text | None = Field(
+        None, description="The shortest period to use: samples, or a time such as 2s or 30d."
+    )
+    clean: bool = Field(True, description="Allow for outliers, skew, shifts, trends and cycles.")
+
+
+def _switch_or_settings(value: Any) -> bool | Diagnose:
+    """Chosen here, so that a mistake is reported once, and not for each side of the union."""
+    if isinstance(value, dict | Diagnose):
+        return Diagnose.model_validate(value)
+    return TypeAdapter(bool).validate_python(value)
+
+
+def diagnose_options(setting: bool | Diagnose) -> dict[str, Any]:
+    """As keywords of `lrdbench.diagnose`."""
+    return (setting if isinstance(setting, Diagnose) else Diagnose()).model_dump()
+
+
 def _source_type(source: Any) -> Any:
     # Pydantic refuses a discriminator by field name when that field has a validator before it.
     return source.get("type") if isinstance(source, dict) else getattr(source, "type", None)
@@ -270,7 +298,9 @@ class ManifestSettings(Settings):
         None, description="Makes replicates a pilot, and adds more where they are needed."
     )
     ml_training: Training = Training.model_construct()
-    diagnose: bool = Field(False, description="Judge whether each series has long memory.")
+    diagnose: Annotated[bool | Diagnose, BeforeValidator(_switch_or_settings)] = Field(
+        False, description="Judge whether each series has long memory: true, or these settings."
+    )
     white_noise_reference: int = Field(
         0,
         ge=0,

@@ -12,7 +12,8 @@ import lrdbench
 from lrdbench.report.html import blocks, metric_tables
 from lrdbench.report.html.sections import audit, series
 from lrdbench.report.html.series_plots import scaling_plot
-from lrdbench.report.html.svg import Axis, trace
+from lrdbench.report.html.svg import Axis
+from lrdbench.report.html.time_axis import trace
 from lrdbench.report.views import wording
 from lrdbench.report.views.study import Study
 from lrdbench.runs.outline import read_outline

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from lrdbench.campaign.jobs.stage import (
-    SECONDS_TO_READ_A_SAMPLE,
     RecordStage,
     StoredRecords,
     locate,
@@ -20,6 +19,7 @@ from lrdbench.campaign.planning.fingerprint import code_hash
 from lrdbench.core.identity import digest
 from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.manifest.model import Manifest
+from lrdbench.manifest.settings import diagnose_options
 from lrdbench.runs import layout
 from lrdbench.store import parts
 from lrdbench.store.shards import key_columns, strict_json
@@ -30,37 +30,59 @@ if TYPE_CHECKING:
 
     from lrdbench.campaign.engine.workers import Workers
     from lrdbench.campaign.planning.plan import Plan
+    from lrdbench.records.cells import Cell
 
 _SECONDS_A_RECORD = 0.05
-_PASSES_OVER_A_SERIES = 20
+_SECONDS_A_SAMPLE = 5e-6
 
 
 def diagnose_stages(manifest: Manifest) -> list[DiagnoseStage]:
-    return [DiagnoseStage()] if manifest.settings.diagnose else []
+    settings = manifest.settings.diagnose
+    return [DiagnoseStage(diagnose_options(settings))] if settings else []
 
 
 class DiagnoseStage(RecordStage):
-    def __init__(self) -> None:
-        self.folder = f"{parts.DIAGNOSES}/{digest(FORMAT_VERSION, code_hash(diagnose_records))}"
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self.options = options
+        key = digest(FORMAT_VERSION, code_hash(diagnose_records), options)
+        self.folder = f"{parts.DIAGNOSES}/{key}"
 
     def seconds(self, n: int) -> float:
-        return _SECONDS_A_RECORD + _PASSES_OVER_A_SERIES * n * SECONDS_TO_READ_A_SAMPLE
+        return _SECONDS_A_RECORD + n * _SECONDS_A_SAMPLE
 
     def write(self, plan: Plan, workers: Workers, spans: list[Span], output: Path) -> None:
         def compute(task: list[Span]) -> list[pa.Table]:
-            return [workers.call(diagnose_records, locate(plan, task))]
+            stored = locate(plan, task)
+            # The store holds values only, and the diagnosis needs the times of a recording too.
+            recordings = {
+                each.span: plan.campaign.cells[each.span.cell]
+                for each in stored
+                if each.observed and each.n
+            }
+            return [workers.call(diagnose_records, stored, recordings, self.options)]
 
         write_shard(plan, spans, compute, output)
 
 
-def diagnose_records(stored: Sequence[StoredRecords]) -> pa.Table:
+def diagnose_records(
+    stored: Sequence[StoredRecords], recordings: Mapping[Span, Cell], options: Mapping[str, Any]
+) -> pa.Table:
     """What a worker does. The stage's key hashes all the code that this reaches."""
+    from lrdbench.diagnosis.consequences import consequences
     from lrdbench.diagnosis.verdict import diagnose
 
     spans, results = [], []
-    for alike, x in read_batches(stored):
+    for alike, x in read_batches([each for each in stored if each.span not in recordings]):
+        kind, rate = alike[0].kind, alike[0].sampling_rate
         spans += [records.span for records in alike]
-        results += [diagnose(row, kind=alike[0].kind) for row in x]
+        results += [diagnose(row, kind=kind, sampling_rate=rate, **options) for row in x]
+    for span, cell in recordings.items():
+        series, spec = cell.timed(), cell.spec
+        found = diagnose(series, kind=spec.kind, sampling_rate=spec.sampling_rate, **options)
+        if found.details:
+            found.details.update(consequences(series, found.details["clock"]))
+        spans.append(span)
+        results.append(found)
 
     def column(name: str, kind: pa.DataType) -> pa.Array:
         return pa.array([getattr(result, name) for result in results], kind)
@@ -71,6 +93,7 @@ def diagnose_records(stored: Sequence[StoredRecords]) -> pa.Table:
         | {name: column(name, pa.float64()) for name in ("H", "ci_low", "ci_high")}
         | {name: ["|".join(getattr(r, name)) for r in results] for name in ("warnings", "reasons")}
         | {"suggested_transform": column("suggested_transform", pa.string())}
+        | {name: column(name, pa.float64()) for name in ("d", "d_low", "d_high")}
         | {"details_json": [strict_json(result.details) for result in results]}
     )
 

@@ -59,7 +59,7 @@ def page(
     leading = ("metric_vs_parameter", "sensitivity_heatmap", *_MAIN_FIGURES[study.outline.mode])
     main = next((by_name[name] for name in leading if name in by_name), None)
     sections = [
-        summary(study, main, omitted),
+        summary(study, main, omitted, values),
         paper(study, tables),
         suited(study, companion),
         white_noise(study),

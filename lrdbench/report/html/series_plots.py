@@ -1,12 +1,44 @@
 """The plots of one observed series: the lines behind its estimates, and behind its diagnosis."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lrdbench.report.figures.palette import COLOURS
+from lrdbench.report.html.blocks import HtmlCell
 from lrdbench.report.html.svg import Axis, Plot, thinned
+from lrdbench.report.html.time_axis import Clock, period_unit, times_of
+
+_FITS = {
+    "short memory": "best fit without long memory",
+    "fractional": "best fit with d free",
+    "nonstationary": "best nonstationary fit",
+}
+
+
+class Tree(NamedTuple):
+    """One row of a forest plot."""
+
+    name: HtmlCell
+    value: float
+    low: float
+    high: float
+    text: str
+    interval: str
+    notes: list[str]
+
+
+class Forest(NamedTuple):
+    axis: Axis
+    trees: list[Tree]
+    guide: float | None
+
+
+class Plots(NamedTuple):
+    plots: list[Plot]
+    note: str = ""
+    large: bool = False
 
 
 def _floats(values: Any) -> np.ndarray:
@@ -38,15 +70,24 @@ def scaling_plot(name: str, position: int, scaling: Mapping[str, Any]) -> Plot |
     return plot
 
 
-def spectrum_plot(spectrum: Mapping[str, Any]) -> Plot:
-    shown = thinned(len(spectrum["frequency"]))
-    frequency, power = (_floats(spectrum[key])[shown] for key in ("frequency", "power"))
-    fits = {label: _floats(values)[shown] for label, values in spectrum.get("fits", {}).items()}
-    axes = Axis("Frequency", frequency, log=True), Axis("Power", power, *fits.values(), log=True)
-    plot = Plot("Spectrum and competing fits", *axes)
-    plot.dots(frequency, power, "unused")
+def spectrum_plot(spectrum: Mapping[str, Any], clock: Clock | None) -> Plot:
+    """Against the period, which a reader can place more easily than a frequency."""
+    unused = spectrum.get("unused", {"frequency": [], "power": []})
+    unit, step = period_unit(clock, 1 / min(spectrum["frequency"]))
+    period, shorter = (step / _floats(part["frequency"]) for part in (spectrum, unused))
+    power = _floats(spectrum["power"])
+    fits = {label: _floats(values) for label, values in spectrum.get("fits", {}).items()}
+    # Beyond a filter the power falls by many decades, which would flatten all the rest.
+    faint = np.maximum(_floats(unused["power"]), np.nanmin(power) / 1000)
+    across = Axis(f"Period ({unit})", period, shorter, log=True)
+    plot = Plot("Its spectrum", across, Axis("Power", power, faint, *fits.values(), log=True))
+    if shorter.size:
+        ends, heights = [10**across.low, period.min()], [10**plot.y.low, 10**plot.y.high]
+        plot.area(ends, [heights[0]] * 2, [heights[1]] * 2, "band", "not used")
+        plot.dots(shorter, unused["power"], "unused")
+    plot.dots(period, power, "measured")
     for at, (label, values) in enumerate(fits.items()):
-        plot.line(frequency, values, f"model model{at % 3}", label)
+        plot.line(period, values, f"model model{at % 3}", _FITS[label.partition(":")[0]])
     return plot
 
 
@@ -60,10 +101,14 @@ def bandwidth_plot(bandwidth: Mapping[str, Any]) -> Plot:
     return plot
 
 
-def mark_features(trace: Plot, features: list[Mapping[str, Any]]) -> None:
+def mark_features(trace: Plot, features: list[Mapping[str, Any]], clock: Clock | None) -> None:
     """Mark on the trace whatever the diagnosis found at a position."""
     for kind in dict.fromkeys(feature["kind"] for feature in features):
         own = [feature for feature in features if feature["kind"] == kind]
         positions = [feature["position"] for feature in own if feature.get("position") is not None]
         positions += [at for feature in own for at in feature.get("positions") or ()]
-        trace.uprights(positions[:100], "outlier" if kind == "outliers" else "shift", kind)
+        trace.uprights(
+            times_of(positions[:100], clock).tolist(),
+            "outlier" if kind == "outliers" else "shift",
+            kind,
+        )

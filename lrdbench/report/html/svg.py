@@ -14,7 +14,6 @@ from lrdbench.core.arrays import Vector
 from lrdbench.report.views.wording import MINUS
 
 _SIDE = 1000
-_TRACE_BINS = 400
 MAX_POINTS = 200
 
 
@@ -124,17 +123,3 @@ def thinned(size: int) -> np.ndarray:
     if size <= MAX_POINTS:
         return np.arange(size)
     return np.unique(np.rint(np.geomspace(1, size, MAX_POINTS)).astype(int)) - 1
-
-
-def trace(values: Vector) -> Plot:
-    """A long series is drawn as the least and greatest value of each stretch: no spike is lost."""
-    x, y = np.arange(values.size), values
-    if values.size > 2 * _TRACE_BINS:
-        starts = np.linspace(0, values.size, _TRACE_BINS, endpoint=False).astype(int)
-        ends = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
-        x, y = np.repeat(starts, 2), np.column_stack(ends).ravel()
-    plot = Plot(
-        "The series", Axis("Sample", [0, values.size - 1], pad=0), Axis("Value", y), wide=True
-    )
-    plot.line(x, y, "trace")
-    return plot

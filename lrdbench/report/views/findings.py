@@ -205,7 +205,7 @@ def coverage(study: Study) -> Iterator[Paragraph]:
 
 def spread(study: Study) -> Iterator[Paragraph]:
     """What observed series' estimates say, and how far the estimators are from one voice."""
-    if study.simulated:
+    if study.simulated or study.diagnosis is not None:
         return
     fits = study.common_estimates.dropna(subset="value")
     fits = fits[fits["estimator"].isin(study.comparable.get(Estimand.H, []))]
@@ -228,13 +228,10 @@ def spread(study: Study) -> Iterator[Paragraph]:
         text = several * (
             f"Those are medians over estimators, which on a typical series are spread over {gap}. "
         )
-    if study.diagnosis is None:
-        text += (
-            "H above 0.5 does not by itself show long memory: short-range dependence, shifts and "
-            "trends raise it too. Set diagnose: true in the manifest to test for them."
-        )
-    elif several:
-        text += "They measure scaling alone, which short-range dependence and shifts also change."
+    text += (
+        "H above 0.5 does not by itself show long memory: short-range dependence, shifts and "
+        "trends raise it too. Set diagnose: true in the manifest to test for them."
+    )
     yield Paragraph(text, lead)
 
 
@@ -255,7 +252,9 @@ def trouble(study: Study) -> Iterator[Paragraph]:
         )
     for name, sentence in failed_metrics(study.run.metrics.aggregate):
         yield Paragraph(f"{sentence}.", f"The metric {name}", caution=True)
-    if not study.simulated and (warned := [w for w in map(pieces, records["warnings"]) if w]):
+    # A verdict gives the warnings about its own series.
+    undiagnosed = not study.simulated and study.diagnosis is None
+    if undiagnosed and (warned := [w for w in map(pieces, records["warnings"]) if w]):
         if len(records) == 1:
             yield Paragraph(" ".join(map(plain_warning, warned[0])), "About the data:", True)
         else:

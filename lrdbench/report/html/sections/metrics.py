@@ -153,6 +153,8 @@ def false_positives(study: Study) -> Section:
 
 
 def disagreement(study: Study) -> Section:
+    if study.diagnosis is not None and study.among(*DISAGREEMENT) == [DISAGREEMENT[0]]:
+        return Section("disagreement", "Disagreement")  # each panel draws that spread
     text = "Differences between estimates of the same series. Memory is compared on the H scale."
     tables = [
         overall_table(study, f"{wording.metric_title(metric)}, overall", [metric])
@@ -185,6 +187,8 @@ def other_metrics(study: Study) -> Section:
     """Whatever no other section shows, so that a new metric appears without an edit here."""
     topics = (ACCURACY, STRESS, CORRECTION, CLASSIFICATION, FALSE_CALLS, DISAGREEMENT, SENSITIVITY)
     shown = set(CALIBRATION).union(wording.TESTS, *topics)
+    if not study.simulated:
+        shown.add("validity_rate")  # each series has one fit, and its panel names any failure
     rest = dict.fromkeys(
         name for name in map(wording.base_metric, study.metrics) if name not in shown
     )

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,15 +22,18 @@ from lrdbench.report.html.blocks import (
     whole,
 )
 from lrdbench.report.html.metric_tables import key_cell, name_cell
-from lrdbench.report.html.series_plots import (
-    bandwidth_plot,
-    mark_features,
-    scaling_plot,
-    spectrum_plot,
+from lrdbench.report.html.sections.verdict import (
+    finding_of,
+    spelled_out,
+    steps_of,
+    technical_blocks,
+    verdict_blocks,
 )
-from lrdbench.report.html.svg import MAX_POINTS, Axis, Plot, trace
+from lrdbench.report.html.series_plots import Forest, Plots, Tree, scaling_plot
+from lrdbench.report.html.svg import MAX_POINTS, Axis
+from lrdbench.report.html.time_axis import Clock, ends_in_words, trace
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.verdicts import VERDICTS, verdict_paragraph
+from lrdbench.report.views.verdicts import VERDICTS, Finding
 from lrdbench.report.views.wording import (
     beside_span,
     count,
@@ -45,30 +48,12 @@ from lrdbench.report.views.wording import (
 # Series are shown in full until either is reached; each plot is a few kilobytes.
 _MAX_DETAILED = 200
 _MAX_PLOTS = 1500
-_QUALITY = {
-    "original_sample_count": "Rows read",
-    "missing_sample_count": "Missing",
-    "time_start": "From",
-    "time_end": "To",
-}
-
-
-class Tree(NamedTuple):
-    """One row of a forest plot."""
-
-    name: HtmlCell
-    value: float
-    low: float
-    high: float
-    text: str
-    interval: str
-    notes: list[str]
-
-
-class Forest(NamedTuple):
-    axis: Axis
-    trees: list[Tree]
-    guide: float | None
+_COUNTS = {"original_sample_count": "Rows read", "missing_sample_count": "Missing"}
+_OTHER_ESTIMATES = Paragraph(
+    "These are of the uncleaned series, and each assumes a model of its own. Trends, shifts, "
+    "cycles, smoothing and noise pull them apart, so they are a check and not the result.",
+    "Other estimators.",
+)
 
 
 @dataclass
@@ -78,12 +63,6 @@ class SeriesDetail:
     synopsis: str
     open: bool
     blocks: list[Any] = field(default_factory=list)
-
-
-class Plots(NamedTuple):
-    plots: list[Plot]
-    note: str = ""
-    large: bool = False
 
 
 def series(study: Study, values: Callable[[str], Vector]) -> Section:
@@ -133,7 +112,7 @@ def _groups(study: Study, key: str) -> HtmlTable:
 def _overview(study: Study, detailed: int) -> HtmlTable:
     records, diagnosis = study.run.records, study.diagnosis
     design = study.design.table.loc[records["stratum"]]
-    judged = [] if diagnosis is None else ["Verdict", "H"]
+    judged = [] if diagnosis is None else ["Verdict", "H", "d"]
     columns = [*design, "n", *judged, "Warnings", *study.names]
     rows, points = [], _points(study).to_numpy()
     for at, record in enumerate(records.head(rows_that_fit(len(columns))).itertuples()):
@@ -145,13 +124,18 @@ def _overview(study: Study, detailed: int) -> HtmlTable:
         row.append(whole(record.n))
         warnings = set(pieces(record.warnings))
         if diagnosis is not None:
-            found = diagnosis.iloc[at]
-            warnings.update(pieces(found.warnings))
-            estimate = quantity(fixed(found.H, 2), found.H, span(found.ci_low, found.ci_high, 2))
-            row += [HtmlCell(VERDICTS[found.verdict]), estimate]
+            found = Finding(diagnosis.iloc[at])
+            warnings.update(pieces(found.row["warnings"]))
+            row.append(HtmlCell(VERDICTS[found.verdict]))
+            row += [
+                quantity(fixed(v, 2), v, span(low, high, 2))
+                for v, low, high in (found.hurst, found.d)
+            ]
         row.append(whole(len(warnings)))
         rows.append(row + [quantity(fixed(point, 3), point) for point in points[at]])
     note = "A blank estimate is a failed fit. Warnings are those about the series as a whole."
+    if diagnosis is not None:
+        note += " H and d are of the cleaned series, and the other estimates of the uncleaned one."
     if diagnosis is not None and diagnosis["verdict"].eq("nonstationary").any():
         note += " For a nonstationary series, the column H describes its increments."
     return HtmlTable("Estimates by series", columns, rows, len(records), "raw/estimates.csv", note)
@@ -164,13 +148,18 @@ def _detail(study: Study, at: int, values: Callable[[str], Vector]) -> SeriesDet
     x = values(record["record_id"]) if record["n"] else np.empty(0)
     name = study.design.labels()[record["stratum"]]
     detail = SeriesDetail(f"series-{at}", name, count(x.size, "point"), len(study.run.records) <= 3)
-    warnings, plot = pieces(record["warnings"]), trace(x) if x.size else None
-    detail.blocks += [Plots([plot] if plot else []), Facts(_quality(study, record, x))]
-    detail.blocks += [Paragraph(plain_warning(text), "Warning:", caution=True) for text in warnings]
-    if study.diagnosis is not None:
-        found = study.diagnosis.iloc[at]
-        detail.synopsis += f", {VERDICTS[found.verdict]}"
-        detail.blocks += _diagnosis(found, plot, warnings)
+    warnings, finding = pieces(record["warnings"]), finding_of(study, at)
+    clock = finding.details.get("clock") if finding else None
+    if finding:
+        detail.synopsis += f", {VERDICTS[finding.verdict]}"
+        detail.blocks += [] if spelled_out(study) else verdict_blocks(study, at, x)
+    else:
+        clock = _even_clock(record)
+        detail.blocks.append(Plots([trace(x, clock)] if x.size else []))
+        detail.blocks += [Paragraph(plain_warning(text), "Warning:", True) for text in warnings]
+    detail.blocks.append(Facts(_quality(study, record, x, clock)))
+    if finding:
+        detail.blocks += [*technical_blocks(finding), _OTHER_ESTIMATES]
     if warnings:
         detail.synopsis += f", {count(len(warnings), 'warning')}"
     detail.blocks += _forests(study, study.common_estimates.iloc[own], fits, warnings)
@@ -187,14 +176,32 @@ def _detail(study: Study, at: int, values: Callable[[str], Vector]) -> SeriesDet
     return detail
 
 
-def _quality(study: Study, record: pd.Series, x: Vector) -> list[tuple[str, str]]:
+def _even_clock(record: pd.Series) -> Clock | None:
+    """From the sampling rate, for a series without a diagnosis, which would have its times."""
+    rate, last = record.get("sampling_rate"), record["n"] - 1
+    if pd.isna(rate) or rate < 1 / 60:
+        return None
+    return {
+        "unit": "s",
+        "step": 1 / rate,
+        "rows": [0, last],
+        "times": [0, last / rate],
+        "gaps_after": [],
+    }
+
+
+def _quality(
+    study: Study, record: pd.Series, x: Vector, clock: Clock | None
+) -> list[tuple[str, str]]:
     labels = study.design.table.loc[record["stratum"]].iloc[1:].dropna()
     pairs = [("Source", record["source_name"]), *labels.items(), ("Points", f"{x.size:,}")]
-    for key, title in _QUALITY.items():
+    if steps := steps_of(record):
+        pairs.append(("Steps", steps))
+    for key, title in _COUNTS.items():
         if not pd.isna(value := record.get(f"qc_{key}")) and value != "":
-            pairs.append(
-                (title, f"{value:,.0f}" if key.endswith("count") else key_cell(value).text)
-            )
+            pairs.append((title, f"{value:,.0f}"))
+    if clock and clock["unit"] != "sample":
+        pairs += zip(("From", "To"), ends_in_words(clock), strict=True)
     if (finite := x[np.isfinite(x)]).size:
         with np.errstate(all="ignore"):
             figures = {
@@ -205,29 +212,6 @@ def _quality(study: Study, record: pd.Series, x: Vector) -> list[tuple[str, str]
             }
         pairs += [(title, number(value, 4)) for title, value in figures.items()]
     return pairs
-
-
-def _diagnosis(found: pd.Series, plot: Plot | None, said: list[str]) -> list[Any]:
-    details = json.loads(found["details_json"] or "{}")
-    features = details.get("features") or []
-    if plot:
-        mark_features(plot, features)
-    blocks: list[Any] = [verdict_paragraph(found)]
-    known = {*said, *map(plain_warning, said), *pieces(found["reasons"])}
-    cautions = [text for text in pieces(found["warnings"]) if text not in known]
-    blocks += [Paragraph(plain_warning(text), "Warning:", caution=True) for text in cautions]
-    blocks += [
-        Paragraph(feature["description"], f"{feature['kind'].capitalize()}:")
-        for feature in features
-        if not any(feature["description"] in text for text in (*known, *cautions))
-    ]
-    drawers = {"spectrum": spectrum_plot, "bandwidth": bandwidth_plot}
-    return [
-        *blocks,
-        Plots(
-            [draw(details[key]) for key, draw in drawers.items() if details.get(key)], large=True
-        ),
-    ]
 
 
 def _forests(

@@ -1,8 +1,10 @@
 """The first screen: the findings, the leaderboard, the main figure, and where each one fails."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from lrdbench.core.arrays import Vector
 from lrdbench.evaluation.leaderboards import board_names
 from lrdbench.report.html.blocks import (
     HtmlCell,
@@ -16,6 +18,7 @@ from lrdbench.report.html.blocks import (
 from lrdbench.report.html.metric_tables import METRICS_CSV, name_cell
 from lrdbench.report.html.sections.conditions import contrast_findings
 from lrdbench.report.html.sections.precision import precision_finding
+from lrdbench.report.html.sections.verdict import opening
 from lrdbench.report.views import findings
 from lrdbench.report.views.ranking import (
     board_table,
@@ -25,7 +28,6 @@ from lrdbench.report.views.ranking import (
 from lrdbench.report.views.rejections import size_and_power
 from lrdbench.report.views.sensitivity import sensitivity
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.verdicts import verdicts
 from lrdbench.report.views.wording import (
     ERRORS,
     count,
@@ -49,9 +51,15 @@ def synopsis(study: Study) -> str:
     return " · ".join(parts)
 
 
-def summary(study: Study, main: Picture | None, omitted: dict[str, str]) -> Section:
+def summary(
+    study: Study, main: Picture | None, omitted: dict[str, str], values: Callable[[str], Vector]
+) -> Section:
     ranked, declared = contests(study), boards(study.run, study.outline)
-    blocks: list[Any] = [*contrast_findings(study), *verdicts(study), *findings.spread(study)]
+    blocks: list[Any] = [
+        *contrast_findings(study),
+        *opening(study, values),
+        *findings.spread(study),
+    ]
     blocks += sensitivity(study, ranked)
     blocks += [findings.first_place(study, contest) for contest in ranked]
     blocks += [findings.board_standing(study, name, board) for name, board in declared.items()]

@@ -1,0 +1,9 @@
+"""The estimator that is shown beside a verdict."""
+
+SECOND_OPINION = "NeuralPosterior"
+_OUT_OF_ITS_DEPTH = ("memory_outside_training_range", "unlike_training_series")
+
+
+def stands(warnings: str | None) -> bool:
+    """Whether a fit with these warnings is of a series like those that it was trained on."""
+    return not any(code in str(warnings) for code in _OUT_OF_ITS_DEPTH)

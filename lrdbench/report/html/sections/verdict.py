@@ -1,0 +1,113 @@
+"""The verdict on a recording as a reader meets it: the finding, its pictures, what to report."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lrdbench.core.arrays import Vector
+from lrdbench.report.html.blocks import HtmlCell, Paragraph
+from lrdbench.report.html.series_plots import (
+    Forest,
+    Plots,
+    Tree,
+    bandwidth_plot,
+    mark_features,
+    spectrum_plot,
+)
+from lrdbench.report.html.svg import Axis
+from lrdbench.report.html.time_axis import trace
+from lrdbench.report.views.study import Study
+from lrdbench.report.views.verdicts import MEANING, VERDICTS, Finding, second_opinion, tally
+from lrdbench.report.views.wording import fixed, span
+
+_MAX_SPELLED_OUT, _MAX_IN_FOREST = 3, 40
+_SPECTRUM_NOTE = (
+    "The spectrum shows how strong the swings of each length are, after cleaning. It is level on "
+    "the right without long memory, and keeps rising with it."
+)
+
+
+def spelled_out(study: Study) -> bool:
+    """Whether the verdicts are few enough for the summary to give each in full."""
+    few = len(study.run.records) <= _MAX_SPELLED_OUT
+    return few and study.diagnosis is not None and not study.simulated
+
+
+def opening(study: Study, values: Callable[[str], Vector]) -> list[Any]:
+    if not spelled_out(study):
+        diagnosed = study.diagnosis is not None and not study.simulated
+        return [*tally(study), *([_forest(study), MEANING] if diagnosed else [])]
+    blocks = []
+    for at, record in enumerate(study.run.records.itertuples()):
+        x = values(record.record_id) if record.n else np.empty(0)
+        blocks += verdict_blocks(study, at, x, study.design.labels()[record.stratum], at == 0)
+    return blocks
+
+
+def finding_of(study: Study, at: int) -> Finding | None:
+    return None if study.diagnosis is None else Finding(study.diagnosis.iloc[at])
+
+
+def steps_of(record: pd.Series) -> str | None:
+    return json.loads(record["annotations_json"] or "{}").get("transform")
+
+
+def verdict_blocks(
+    study: Study, at: int, x: Vector, name: str = "", explained: bool = False
+) -> list[Any]:
+    finding, size = finding_of(study, at), len(study.names)
+    assert finding
+    details, clock = finding.details, finding.details.get("clock")
+    plots = []
+    if x.size:
+        plots.append(replace(trace(x, clock), wide=False))
+        mark_features(plots[0], details.get("features") or [], clock)
+    if details.get("spectrum"):
+        plots.append(spectrum_plot(details["spectrum"], clock))
+    explained &= len(plots) > 1
+    own = slice(at * size, (at + 1) * size)
+    warnings = study.run.estimates["warnings"].iloc[own].to_numpy()
+    fits = study.common_estimates.iloc[own].assign(warnings=warnings)
+    report = list(finding.to_report(steps_of(study.run.records.iloc[at])))
+    return [
+        finding.headline(name),
+        Plots(plots, _SPECTRUM_NOTE * explained, large=True),
+        *[MEANING] * explained,
+        *report,
+        *second_opinion(fits, finding),
+        *finding.consequences(),
+        *finding.cautions(),
+    ]
+
+
+def technical_blocks(finding: Finding) -> list[Any]:
+    details, blocks = finding.details, []
+    if "technical" in details:
+        blocks.append(Paragraph(details["technical"], "Technical reason."))
+    if not details.get("bandwidth"):
+        return blocks
+    of = "increments" if finding.verdict == "nonstationary" and "clock" not in details else "series"
+    note = (
+        f"Local Whittle estimates of d + 0.5 for the cleaned {of}. Under long memory they level "
+        "off towards the left, where only the longest periods are used."
+    )
+    return [*blocks, Plots([bandwidth_plot(details["bandwidth"])], note, large=True)]
+
+
+def _forest(study: Study) -> Forest | None:
+    trees, labels = [], study.design.labels()
+    for at, stratum in enumerate(study.run.records["stratum"][:_MAX_IN_FOREST]):
+        if (finding := finding_of(study, at)) and not np.isnan(finding.d[0]):
+            d, low, high = finding.d
+            name = HtmlCell(labels[stratum], swatch=list(VERDICTS).index(finding.verdict))
+            trees.append(Tree(name, d, low, high, fixed(d, 2), span(low, high, 2), []))
+    if not trees:
+        return None
+    label = "d" + f" of the first {_MAX_IN_FOREST} series" * (
+        len(study.run.records) > _MAX_IN_FOREST
+    )
+    return Forest(Axis(label, [[tree.low, tree.high, 0, 0.5] for tree in trees]), trees, 0.0)
