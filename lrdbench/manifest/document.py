@@ -22,6 +22,7 @@ _TEXT_KEYS = frozenset(
     "value_column value_columns time_column na_values subject session channel condition "
     "series_by path_pattern participants segment_id sheet command depends scenario".split()
 )
+_MOST_PROBLEMS = 100
 _WORDS: dict[str, Any] = {"true": True, "false": False, ".nan": float("nan")}
 _WORDS |= {".inf": float("inf"), "+.inf": float("inf"), "-.inf": float("-inf")}
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -41,10 +42,10 @@ class Document:
     warnings: dict[Problem, None] = field(default_factory=dict)
 
     def error(self, where: Location, message: str) -> None:
-        self.problems[self._problem(where, message)] = None
+        self._note(self.problems, where, message)
 
     def warn(self, where: Location, message: str) -> None:
-        self.warnings[self._problem(where, message)] = None
+        self._note(self.warnings, where, message)
 
     def unknown_key(self, where: Location, message: str) -> None:
         validation = self.data.get("validation")
@@ -55,6 +56,13 @@ class Document:
     def raise_problems(self) -> None:
         if self.problems:
             raise ManifestError(sorted(self.problems, key=lambda problem: problem.line or 0))
+
+    def _note(self, noted: dict[Problem, None], where: Location, message: str) -> None:
+        """Finding a line takes a pass over the document, so the list has a limit."""
+        if len(noted) < _MOST_PROBLEMS:
+            noted[self._problem(where, message)] = None
+        else:
+            noted[Problem(self.file, None, "", f"only {_MOST_PROBLEMS} problems are listed")] = None
 
     def _problem(self, where: Location, message: str) -> Problem:
         node, line = self.root, 1
@@ -153,7 +161,7 @@ def _build(node: yaml.Node, key: str, document: Document) -> Any:
         return [_build(item, key, document) for item in node.value]
     if isinstance(node, yaml.ScalarNode):
         return node.value if node.style else _scalar(node.value, key)
-    merged: dict[str, Any] = {}
+    merged: list[dict[str, Any]] = []
     own: dict[str, Any] = {}
     for key_node, value_node in node.value:
         name, fault = key_node.value, None
@@ -163,15 +171,16 @@ def _build(node: yaml.Node, key: str, document: Document) -> Any:
             fault = "this key is repeated"
         value = _build(value_node, name, document)
         if name == "<<":
-            for part in value if isinstance(value, list) else [value]:
-                merged = part | merged if isinstance(part, dict) else merged
-                fault = fault if isinstance(part, dict) else "only mappings can be merged"
+            parts = value if isinstance(value, list) else [value]
+            merged += [part for part in parts if isinstance(part, dict)]
+            if not all(isinstance(part, dict) for part in parts):
+                fault = "only mappings can be merged"
         elif not fault:
             own[name] = value
         if fault:
             problem = Problem(document.file, key_node.start_mark.line + 1, name, fault)
             document.problems[problem] = None
-    return merged | own
+    return {name: value for part in (*reversed(merged), own) for name, value in part.items()}
 
 
 def _scalar(text: str, key: str) -> Any:

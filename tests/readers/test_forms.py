@@ -277,3 +277,18 @@ def test_damage_never_gives_a_traceback(tmp_path_factory, edits, form):
         for series in read(tmp_path_factory.getbasetemp(), text, value_columns="all"):
             assert np.isfinite(series.values).all()
             assert series.values.size or series.unusable
+
+
+@pytest.mark.parametrize("filler", ["\n", "   7\n"], ids=["empty", "short"])
+def test_a_few_wide_rows_do_not_make_a_huge_table(tmp_path, filler):
+    wide = "".join(f"{at:4}" + "  1.5" * 99 + "\n" for at in range(410))
+    refusal(tmp_path, wide + filler * 50_000 + wide, "far fewer than 100 fields")
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_largest_floats_raise_no_warning(tmp_path):
+    text = "".join(
+        f"{t},{x}\n"
+        for t, x in zip([-1e308, 0, 1e-300, 2e-300, 3e-300, 1e308], LEVELS, strict=False)
+    )
+    assert read(tmp_path, text)[0].values.tolist() == LEVELS[:6]

@@ -12,10 +12,11 @@ from lrdbench.core.errors import InputError
 from lrdbench.readers.formats.delimiters import NO_DELIMITER, TOUCHING
 from lrdbench.readers.formats.lines import COMMENT, is_comment, is_empty
 from lrdbench.readers.formats.short_rows import mend_rows
-from lrdbench.readers.table import Lines, check_unpacked, to_numpy
+from lrdbench.readers.table import Lines, to_numpy
 
 _PADDING = " \t\"'\N{NO-BREAK SPACE}"
 _BLOCK_BYTES = 2**24
+_SPARE_CELLS = 2**21
 
 
 class _Ragged(InputError):
@@ -30,6 +31,9 @@ def split_cells(
     data: bytes, first: int, delimiter: str, width: int, sample: Sequence[str]
 ) -> tuple[list[pa.Array], Lines, list[str]]:
     """Trimmed text by column, each row's line, and warnings. ``data`` begins on line ``first``."""
+    # An empty or short line is filled with a cell for each column.
+    if (rows := data.count(b"\n")) * width > 2 * len(data) + _SPARE_CELLS:
+        raise InputError(f"most of its {rows:,} lines have far fewer than {width:,} fields")
     try:
         return (*_cells(data, first, delimiter, width), [])
     except _Ragged:
@@ -43,8 +47,6 @@ def _cells(data: bytes, first: int, delimiter: str, width: int) -> tuple[list[pa
     if delimiter == " ":
         data = _single_spaced(data)
     quoted = b'"' in data
-    # Arrow fills an empty line with a cell for each column.
-    check_unpacked(data.count(b"\n") * width, len(data))
     table, odd = _split_all(data, delimiter, width, quoted)
     cells = [column.combine_chunks() for column in table.columns]
     lines = np.arange(first, first + len(table) + len(odd))
