@@ -74,6 +74,16 @@ def analysis_manifest(
     }
 
 
+def with_figures(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    """Figures take a while to draw, so only series with labels or windows get them."""
+    entry = manifest["source"]["series"][0]
+    steps = [step if isinstance(step, str) else step["name"] for step in entry.get("transform", ())]
+    if "window" not in steps and not entry.keys() & {"path_pattern", "participants", "series_by"}:
+        return dict(manifest)
+    report = {key: value for key, value in manifest["report"].items() if key != "figure_set"}
+    return {**manifest, "report": report}
+
+
 def benchmark_manifest(analysis: Manifest, out: Path) -> dict[str, Any]:
     """Series like the one that is analysed, over nearby values of H."""
     from lrdbench.diagnosis.lookalike import lookalike

@@ -100,6 +100,7 @@ def analyse(
     if min_scale or not clean:
         scale = int(min_scale) if min_scale and min_scale.isdecimal() else min_scale
         mapping["diagnose"] = {"min_scale": scale, "clean": clean}
+    mapping = analysis.with_figures(mapping)
     manifest = analysis.checked(mapping, out)
     pointers = {}
     if benchmark:

@@ -43,7 +43,7 @@ def subject_means(evidence: Evidence) -> pd.DataFrame:
     strata, estimates = evidence.strata, evidence.estimates
     text = strata.reindex(columns=["condition", "subject"]).map(_label)
     text["pipeline"] = _pipelines(evidence, text)
-    stratum = np.repeat(evidence.records["stratum"], len(estimates) // len(evidence.records))
+    stratum = evidence.records["stratum"].repeat(len(estimates) // len(evidence.records))
     fits = text.take(stratum.to_numpy()).assign(
         **{key: estimates[key].to_numpy(object) for key in _KEYS[:2]},
         value=estimates["point"].to_numpy(),

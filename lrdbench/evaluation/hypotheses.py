@@ -35,7 +35,7 @@ def _shifts_mean(d: Grid, fits: Fits) -> Grid:
     With long memory it is taken for the real thing, and without for an imitation.
     """
     declared = [cell.spec.shifts_mean for cell in fits.manifest.cells]
-    unknown, shifts = np.equal(declared, np.array(None)), np.array(declared, bool)
+    unknown, shifts = np.array([each is None for each in declared]), np.array(declared, bool)
     stated = {
         name: answer
         for request in fits.manifest.metrics

@@ -29,7 +29,8 @@ class Sample:
 
     def references(self, stratum: int) -> list[int]:
         """The other strata that the statistics of this one need."""
-        return [] if self.reference is None else sorted(set(self.reference[:, stratum].flat) - {-1})
+        others = [] if self.reference is None else np.unique(self.reference[:, stratum]).tolist()
+        return [other for other in others if other >= 0]
 
     def summarise(self, stratum: int, resamples: Mapping[int, Resample]) -> Grid:
         """(part, draw, column): the statistics of one stratum, and then the counts as a part."""

@@ -197,7 +197,7 @@ def _records(cells):
             else None
         )
         raw = Cell(origin, cell.contamination).record_ids(replicates) if cell.correction else None
-        known = GENERATORS[origin.family].describe(origin.params).truths
+        known = origin.spec.truths
         for i, record in enumerate(cell.record_ids(replicates)):
             unit = first_unit[origin.identity] + i
             records.append(

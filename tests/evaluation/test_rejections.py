@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from campaigns import study as manifest_of
 from evaluation.studies import NAN, OUTLIERS, TREND, board, fgn, source, stressed, study
 from pytest import approx
 from scipy.special import ndtr, ndtri
 
+import lrdbench
 from lrdbench.core.estimands import Null
 from lrdbench.evaluation.registry import METRICS
 from lrdbench.records.cells import Cell
@@ -101,3 +103,18 @@ def test_metrics_of_values_and_of_p_values_keep_apart(mode):
     of_values = set(table.metric_name[table.estimator_name.str.contains("H[12]")])
     assert of_tests & of_values == {"validity_rate", "runtime"}
     assert "rejection_rate" in of_tests
+
+
+def test_users_code_is_judged_by_its_truth_unless_the_manifest_says_more(tmp_path):
+    (tmp_path / "mine.py").write_text("def make(n, rng, d):\n    return rng.normal(size=n)\n")
+    entry = {"family": "Mine", "function": "mine.py:make", "params": {"n": 64, "d": [0, 0.2]}}
+    manifest = manifest_of(source={"type": "generator_grid", "generators": [entry]})
+    cells = lrdbench.load_manifest(manifest, base_dir=tmp_path).cells
+    for stated, expected in (
+        ({}, ["power", "size"]),
+        ({"Mine": False}, ["size", "size"]),
+        ({"Mine": True}, ["power", "power"]),
+    ):
+        metrics = [{"name": "rejection_rate", "shifts_mean": stated}]
+        table = size_and_power(of_tests(cells, {"A": [0.5, 0.5]}, metrics, nulls={"A": LONG}))
+        assert table.measures.tolist() == expected

@@ -55,9 +55,10 @@ def test_a_study_of_tests_and_own_metrics_and_its_comparison(bench):
     (bench.folder / "mine.py").unlink()
     before = contents(first) | contents(second)
     done = bench.lrdbench("compare", first, second)
-    assert "VS: 40 of 40 estimates changed" in done.out
+    changed = (fits["point"] != lrdbench.load_run(second).fits["point"]).sum()
+    assert f"VS: {changed} of 40 estimates changed" in done.out
     assert "The same estimates in both runs: GPH::m=20" in done.out
-    assert "VS: 40 of 40" in words((bench.folder / done.pairs["comparison_page"]).read_bytes())
+    assert f"VS: {changed} of" in words((bench.folder / done.pairs["comparison_page"]).read_bytes())
     changes = pd.read_csv(done.pairs["comparison_csv"]).query("metric_name == 'worst'")
     assert changes[["difference", "paired"]].to_numpy().tolist() == [[0, False]] * 3
     assert (

@@ -79,7 +79,7 @@ def empirical_sd(fits: Fits) -> Terms:
     estimates are normal.
     """
     squares = squared_deviations(fits.point, fits.stratum)
-    reasons = {"invalid_point": ~fits.valid, "single_replicate": True}
+    reasons: dict[str, Grid | bool] = {"invalid_point": ~fits.valid, "single_replicate": True}
     return Terms(squares, reasons=reasons, rule=Rule(transform=np.sqrt))
 
 
