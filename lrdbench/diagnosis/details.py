@@ -47,10 +47,9 @@ def _methods(found: Assessment, features: list[Feature], scales: str, is_path: b
     subject = "the increments" if is_path else "the series"
     subject += " on a logarithmic scale" * found.prepared.logged
     return (
-        f"The memory parameter d was estimated with lrdbench {__version__} by Whittle likelihood "
-        f"from {subject}, over periods from {scales}, "
-        f"after removing {listed}; its 95% profile-likelihood interval allows for the choice of "
-        "short-range model."
+        f"The memory parameter d (H = d + 1/2) was estimated with lrdbench {__version__} by "
+        f"Whittle likelihood from {subject}, over periods from {scales}, after removing {listed}; "
+        "its 95% profile-likelihood interval allows for the choice of short-range model."
     )
 
 

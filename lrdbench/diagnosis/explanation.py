@@ -106,8 +106,8 @@ def about_gaps(clock: Clock) -> list[str]:
         ]
     if missing := clock.size - clock.slots.size:
         return [
-            f"The diagnosis kept the gaps in place: {missing:,} of {clock.size:,} points "
-            f"({missing / clock.size:.1%})."
+            f"{missing:,} of {clock.size:,} points ({missing / clock.size:.1%}) are missing. The "
+            "verdict keeps those gaps at their true times, which estimators do not."
         ]
     return []
 

@@ -17,6 +17,8 @@ Feature = dict[str, Any]
 _MAX_POSITIONS = 1000
 # A line this faint can stand out where a filter has emptied the spectrum, but biases nothing.
 _NEGLIGIBLE = 0.05
+# No model follows a filter's edge well, and the misfit yields false cycles smaller than this.
+_UNMISTAKABLE = 0.5
 _TRENDS = {1: "linear", 2: "quadratic", 3: "cubic"}
 
 
@@ -24,7 +26,7 @@ def features(found: Assessment, clock: Clock) -> list[Feature]:
     view = found.judged
     # Cycles too fast for a smoothed series' lower resolution were found at the full one.
     fast = _cycles(found.whole, clock) if found.smoothed else []
-    fast = [cycle for cycle in fast if cycle["period"] < 2 * view.block]
+    fast = [c for c in fast if c["period"] < 2 * view.block and c["size"] > _UNMISTAKABLE]
     shifts, cycles = _shifts(view, clock), _cycles(view, clock)
     return [*shifts, *_trend(view), *cycles, *fast, *_outliers(found, clock)]
 

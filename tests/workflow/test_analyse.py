@@ -2,8 +2,10 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
+from report.report_aids import words
 
 import lrdbench
 
@@ -45,6 +47,36 @@ def test_labels_reach_the_estimates_and_an_unreadable_file_stops_nothing(bench):
         assert labels.to_numpy().tolist() == [["01", "rest", "control"], ["02", "rest", "patient"]]
 
 
+def test_a_dated_series_with_gaps_is_told_in_its_own_units(bench):
+    days = pd.date_range("1950-01-01", periods=2048, freq="7D", name="date")
+    warming = pd.Series(RIVER + 0.1 * np.arange(2048) / 52.18, days, name="heat")
+    warming.iloc[500:600] = np.nan
+    bench.write(warming.to_csv(), "heat.csv")
+    done = bench.lrdbench(
+        "analyse", "heat.csv", "--min-scale", "28d", "--transform", "exp:scale=0.01"
+    )
+    expected = lrdbench.diagnose(np.exp(0.01 * warming), min_scale=4)
+    assert f"d = {expected.d:.2f} (95% interval" in done.out
+    assert "over periods from 28 days to 39.3 years" in done.out and ", after exp" in done.out
+    # 0.1 a year, times 0.01.
+    assert float(done.out.partition("trend per decade: ")[2].split()[0]) == pytest.approx(0.01, 0.2)
+    page = next(bench.folder.rglob("report.html")).read_bytes()
+    summary = words(page, "summary")
+    parts = [
+        "long memory, ",
+        "The series",
+        " 1960 ",
+        "Its spectrum",
+        "What H and d mean",
+        "Report ",
+    ]
+    parts += ["For a methods section", "per decade", "100 of 2,048 points"]
+    places = [summary.index(part) for part in parts]
+    assert places == sorted(places)
+    assert "ARFIMA" not in summary and "deviance" not in summary and "_" not in summary
+    assert "From 1950-01-01" in words(page, "series") and "Validity" not in words(page, "other")
+
+
 @pytest.mark.parametrize(
     ("text", "flags", "cause"),
     [
@@ -53,6 +85,7 @@ def test_labels_reach_the_estimates_and_an_unreadable_file_stops_nothing(bench):
         ("x\n1.5\n-2.5\n", ["--transform=log"], "line 3"),
         ("9,5057\n4,1234\n7,3000\n", [], "decimal"),
         ("a,b\n0.5,3.1\n0.2,1.4\n0.9,2.2\n", ["--benchmark"], "choose a file and a --column"),
+        ("x\n1.5\n-2.5\n", ["--min-scale=2s"], "sampling_rate"),
     ],
 )
 def test_a_refusal_names_its_cause_and_writes_nothing(bench, text, flags, cause):

@@ -59,7 +59,7 @@ def period_unit(clock: Clock | None, longest: float) -> tuple[str, float]:
     """The unit for periods of up to ``longest`` samples, and the length of a sample in it."""
     if not clock or clock["unit"] not in ("date", "s"):
         return "points", 1.0
-    fitting = (unit for unit in _UNITS if longest * clock["step"] >= 20 * unit[1])
+    fitting = (unit for unit in _UNITS if longest * clock["step"] >= 200 * unit[1])
     name, seconds = next(fitting, _UNITS[-1])
     return name, clock["step"] / seconds
 

@@ -116,8 +116,10 @@ class Finding:
         for feature in self.details.get("features") or ():
             yield Paragraph(feature["description"], f"{feature['kind'].capitalize()}:")
         reasons = pieces(self.row["reasons"])
+        # The verdict keeps gaps in place, and has its own sentence about them.
+        has_gaps = self.details.get("clock", {}).get("gaps_after")
         for text in dict.fromkeys(pieces(self.row["warnings"])):
-            if text not in reasons:
+            if text not in reasons and not (has_gaps and text.startswith("missing_values_dropped")):
                 sentence = plain_warning(text).rstrip(".")
                 yield Paragraph(f"{sentence[0].upper()}{sentence[1:]}.", caution=True)
 

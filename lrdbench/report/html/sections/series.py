@@ -1,6 +1,7 @@
 """Observed series: an overview of all, then each with its trace, estimates and diagnosis."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -11,6 +12,7 @@ import pandas as pd
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Estimand
+from lrdbench.estimators.checks.notes import note as sentence_for
 from lrdbench.report.html.blocks import (
     Facts,
     HtmlCell,
@@ -38,11 +40,11 @@ from lrdbench.report.views.wording import (
     beside_span,
     count,
     fixed,
+    listing,
     number,
     pieces,
     plain_warning,
     span,
-    split_reason,
 )
 
 # Series are shown in full until either is reached; each plot is a few kilobytes.
@@ -216,25 +218,27 @@ def _quality(
 
 def _forests(
     study: Study, common: pd.DataFrame, fits: pd.DataFrame, said: list[str]
-) -> list[Forest]:
-    trees = {}
+) -> list[Forest | Paragraph]:
+    """A forest for each scale; then each warning once, with the estimators that gave it."""
+    trees, warned = {}, defaultdict(list)
     for row, reason, warnings in zip(
         common.itertuples(), fits["failure_reason"], fits["warnings"], strict=True
     ):
-        notes = [plain_warning(text) for text in pieces(warnings) if text not in said]
-        if np.isnan(row.value):
-            notes.insert(0, ": ".join(filter(None, split_reason(reason))))
-        if row.value < row.low or row.value > row.high:
-            notes.append("the estimate lies outside its own interval, so one of them is biased")
+        for warning in (text for text in pieces(warnings) if text not in said):
+            warned[plain_warning(warning) if " " in warning else sentence_for(warning)].append(
+                row.estimator
+            )
+        notes = [plain_warning(reason)] if np.isnan(row.value) else []
         text = beside_span(row.value, row.low, row.high) or "failed"
         name = name_cell(study, row.estimator)
         trees[row.estimator] = Tree(
             name, row.value, row.low, row.high, text, span(row.low, row.high), notes
         )
-    forests = []
+    forests: list[Forest | Paragraph] = []
     for scale, names in study.comparable.items():
         own = [trees[name] for name in names]
         guide = 0.5 if scale is Estimand.H else None
         ends = [[tree.value, tree.low, tree.high, guide or np.nan] for tree in own]
         forests.append(Forest(Axis(scale.symbol, ends), own, guide))
-    return forests
+    cautions = (Paragraph(text, f"{listing(names, 8)}:", True) for text, names in warned.items())
+    return [*forests, *cautions]
