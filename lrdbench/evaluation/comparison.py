@@ -162,6 +162,8 @@ def _metric_rows(first: Measurement, second: Measurement, fits: Fits) -> pd.Data
     metric, loss, what = first.metric, first.terms.loss, (first.names, first.label, first.level)
     paired = _second_less_first(first.sample, second.sample)
     rows = _rows(paired, fits, *what, first.terms.rule)
+    if metric.unit == "s":  # times differ with the machine and its load, not with the replicates
+        return rows.assign(mcse=np.nan)
     if not metric.can_rank:
         return rows
     lost = _rows(replace(paired, rule=loss.of_difference()), fits, *what, loss) if loss else rows

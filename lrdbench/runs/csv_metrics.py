@@ -88,7 +88,9 @@ class MetricRows:
     def _json(self, members: dict[str, Any], stratum: Grid) -> Coded:
         """Rows repeat their metadata, so each distinct object is written once."""
         frame = pd.DataFrame({**members, "stratum": stratum}, copy=False)
-        codes = frame.groupby(list(frame), dropna=False, sort=False).ngroup().to_numpy()
+        codes = (
+            frame.groupby(list(frame), dropna=False, sort=False, observed=True).ngroup().to_numpy()
+        )
         distinct = frame.take(np.unique(codes, return_index=True)[1])
         stratum = distinct.pop("stratum").to_numpy()
         keys = self._stratum_keys.take(pa.array(stratum, mask=stratum == GLOBAL))

@@ -153,7 +153,9 @@ def _failure_map(aggregate: pd.DataFrame, writer: MetricRows) -> pd.DataFrame:
         f"metric__{name}" + ("" if np.isnan(level) else f"__nominal_{level}")
         for name, level in columns.itertuples(index=False)
     ]
-    column = rows.groupby(list(columns), dropna=False, sort=False).ngroup().to_numpy()
+    column = (
+        rows.groupby(list(columns), dropna=False, sort=False, observed=True).ngroup().to_numpy()
+    )
     values = np.full((len(names), len(headers)), np.nan)
     values[group, column] = rows["value"]
     return pd.concat([names, keys, pd.DataFrame(values, columns=headers)], axis=1)

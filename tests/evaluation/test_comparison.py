@@ -88,3 +88,13 @@ def test_runs_that_share_nothing_say_why():
         compared(a, study([fgn(0.6, 2)], {"A": [0.4, 0.6]}, ["bias"]))
     with pytest.raises(InputError, match=r"share no estimator.*first has A; the second B"):
         compared(a, study([fgn(0.5, 2)], {"B": [0.4, 0.6]}, ["bias"]))
+
+
+def test_a_slower_machine_makes_no_run_worse():
+    a, b = (
+        study([fgn(0.5, 30)], {"A": [0.5] * 30}, ["runtime"], columns={"runtime_seconds": times})
+        for times in ({"A": [1.0] * 30}, {"A": [1.1] * 30})
+    )
+    runtime = row(compared(a, b), "runtime")
+    assert (runtime.difference, runtime.better) == (approx(0.1), "")
+    assert np.isnan(runtime.mcse)
