@@ -41,7 +41,9 @@ class Fits:
 
     @cached_property
     def record_ids(self) -> pd.Index:
-        return self.evidence.records.set_index("record_id").index.astype("str")
+        from lrdbench.core.text_dtype import TEXT_DTYPE  # listing metrics must not load pandas
+
+        return self.evidence.records.set_index("record_id").index.astype(TEXT_DTYPE)
 
     @cached_property
     def stratum(self) -> Positions:
@@ -133,4 +135,4 @@ class Fits:
         return self.evidence.strata.reindex(columns=[key])[key].isin(values).to_numpy()
 
     def locate(self, record_ids: pd.Series) -> Positions:
-        return self.record_ids.get_indexer(record_ids.astype("str"))
+        return self.record_ids.get_indexer(record_ids.astype(self.record_ids.dtype))

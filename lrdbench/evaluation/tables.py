@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lrdbench.core.text_dtype import TEXT_DTYPE
 from lrdbench.evaluation.terms import Grid
 
 TEXT = "category"
@@ -63,7 +64,7 @@ class Table:
             values[start : start + size] = block.pop(name, absent)
             start += size
         if kind is TEXT:
-            kind = pd.CategoricalDtype(pd.Index(list(self._labels[name]), dtype="str"))
+            kind = pd.CategoricalDtype(pd.Index(list(self._labels[name]), dtype=TEXT_DTYPE))
         if isinstance(kind, pd.CategoricalDtype):
             return pd.Categorical.from_codes(values, dtype=kind, validate=False)
         return pd.array(values, dtype=kind) if kind == "Int64" else values

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Mask, Vector
+from lrdbench.numerics.products import matvec, vecmat
 
 # (parameters, the indices of their rows) -> values, gradients and Hessians
 Derivatives = Callable[[Batch, np.ndarray], tuple[Vector, Batch, np.ndarray]]
@@ -67,5 +68,5 @@ def _free_step(gradient: Batch, hessian: np.ndarray, held: Mask) -> Batch:
     reduced = np.where(held[:, :, None] | held[:, None, :], np.eye(held.shape[1]), hessian)
     curvatures, axes = np.linalg.eigh(reduced)
     # Where the function curves downwards, the plain step would climb to a saddle.
-    along = np.vecmat(gradient * ~held, axes) / np.maximum(abs(curvatures), _LEAST_CURVATURE)
-    return -np.matvec(axes, along) * ~held
+    along = vecmat(gradient * ~held, axes) / np.maximum(abs(curvatures), _LEAST_CURVATURE)
+    return -matvec(axes, along) * ~held

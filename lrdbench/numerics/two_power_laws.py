@@ -11,6 +11,7 @@ import numpy as np
 
 from lrdbench.core.arrays import Batch, Mask, Vector
 from lrdbench.numerics.newton import newton
+from lrdbench.numerics.products import matvec
 
 _LONGEST_STEP = np.array([0.25, 3.0])
 
@@ -60,7 +61,7 @@ class TwoPowerLaws:
         total = weights.sum(axis=1)
         weights /= total[:, None]
         residual = shares - weights
-        gradient, weighted = np.matvec(score, residual), np.matvec(score, weights)
+        gradient, weighted = matvec(score, residual), matvec(score, weights)
         hessian = (score * (weights - residual)[:, None]) @ score.mT
         hessian -= weighted[:, :, None] * weighted[:, None, :]
         hessian[:, 0, 0] += np.vecdot(residual * score[:, 0], -2 * self.log_u)

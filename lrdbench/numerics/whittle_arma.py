@@ -11,6 +11,7 @@ import numpy as np
 from lrdbench.core.arrays import Batch, Mask, Vector
 from lrdbench.numerics.compiled import compiled
 from lrdbench.numerics.newton import newton
+from lrdbench.numerics.products import matvec, vecmat
 from lrdbench.numerics.spectra import difference_gain
 from lrdbench.numerics.whittle import H_RANGE, full_band
 
@@ -40,7 +41,7 @@ def fit_arfima(power: Batch, n: int, p: int, q: int, plain_d: Vector) -> ArfimaF
     def derivatives(at: Batch, rows: np.ndarray) -> tuple[Vector, Batch, np.ndarray]:
         value, gradient, hessian = _contrast(power, rows, _natural(at, p), p, *band)
         jacobian = _jacobian(at, p)
-        return value, np.vecmat(gradient, jacobian), jacobian.mT @ hessian @ jacobian
+        return value, vecmat(gradient, jacobian), jacobian.mT @ hessian @ jacobian
 
     longest = np.full(high.size, _LONGEST_STEP)
     found, value, settled = newton(derivatives, _starts(plain_d, p, q), -high, high, longest)
@@ -85,7 +86,7 @@ def _stderr_of_first(information: np.ndarray) -> Vector:
     """What is left of its information once the others are fitted; they need not be identified."""
     known = np.nan_to_num(information)
     shared, others = known[:, 0, 1:], np.linalg.pinv(known[:, 1:, 1:], hermitian=True, rtol=1e-12)
-    return (information[:, 0, 0] - np.vecdot(shared, np.matvec(others, shared))) ** -0.5
+    return (information[:, 0, 0] - np.vecdot(shared, matvec(others, shared))) ** -0.5
 
 
 @compiled

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from lrdbench.core.results import GLOBAL
+from lrdbench.core.text_dtype import TEXT_DTYPE
 from lrdbench.evaluation.aggregation import COUNTS, STRATUM_COUNTS
 from lrdbench.evaluation.measurement import metric_of, requests
 from lrdbench.evaluation.metrics.intervals import MISSING_CI
@@ -78,7 +79,7 @@ class MetricRows:
     def _strata(self) -> tuple[Grid, pd.CategoricalDtype]:
         """The global row comes last, where the position ``GLOBAL`` finds it."""
         texts = [*json_objects(self.keys).to_pylist(), '{"level": "balanced_global"}']
-        codes, labels = pd.Index(texts, dtype="str").factorize()
+        codes, labels = pd.Index(texts, dtype=TEXT_DTYPE).factorize()
         return codes, pd.CategoricalDtype(labels)
 
     @cached_property

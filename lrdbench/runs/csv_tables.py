@@ -10,6 +10,7 @@ import pandas as pd
 from lrdbench.core.estimands import Mode
 from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.core.results import GLOBAL, Run
+from lrdbench.core.text_dtype import TEXT_DTYPE
 from lrdbench.evaluation.contrasts import contrasts, has_conditions
 from lrdbench.evaluation.leaderboards import board_names
 from lrdbench.evaluation.metrics.intervals import MISSING_CI
@@ -183,9 +184,9 @@ def _corrections(per_series: pd.DataFrame, writer: MetricRows, run: Run) -> pd.D
     pairs = dict.fromkeys(("raw_record_id", "oracle_record_id", "oracle_operator"), "")
     if len(rows):
         records = run.records.set_index("record_id")
-        raw = records["raw_record_id"].reindex(rows["record_id"]).astype("str").array
+        raw = records["raw_record_id"].reindex(rows["record_id"]).astype(TEXT_DTYPE).array
         # A correction is compared with its input or with an oracle's correction of that.
-        partner = rows["paired_record_id"].astype("str")
+        partner = rows["paired_record_id"].astype(TEXT_DTYPE)
         oracle = partner.where(partner != raw)
         operator = records["stratum"].map(writer.keys["preprocessing_operator"]).reindex(oracle)
         pairs = dict(zip(pairs, (raw, oracle, operator.array), strict=True))

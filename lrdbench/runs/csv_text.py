@@ -12,6 +12,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lrdbench.core.text_dtype import TEXT_DTYPE
+
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _ROWS_AT_ONCE = 20_000
@@ -70,7 +72,7 @@ class _Column:
     ) -> None:
         self._escape, self._booleans = escape, booleans
         values = pa.array(
-            column.astype("str") if column.dtype == object else column, from_pandas=True
+            column.astype(TEXT_DTYPE) if column.dtype == object else column, from_pandas=True
         )
         self._values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
         self._labels = None

@@ -16,6 +16,7 @@ from lrdbench.core.arguments import as_path
 from lrdbench.core.arrays import Vector
 from lrdbench.core.errors import InputError
 from lrdbench.core.results import Evidence, MetricBundle, Run
+from lrdbench.core.text_dtype import to_frame
 from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.evaluation.strata import with_strata
 from lrdbench.runs import layout
@@ -91,7 +92,7 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 def read_table(path: Path) -> pd.DataFrame:
     with pq.ParquetFile(path) as stored:
-        return stored.read(use_threads=False).to_pandas(use_threads=False)
+        return to_frame(stored.read(use_threads=False))
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:

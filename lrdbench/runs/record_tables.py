@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.identity import file_stem
+from lrdbench.core.text_dtype import TEXT_DTYPE
 from lrdbench.records.cells import Cell
 from lrdbench.records.description import Description, describe_cells
 from lrdbench.records.sources import Observed
 from lrdbench.store.shards import strict_json
 
 _TRUTH_COLUMNS = {
-    "record_id": "str",
+    "record_id": TEXT_DTYPE,
     "target_estimand": "category",
     "target_value": "float64",
     "process_family": "category",
@@ -56,7 +57,7 @@ def record_tables(cells: Sequence[Cell], values_file: str | None) -> dict[str, p
         rows = order.rows(index, np.arange(cell.size))
         stratum[rows] = index
         own[rows] = _own_columns(cell, description)
-    ids, clean_ids, raw_ids, annotations = (pd.array(column, dtype="str") for column in own.T)
+    ids, clean_ids, raw_ids, annotations = (pd.array(column, dtype=TEXT_DTYPE) for column in own.T)
 
     shared = pd.DataFrame([_shared_columns(*pair) for pair in zip(cells, described, strict=True)])
     records = typed(shared).take(stratum).reset_index(drop=True)
@@ -157,7 +158,7 @@ def _one_type(column: pd.Series) -> pd.Series:
     if found == "boolean":
         return column.astype("boolean")
     text = column.map(lambda v: v if isinstance(v, str) else strict_json(v), na_action="ignore")
-    return text.astype("str")
+    return text.astype(TEXT_DTYPE)
 
 
 def _truths(described: Sequence[Description], records: pd.DataFrame) -> pd.DataFrame:

@@ -16,7 +16,10 @@ CLASSIFICATION = ["roc_auc", "true_positive_rate", "false_positive_rate", "balan
 
 def values(case, metric):
     rows = case.per_series[case.per_series.metric_name == metric]
-    return {name: list(group.round(10)) for name, group in rows.groupby("estimator_name").value}
+    return {
+        name: list(group.round(10))
+        for name, group in rows.groupby("estimator_name", observed=True).value
+    }
 
 
 def mixed(metrics):

@@ -42,7 +42,9 @@ def test_one_value_has_no_error_and_equal_values_have_zero():
 
 
 def assert_matches_spread(aggregate):
-    groups = aggregate.assign(variance=aggregate.mcse**2).groupby(["metric_name", "stratum"])
+    groups = aggregate.assign(variance=aggregate.mcse**2).groupby(
+        ["metric_name", "stratum"], observed=True
+    )
     assert (groups.mcse.count() == REPEATS).all()
     ratio = np.sqrt(groups.variance.mean()) / groups.value.std()
     assert ratio.to_dict() == approx(dict.fromkeys(ratio.index, 1), abs=TOLERANCE)

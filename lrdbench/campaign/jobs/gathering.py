@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from lrdbench.campaign.jobs.fit import FIT_NUMBERS, FIT_TEXTS
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import bound_columns
+from lrdbench.core.text_dtype import TEXT_DTYPE
 from lrdbench.estimators.intervals.registry import interval_columns
 from lrdbench.manifest.model import Manifest
 from lrdbench.records.sources import Observed
@@ -101,7 +102,7 @@ def _add_reading_notes(manifest: Manifest, stratum: np.ndarray, text: dict) -> N
     series = [cell.source.series for cell in manifest.cells if isinstance(cell.source, Observed)]
     noted = np.array(["|".join(each.warnings) for each in series], dtype=object)[stratum]
     unusable = np.array([each.unusable or "" for each in series], dtype=object)[stratum]
-    joined = pd.Series(noted + "|" + np.asarray(text["warnings"], dtype=object), dtype="str")
+    joined = pd.Series(noted + "|" + np.asarray(text["warnings"], dtype=object), dtype=TEXT_DTYPE)
     text["warnings"] = pd.Categorical(joined.str.strip("|"))
     reasons = np.where(unusable != "", "unusable_series: " + unusable, text["failure_reason"])
     text["failure_reason"] = pd.Categorical(reasons)
