@@ -41,7 +41,7 @@ def print_estimates(folder: Path, as_json: bool) -> None:
             print(_line(row))
     else:
         for name, points in pd.to_numeric(fits["point"]).groupby(
-            fits["estimator_name"], sort=False
+            fits["estimator_name"], sort=False, observed=True
         ):
             low, median, high = points.quantile([0.25, 0.5, 0.75])
             spread = f"the middle half from {low:.3g} to {high:.3g}"

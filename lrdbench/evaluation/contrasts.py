@@ -51,7 +51,7 @@ def subject_means(evidence: Evidence) -> pd.DataFrame:
     estimands = fits["target_estimand"].unique()
     values = [name for name in estimands if Estimand.parse(name).role is Role.VALUE]
     fits = fits[(fits["condition"] != "") & fits["target_estimand"].isin(values)]
-    groups = fits.groupby([*_KEYS, "condition", "subject"], sort=False)["value"]
+    groups = fits.groupby([*_KEYS, "condition", "subject"], sort=False, observed=True)["value"]
     return groups.agg(value="mean", estimates="count").reset_index()
 
 
@@ -66,7 +66,7 @@ def contrasts(evidence: Evidence) -> pd.DataFrame:
         return pd.DataFrame(columns=COLUMNS)
     rows = [
         dict(zip(_KEYS, keys, strict=True)) | row
-        for keys, means in subject_means(evidence).groupby(_KEYS, sort=False)
+        for keys, means in subject_means(evidence).groupby(_KEYS, sort=False, observed=True)
         for row in _of_estimator(means)
     ]
     return pd.DataFrame(rows, columns=COLUMNS)
@@ -79,7 +79,13 @@ def _pipelines(evidence: Evidence, labels: pd.DataFrame) -> list[str]:
     """
     noted = evidence.records.drop_duplicates("stratum").sort_values("stratum")["annotations_json"]
     chains = labels.assign(chain=[json.loads(text).get("transform") or "" for text in noted])
-    several = chains.groupby(list(labels))["chain"].nunique().drop("", errors="ignore").max() > 1
+    several = (
+        chains.groupby(list(labels), observed=True)["chain"]
+        .nunique()
+        .drop("", errors="ignore")
+        .max()
+        > 1
+    )
     keys = ["preprocessing_operator", "preprocessing_severity"]
     corrections = [
         name if severity in ("", "raw", "default") else f"{name}({severity})"
@@ -99,7 +105,7 @@ def _label(value: Any) -> str:
 def _of_estimator(means: pd.DataFrame) -> Iterator[dict[str, Any]]:
     groups = {
         str(condition): own[own["estimates"] > 0].set_index("subject")
-        for condition, own in means.groupby("condition", sort=False)
+        for condition, own in means.groupby("condition", sort=False, observed=True)
     }
     first, *others = groups
     pairs = (

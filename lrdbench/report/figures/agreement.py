@@ -93,7 +93,7 @@ def estimates_overview(study: Study) -> Chart:
         if len(groups.unique()) > 1:
             groups = groups.replace("", "others" if key else "uncorrected")
         cloud = fits.assign(panel=fits["stratum"].map(groups))
-        grouped = cloud.groupby(["panel", "estimator"], sort=False)["value"]
+        grouped = cloud.groupby(["panel", "estimator"], sort=False, observed=True)["value"]
         rows = grouped.quantile([0.5, 0.25, 0.75]).unstack(sort=False)
         rows = rows.rename(columns={0.5: "value", 0.25: "low", 0.75: "high"}).reset_index()
         caption = "Large marks are medians over series, bars the quartiles, faint ticks the series."

@@ -116,7 +116,7 @@ class Chart:
 def incomplete(rows: pd.DataFrame, within: str = "panel") -> pd.Series:
     """The means that take in fewer ``strata`` than others in their panel, as when fits fail."""
     strata = rows.get("strata", 0 * rows["value"])
-    return strata < strata.groupby(rows[within].to_numpy()).transform("max")
+    return strata < strata.groupby(rows[within].to_numpy(), observed=True).transform("max")
 
 
 def first_panels(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:

@@ -38,7 +38,11 @@ def roc_curve(study: Study) -> Chart:
         fits = study.fits("point").dropna()
         for name, scored in fits[fits["estimator"].isin(names)].groupby("estimator", observed=True):
             # Tied scores are passed together, which draws a diagonal step.
-            counts = scored.groupby(-scored["point"])["truth"].agg(["sum", "size"]).cumsum()
+            counts = (
+                scored.groupby(-scored["point"], observed=True)["truth"]
+                .agg(["sum", "size"])
+                .cumsum()
+            )
             true, false = np.r_[0, counts["sum"]], np.r_[0, counts["size"] - counts["sum"]]
             if true[-1] and false[-1]:
                 points = {"x": false / false[-1], "value": true / true[-1]}

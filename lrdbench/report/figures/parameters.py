@@ -106,6 +106,6 @@ def _estimates(study: Study, names: list[str]) -> tuple[pd.DataFrame, str, str]:
     if fits.empty or len(study.run.records) <= _MAX_STRATA + 1:
         rows = fits.assign(panel=fits["stratum"].map(study.design.labels()))
         return rows, label, "Bars are 95% intervals, where the estimator gives one."
-    rows = fits.groupby("estimator")["value"].quantile([0.5, 0.25, 0.75]).unstack()
+    rows = fits.groupby("estimator", observed=True)["value"].quantile([0.5, 0.25, 0.75]).unstack()
     rows = rows.rename(columns={0.5: "value", 0.25: "low", 0.75: "high"}).reset_index()
     return rows.assign(panel=""), label, "Marks are medians over series, and bars the quartiles."

@@ -58,7 +58,11 @@ def condition_contrasts(study: Study) -> Chart:
     for scale, own in study.by_scale(means):
         panels = list(map(_joined, own["estimator"], own["pipeline"]))
         subjects, _ = first_panels(own.assign(panel=panels, estimator=own["condition"]))
-        centres = subjects.groupby(["panel", "estimator"], sort=False)["value"].mean().reset_index()
+        centres = (
+            subjects.groupby(["panel", "estimator"], sort=False, observed=True)["value"]
+            .mean()
+            .reset_index()
+        )
         centres = centres.assign(low=math.nan, high=math.nan)
         parts.append(
             Dots(rows=centres, cloud=subjects, x_label=f"Mean {scale} of a subject", share_x=False)
@@ -84,17 +88,19 @@ def estimates_over_time(study: Study) -> Chart:
         unit=where["window_unit"],
         panel=fits["stratum"].map(_series_names(study)),
     )
-    fits = fits[fits.groupby(["panel", "estimator"])["value"].transform("count") > 0]
+    fits = fits[fits.groupby(["panel", "estimator"], observed=True)["value"].transform("count") > 0]
     if (
         fits["estimator"].nunique() > 1
-        and fits.groupby(["panel", "estimator"]).ngroups <= MAX_PANELS
+        and fits.groupby(["panel", "estimator"], observed=True).ngroups <= MAX_PANELS
     ):
         fits = fits.assign(panel=list(map(_joined, fits["panel"], fits["estimator"])))
     fits, shortened = first_panels(fits)
     parts = []
     for scale, names in study.comparable.items():
         shown, numbers = study.axis_scale(scale), ["value", "low", "high"]
-        for unit, rows in fits[fits["estimator"].isin(names)].groupby("unit", sort=False):
+        for unit, rows in fits[fits["estimator"].isin(names)].groupby(
+            "unit", sort=False, observed=True
+        ):
             parts.append(
                 Timelines(
                     rows=rows.assign(**convert(rows[numbers], scale, shown)),

@@ -38,7 +38,7 @@ def power_curve(study: Study) -> Chart:
         low=rows["low"].clip(lower=0),
         high=rows["high"].clip(upper=1),
     )
-    is_curve = rows.groupby("panel")["x"].transform("nunique") > 1
+    is_curve = rows.groupby("panel", observed=True)["x"].transform("nunique") > 1
     label = f"Rejection rate at {level(alpha)}"
     parts: list[Subchart] = []
     if len(curves := _first(rows[is_curve])):
@@ -71,7 +71,9 @@ def null_p_values(study: Study) -> Chart:
     nulls = study.by_stratum(study.require("empirical_size"))[["stratum", "estimator"]]
     nulls = nulls.drop_duplicates().assign(panel=lambda rows: rows["stratum"])
     # Strata that are null for the most tests come first.
-    nulls = nulls.iloc[np.lexsort((nulls["stratum"], -nulls.groupby("stratum").transform("size")))]
+    nulls = nulls.iloc[
+        np.lexsort((nulls["stratum"], -nulls.groupby("stratum", observed=True).transform("size")))
+    ]
     shown, labels = _first(nulls), study.design.labels()
     fits = study.fits("point").dropna(subset="point")
     p_values = fits.groupby(["stratum", "estimator"], observed=True)["point"]

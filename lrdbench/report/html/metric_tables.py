@@ -106,7 +106,7 @@ def _table(
     for title, found in by_title.items():
         columns[title] = [found.get(key, HtmlCell("")) for key in shown]
     if study.simulated:
-        counts = rows.groupby(["group", "estimator"])["usual"].max().to_dict()
+        counts = rows.groupby(["group", "estimator"], observed=True)["usual"].max().to_dict()
         columns["Series"] = [whole(counts[key]) for key in shown]
     body = list(zip(*columns.values(), strict=True))
     return HtmlTable(caption, list(columns), body, len(index), METRICS_CSV, " ".join(notes))

@@ -101,7 +101,9 @@ def _metrics(study: Study) -> Iterator[LatexTable]:
     yield _overall(study, "Metrics", [metric for metric in study.metrics if metric not in across])
     if len(study.design.cells) > 1:
         for metric in study.among(*wording.ACCURACY, "coverage", *wording.DRIFTS[:2]):
-            for nominal, rows in study.by_stratum(metric).groupby("nominal", dropna=False):
+            for nominal, rows in study.by_stratum(metric).groupby(
+                "nominal", dropna=False, observed=True
+            ):
                 parts = study.by_scale(rows) if is_scaled(metric) else [("", rows)]
                 for scale, part in parts:
                     title = metric_title(metric, nominal) + (scale and f" of {scale}")

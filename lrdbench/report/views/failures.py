@@ -33,7 +33,7 @@ def _by_code(fits: pd.DataFrame, column: str, several: bool) -> pd.DataFrame:
     parts = {text: split_reason(text) for text in rows[column].unique()}
     rows["code"] = [parts[text][0] for text in rows[column]]
     rows["example"] = [parts[text][1] or NOTES.get(text, "") for text in rows[column]]
-    grouped = rows.groupby(["estimator", "code"], sort=False).agg(
+    grouped = rows.groupby(["estimator", "code"], sort=False, observed=True).agg(
         example=("example", "first"),
         fits=("fits", "sum"),
         strata=("stratum", "nunique"),

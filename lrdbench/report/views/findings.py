@@ -131,7 +131,7 @@ def stress(study: Study) -> Iterator[Paragraph]:
         rows = study.pooled(metric, study.design.treatments)
         rows = rows[rows["Correction"] == rows["Correction"].iloc[0]]
         for scale, part in study.by_scale(rows):
-            worst = part.groupby("Contamination")["value"].mean().idxmax()
+            worst = part.groupby("Contamination", observed=True)["value"].mean().idxmax()
             own = part[part["Contamination"] == worst]
             own = own[~incomplete(own)].sort_values("value")
             ends = own.iloc[[0, -1]].drop_duplicates("estimator").itertuples()
@@ -145,7 +145,9 @@ def corrections(study: Study) -> Iterator[Paragraph]:
     design = study.design
     for metric in study.among(*ERRORS)[:1] if "Correction" in design.table else ():
         for scale, rows in study.by_scale(study.pooled(metric, design.treatments[["Correction"]])):
-            complete = rows["strata"] == rows.groupby("Correction")["strata"].transform("max")
+            complete = rows["strata"] == rows.groupby("Correction", observed=True)[
+                "strata"
+            ].transform("max")
             means = (
                 rows[complete]
                 .pivot(index="estimator", columns="Correction", values="value")
@@ -168,7 +170,7 @@ def transfer(study: Study) -> Iterator[Paragraph]:
         return
     metric, inside = study.require(*ERRORS), study.regimes.eq(INSIDE)
     for _, rows in study.by_scale(study.pooled(metric, inside)):
-        for within, part in rows.groupby("Test series", sort=False):
+        for within, part in rows.groupby("Test series", sort=False, observed=True):
             part = part[~incomplete(part)].sort_values("value")
             learned = part["estimator"].isin(study.learned)
             if learned.any() and not learned.all():
@@ -188,7 +190,7 @@ def coverage(study: Study) -> Iterator[Paragraph]:
     metric, kinds = study.require("coverage"), study.design.kinds
     means, strata = study.pooled(metric, kinds), study.by_stratum(metric)
     nominal = nearest_95(means["nominal"])
-    for kind, rows in means[means["nominal"] == nominal].groupby("Kind", sort=False):
+    for kind, rows in means[means["nominal"] == nominal].groupby("Kind", sort=False, observed=True):
         over = over_strata(study, strata[strata["stratum"].map(kinds["Kind"]) == kind])
         on = f" on {kind} series" if len(study.design.untreated) < len(kinds) else ""
         rows = rows.sort_values("value")
@@ -213,7 +215,7 @@ def spread(study: Study) -> Iterator[Paragraph]:
         return
     if (uncorrected := fits["stratum"].isin(study.design.untreated)).any():
         fits = fits[uncorrected]
-    series = fits.groupby("stratum")["value"].agg(["median", "min", "max"])
+    series = fits.groupby("stratum", observed=True)["value"].agg(["median", "min", "max"])
     low, middle, high = (fixed(value, 2) for value in series["median"].quantile([0, 0.5, 1]))
     several = fits["estimator"].nunique() > 1
     if len(series) == 1:
@@ -238,9 +240,9 @@ def spread(study: Study) -> Iterator[Paragraph]:
 def trouble(study: Study) -> Iterator[Paragraph]:
     failed, records = failures(study), study.run.records
     if len(failed):
-        shares = failed.groupby("estimator")["fits"].sum().sort_values(ascending=False) / len(
-            records
-        )
+        shares = failed.groupby("estimator", observed=True)["fits"].sum().sort_values(
+            ascending=False
+        ) / len(records)
         named = listing((f"{name} ({percent(share)})" for name, share in shares.items()), 4)
         commonest = failed.iloc[0]
         reason = (commonest["example"] or commonest["code"]).rstrip(".")

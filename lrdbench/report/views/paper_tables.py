@@ -63,7 +63,7 @@ def _pivot(study: Study, table: PaperTable, name: str) -> Pivot:
     cells, keys, remark = _values(study, table.metric, [*down, *across], wanted)
     for key in (key for key in RESULT_KEYS if key not in down + across):
         shown = [keys[each] for each in down + across] or [[0] * len(keys)]
-        if keys[key].groupby(shown, dropna=False).nunique().gt(1).any():
+        if keys[key].groupby(shown, dropna=False, observed=True).nunique().gt(1).any():
             across.append(key)
     if not down and "estimator" in across:
         down.append(across.pop(across.index("estimator")))
@@ -98,7 +98,7 @@ def _values(
             strata[key].isin([plain(v) if isinstance(v, list) else v for v in wanted[key]])
         ]
     by = [key for key in shown if key in strata]
-    group = strata.groupby(by, sort=False, dropna=False).ngroup() if by else 0
+    group = strata.groupby(by, sort=False, dropna=False, observed=True).ngroup() if by else 0
     groups = strata.assign(_group=group)["_group"]
     if whole_design:
         parts = [study.overall(metric).assign(group=0) for metric in metrics]
@@ -157,7 +157,7 @@ def _result_keys(
 
 def _averaged(study: Study, groups: pd.Series, cells: pd.DataFrame) -> str:
     design = study.design.table.loc[groups.index]
-    differing = design.groupby(groups).nunique(dropna=False).gt(1).any()
+    differing = design.groupby(groups, observed=True).nunique(dropna=False).gt(1).any()
     if cells.empty or not differing.any():
         return ""
     keys = [key.lower() if key.lower() in LABEL_KEYS else key for key in design if differing[key]]

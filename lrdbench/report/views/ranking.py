@@ -59,7 +59,11 @@ def contests(study: Study) -> list[Contest]:
 def like_for_like(study: Study, metric: str, names: list[str]) -> list[str]:
     """Those that have values in the same strata: the most strata that any two of them share."""
     rows = study.by_stratum(metric)
-    strata = rows[rows["estimator"].isin(names)].groupby("estimator")["stratum"].agg(frozenset)
+    strata = (
+        rows[rows["estimator"].isin(names)]
+        .groupby("estimator", observed=True)["stratum"]
+        .agg(frozenset)
+    )
     if strata.empty:
         return names
     sharing = Counter(strata)

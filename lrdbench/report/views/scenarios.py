@@ -72,5 +72,5 @@ def mean_rmse(run: Run, length: int | None = None) -> pd.DataFrame:
     rows = _stratum_rows(run, "rmse", length)
     count = len(run.strata) if length is None else (run.strata["series_length"] == length).sum()
     parts = pd.DataFrame({"rmse": rows["value"], "rmse_mcse": rows["mcse"].astype(float) ** 2})
-    sums = parts.groupby(rows["estimator_name"]).sum(min_count=count)
+    sums = parts.groupby(rows["estimator_name"], observed=True).sum(min_count=count)
     return sums.assign(rmse_mcse=np.sqrt(sums["rmse_mcse"])) / count

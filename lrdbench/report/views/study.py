@@ -151,12 +151,12 @@ class Study:
         when a group holds one copy of each, and otherwise an upper bound.
         """
         rows = self.by_stratum(metric)
-        numbers = groups.groupby(list(groups), sort=False, dropna=False).ngroup()
+        numbers = groups.groupby(list(groups), sort=False, dropna=False, observed=True).ngroup()
         rows = rows.assign(
             group=rows["stratum"].map(numbers), source=rows["stratum"].map(self.source)
         ).dropna(subset="group")
         keys = ["group", "estimator", "metric", "nominal"]
-        sources = rows.groupby([*keys, "source"], sort=False, dropna=False).agg(
+        sources = rows.groupby([*keys, "source"], sort=False, dropna=False, observed=True).agg(
             value=("value", "sum"),
             mcse=("mcse", "sum"),
             strata=("value", "size"),
@@ -164,7 +164,9 @@ class Study:
             n=("n", "max"),
         )
         sums = (
-            sources.assign(mcse=sources["mcse"] ** 2).groupby(keys, sort=False, dropna=False).sum()
+            sources.assign(mcse=sources["mcse"] ** 2)
+            .groupby(keys, sort=False, dropna=False, observed=True)
+            .sum()
         )
         means = sums.assign(
             value=sums["value"] / sums["strata"],
@@ -179,7 +181,7 @@ class Study:
     @cached_property
     def source(self) -> pd.Series:
         """Stratum -> a number that it shares with the other copies of its source series."""
-        return self.run.records.groupby("stratum")["unit"].min()
+        return self.run.records.groupby("stratum", observed=True)["unit"].min()
 
     @cached_property
     def uncertainty(self) -> pd.DataFrame:

@@ -38,7 +38,7 @@ def curves(part: Curves, position: Mapping[str, int]) -> list[Strip]:
 
 def _strip(part: Curves, names: list[str], position: Mapping[str, int]) -> Strip:
     marked = part.rows.assign(hollow=incomplete(part.rows).to_numpy())
-    panels = dict(list(marked.groupby("panel", sort=False)))
+    panels = dict(list(marked.groupby("panel", sort=False, observed=True)))
     labels = [wrap(name, NAME_WIDTH) for name in names]
     handles = [Line2D([], [], **_style(part, position[name])) for name in names]
     if part.guide is not None:
@@ -60,7 +60,9 @@ def _strip(part: Curves, names: list[str], position: Mapping[str, int]) -> Strip
         area.legend(handles, labels, loc="outside upper center", ncols=columns, columnspacing=1.4)
         all_axes = grid.axes(area, sharey=True)
         for axes, (panel, rows) in zip(all_axes, panels.items(), strict=True):
-            for name, line in rows[rows["estimator"].isin(names)].groupby("estimator"):
+            for name, line in rows[rows["estimator"].isin(names)].groupby(
+                "estimator", observed=True
+            ):
                 _line(axes, line.sort_values("x", kind="stable"), _style(part, position[name]))
             if part.guide is not None:
                 guide = part.guide[part.guide["panel"] == panel].sort_values("x")

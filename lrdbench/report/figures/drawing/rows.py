@@ -30,10 +30,10 @@ def dots(part: Dots, position: Mapping[str, int]) -> Strip:
     heights = np.array([0.07 + LINE * lines_in([label]) for label in labels])
     places = heights.cumsum() - heights / 2
     place = dict(zip(names, places, strict=True))
-    panels = dict(list(part.rows.groupby("panel", sort=False)))
+    panels = dict(list(part.rows.groupby("panel", sort=False, observed=True)))
     clouds = {}
     if part.cloud is not None:
-        clouds = dict(list(part.cloud.groupby(["panel", "estimator"])["value"]))
+        clouds = dict(list(part.cloud.groupby(["panel", "estimator"], observed=True)["value"]))
     grid = PanelGrid(
         list(panels), 2 if width_of(labels) > 1.5 else 3, margin=width_of(labels) + 0.2
     )
@@ -69,7 +69,7 @@ def dots(part: Dots, position: Mapping[str, int]) -> Strip:
 
 
 def zips(part: Zips, position: Mapping[str, int]) -> Strip:
-    panels = dict(list(part.rows.groupby("estimator", sort=False)))
+    panels = dict(list(part.rows.groupby("estimator", sort=False, observed=True)))
     grid = PanelGrid(list(panels), 4)
 
     def paint(area: SubFigure) -> None:

@@ -27,12 +27,14 @@ _MOST_MARKS = 60
 
 
 def timelines(part: Timelines, position: Mapping[str, int]) -> Strip:
-    panels = dict(list(part.rows.groupby("panel", sort=False)))
+    panels = dict(list(part.rows.groupby("panel", sort=False, observed=True)))
     grid = PanelGrid(list(panels), 1 if len(panels) <= 3 else 2)
     height = grid.height(1.9 if len(panels) == 1 else 1.1)
     # A panel that has one estimator needs no key.
     names = list(part.rows["estimator"].unique())
-    keyed = names if part.rows.groupby("panel")["estimator"].nunique().max() > 1 else []
+    keyed = (
+        names if part.rows.groupby("panel", observed=True)["estimator"].nunique().max() > 1 else []
+    )
     labels = [wrap(name, NAME_WIDTH) for name in keyed]
     key_columns = int((WIDTH - 0.2) / (width_of(labels) + 0.55))
     key_height = math.ceil(len(labels) / key_columns) * (LINE + 0.1)
@@ -42,7 +44,7 @@ def timelines(part: Timelines, position: Mapping[str, int]) -> Strip:
             handles = [Line2D([], [], color=look(position[name]).colour) for name in keyed]
             area.legend(handles, labels, loc="outside upper center", ncols=key_columns)
         for axes, rows in zip(grid.axes(area, sharey=True), panels.values(), strict=True):
-            for name, line in rows.sort_values("x").groupby("estimator", sort=False):
+            for name, line in rows.sort_values("x").groupby("estimator", sort=False, observed=True):
                 colour, marker = look(position[name])
                 x = line["x"].to_numpy()
                 x = np.round(x * 1000).astype("datetime64[ms]") if part.dated else x

@@ -24,7 +24,7 @@ def violins(part: Violins, position: Mapping[str, int]) -> Strip:
     names = sorted(part.rows["estimator"].unique(), key=position.__getitem__)
     labels = [wrap(name, NAME_WIDTH) for name in names]
     colours = {name: look(position[name]).colour for name in names}
-    panels = dict(list(part.rows.groupby("panel", sort=False)))
+    panels = dict(list(part.rows.groupby("panel", sort=False, observed=True)))
     grid = PanelGrid(list(panels), 2 if width_of(labels) > 1.5 else 3, width_of(labels) + 0.2)
 
     def paint(area: SubFigure) -> None:

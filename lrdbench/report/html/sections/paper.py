@@ -45,7 +45,9 @@ def _table(study: Study, pivot: Pivot) -> HtmlTable:
     ]
     if study.simulated:
         headings.append("Series")
-        for line, count in zip(body, rows.groupby("row")["usual"].max(), strict=True):
+        for line, count in zip(
+            body, rows.groupby("row", observed=True)["usual"].max(), strict=True
+        ):
             line.append(whole(count))
     return HtmlTable(
         pivot.caption,

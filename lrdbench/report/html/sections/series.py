@@ -96,7 +96,7 @@ def _points(study: Study) -> pd.DataFrame:
 def _groups(study: Study, key: str) -> HtmlTable:
     points, design = _points(study), study.design.table
     keys = [key, *(["Correction"] if "Correction" in design else [])]
-    grouped = points.groupby([design[key] for key in keys], dropna=False, sort=False)
+    grouped = points.groupby([design[key] for key in keys], dropna=False, sort=False, observed=True)
     rows = []
     for names, group in islice(grouped, rows_that_fit(len(study.names) + 2)):
         quartiles = group.quantile([0.5, 0.25, 0.75]).to_numpy().T
