@@ -36,6 +36,24 @@ KEYS = [
     {"header": True, "skip_rows": 1, "skip_footer": 1, "time_column": "date"},
     {"header": False, "delimiter": "space", "sampling_rate": 3},
 ]
+# Pieces that the fuzzer inserts; it cannot find them by coverage, inside regular expressions.
+WORDS = [
+    *("\n", "\n\n", "\n# a\n", "\n% ", ",", ";", "\t", "   ", '"', "NA", "***", "-99.99", "inf"),
+    *("1e308", "0", "12", "31", "1999", "199912", "1600000000", "(1.5)", "5%", "1,234", "Total"),
+    *(
+        "2024-01-31",
+        "1/2/24",
+        "Jan-50",
+        "10:30",
+        "2024-W53",
+        "0000",
+        "year",
+        "month",
+        "day",
+        "hour",
+    ),
+    *("date", "time", "value", "subject", "Jan", ": ", "- ", "[", "{", "&a ", "*a", "<<: ", "2s"),
+]
 # These would run a program or a module that the input names, or read outside the scratch folder.
 UNSAFE = (b"function", b"command", b"path", b"participants", b"\\", b"benchmark_run")
 
@@ -104,6 +122,9 @@ def main():
             else:
                 load_manifest(file)
 
+    entries = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in WORDS)
+    (scratch / "words").write_text("".join(f'"{entry}"\n' for entry in entries))
+    flags = [f"-dict={scratch / 'words'}", *flags]
     warnings.simplefilter("ignore", UserWarning)
     atheris.Setup([sys.argv[0], corpus, f"-artifact_prefix={corpus}/", *LIMITS, *flags], one_input)
     atheris.Fuzz()
