@@ -2,11 +2,14 @@
 
     python benchmarks/campaigns.py --peer-python PEER_ENV/bin/python [PART ...]
 
-The parts are peer, million, scaling and shapes; all by default. Kernels are compiled beforehand.
+The parts are peer, million, scaling, shapes and, with --baseline CHECKOUT, baseline; all by
+default. Kernels are compiled beforehand.
 """
 
 import argparse
 import contextlib
+import itertools
+import os
 import sys
 import tempfile
 import time
@@ -20,7 +23,9 @@ import psutil
 import yaml
 from peer import peer_command, peer_suites
 
+from lrdbench import load_manifest
 from lrdbench.core.bundle import SNAKEFILE, suites
+from lrdbench.numerics.rows import chunks
 
 OURS = Path(sys.executable).with_name("lrdbench")
 SNAKEMAKE = Path(sys.executable).with_name("snakemake")
@@ -134,9 +139,36 @@ def against_peer(python: Path) -> Iterator[Row]:
             times.append(measure(folder, peer, "run", "m.yaml").seconds)
         ours = fresh(OURS, "run", medium, repeats=3).seconds
         measured = f"{ours:.1f} s against {min(times):.0f} s: {min(times) / ours:.0f} times as fast"
-        yield "The peer's `public_medium_stress_contamination`", measured, "40 times"
+        yield "The peer's `public_medium_stress_contamination`", measured, "100 times"
         measure(folder, OURS, "run", medium)
         yield from idle_rows(folder, medium, "The same", 3)
+
+
+def estimators_alone(path: Path) -> float:
+    """CPU seconds of a manifest's kernels, on series that are already in memory."""
+    manifest, seconds = load_manifest(path), 0.0
+    estimators = [enrolled.build() for enrolled in manifest.estimators]
+    for estimator in estimators:
+        estimator.apply(manifest.cells[0].values(range(2)))
+    for cell in manifest.cells:
+        x = cell.values(range(cell.size))
+        started = time.thread_time()
+        for estimator, piece in itertools.product(estimators, chunks(*x.shape)):
+            estimator.apply(x[piece])
+        seconds += time.thread_time() - started
+    return seconds
+
+
+def against_baseline(source: Path, peer_python: Path | None) -> Iterator[Row]:
+    """``source`` is a checkout of another version, which runs with the same libraries."""
+    manifests = {"`make demo`'s suite": suites()["public_small_canonical_ground_truth"]}
+    if peer_python:
+        name = "public_medium_stress_contamination"
+        manifests[f"The peer's `{name}`"] = peer_suites(peer_python) / f"{name}.yaml"
+    old = "env", f"PYTHONPATH={source}", sys.executable, "-m", "lrdbench"
+    for label, manifest in manifests.items():
+        then, now = (fresh(*each, "run", manifest, repeats=3).seconds for each in (old, [OURS]))
+        yield label, f"{now:.1f} s against {then:.1f} s: {now / then:.2f} of it", "half"
 
 
 def million() -> Iterator[Row]:
@@ -144,7 +176,9 @@ def million() -> Iterator[Row]:
     with scratch() as folder:
         cost = measure(folder, OURS, "run", manifest, memory=True)
         measured = f"{cost.seconds:.0f} s; all processes {cost.peak_mb:.0f} MB"
-        yield "`million_fits`", measured, "about 180 s; 2 GB"
+        alone = estimators_alone(manifest) / (os.cpu_count() or 1)
+        measured += f"; {cost.seconds / alone:.1f} times the {alone:.0f} s of the estimators alone"
+        yield "`million_fits`", measured, "at most 3 times; 1 GB"
         yield from idle_rows(folder, manifest, "The same", 5)
 
 
@@ -187,11 +221,15 @@ def shapes() -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer-python", type=Path)
+    parser.add_argument("--baseline", type=Path, help="A checkout of an earlier version.")
     parser.add_argument("parts", nargs="*")
     arguments = parser.parse_args()
     parts = {"million": million, "scaling": scaling, "shapes": shapes}
     if arguments.peer_python:
         parts = {"peer": lambda: against_peer(arguments.peer_python.absolute()), **parts}
+    if arguments.baseline:
+        peer_python = arguments.peer_python and arguments.peer_python.absolute()
+        parts["baseline"] = lambda: against_baseline(arguments.baseline.absolute(), peer_python)
     names = "RS DFA DMA AbsoluteMoment Variance Higuchi GHE GPH WhittleMLE WaveletOLS"
     campaign(study(1, 1, 1024) | {"estimators": names.split()})
     print("| Work | Measured | Target |\n| --- | --- | --- |")
