@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Iterator
 from importlib import metadata
@@ -134,7 +135,8 @@ def _lay_out(home: Path, base: Path, inputs: Inputs, originals: dict[str, Path])
             raise InputError(f"{layout.INPUTS_LIST} places {file.path} outside the study")
         target.parent.mkdir(parents=True, exist_ok=True)
         if file.kept_as:
-            shutil.copy(originals[file.path], target)
+            shutil.copyfile(originals[file.path], target)
+            target.chmod(target.stat().st_mode | (stat.S_IXUSR if file.executable else 0))
         else:
             target.symlink_to(originals[file.path])
     if paths := [os.path.normpath(base / path) for path in inputs.import_paths]:

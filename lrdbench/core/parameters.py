@@ -107,3 +107,10 @@ def _locate(path: Location, data: Any) -> Location:
             kept.append(step)
             data = data[step]
     return tuple(kept)
+
+
+def plain(value: Any) -> str:
+    """A parameter as one would write it."""
+    if isinstance(value, list | tuple):
+        return plain(value[0]) if len(value) == 1 else f"({', '.join(map(plain, value))})"
+    return f"{value:.12g}" if isinstance(value, float) else str(value)

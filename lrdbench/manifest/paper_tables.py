@@ -6,7 +6,7 @@ from typing import Any
 
 from lrdbench.core.errors import unknown
 from lrdbench.core.identity import slug
-from lrdbench.core.parameters import Location
+from lrdbench.core.parameters import Location, plain
 from lrdbench.core.registry import Registry
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.model import Enrolled, MetricRequest
@@ -98,7 +98,8 @@ def _stratum_values(cells: Sequence[Cell]) -> dict[str, list[Any] | None]:
     for description in describe_cells(cells):
         truths = {kind.symbol: v for kind, v in description.truths.items() if kind.is_memory}
         for key, value in (truths | description.keys).items():
-            found.setdefault(table_key(key), []).append(value)
+            name = f"param_{key}" if key in RESULT_KEYS else table_key(key)
+            found.setdefault(name, []).append(value)
     found["process" if isinstance(cells[0].source, Simulated) else "series"] = None
     for key in ("contamination", "correction"):
         if any(getattr(cell, key) for cell in cells):
@@ -125,7 +126,7 @@ def _check_keys(
             keys = "process_family, contamination_operator, preprocessing_operator or a label"
             document.error(place, f"{key} is for rows and columns; choose strata by {keys}")
         else:
-            for value in (value for value in wanted if value not in known):
-                choices = dict.fromkeys(map(str, known))
-                document.error(place, unknown(f"value of {key}", str(value), choices))
+            choices = dict.fromkeys(map(plain, known))
+            for value in (value for value in map(plain, wanted) if value not in choices):
+                document.error(place, unknown(f"value of {key}", value, choices))
     return {*shown, *map(table_key, table.where)}

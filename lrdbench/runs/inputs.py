@@ -21,6 +21,8 @@ class InputFile(BaseModel):
     sha256: str
     # The copy, within the run folder. Data files have none.
     kept_as: str | None = None
+    # A folder that travels as a zip file or an attachment loses its permissions.
+    executable: bool = False
 
 
 class Inputs(BaseModel):

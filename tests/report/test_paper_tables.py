@@ -18,6 +18,7 @@ from lrdbench.core.errors import ManifestError
 from lrdbench.report.figures.registry import FIGURES
 from lrdbench.report.views.study import Study
 from lrdbench.runs.grid import grid_table, with_grid
+from lrdbench.runs.record_tables import record_tables
 
 CELLS = [fgn(H, 2, n=n) for n in (128, 64) for H in (0.8, 0.5)]
 A = [0.79, 0.83, 0.5, 0.52, 0.7, 0.8, 0.51, 0.53]
@@ -179,3 +180,25 @@ def test_without_an_error_metric_the_best_has_the_bias_nearest_zero():
     points = {f"A::m={m}.0": 0.5 + bias + noise for m, bias in ((1, -0.3), (2, 0.1), (3, 0.2))}
     text = said(with_grids(as_study([fgn(0.5, 40)], points, ["validity_rate", "bias"])))
     assert "A is best at m = 2. Its bias is 0.1000" in text
+
+
+def test_a_table_without_values_says_so():
+    cells = [fgn(0.5, 2, n=64), fgn(0.8, 2, n=128)]
+    tables = [
+        {"metric": "bias", "rows": "H", "where": {"H": 0.5, "n": 128}},
+        {"metric": "coverage", "where": {"estimator": "A"}},
+    ]
+    made = with_tables(*tables, points={"A": A[:4]}, cells=cells, metrics=["bias", "coverage"])
+    files = files_of(made)
+    assert all("has no value" in lines(files, name)[1] for name in ("bias", "coverage"))
+    assert "The table bias is empty" in said(made, "tables")
+
+
+def test_a_parameter_that_is_a_list_is_a_key():
+    source = grid(family="ARFIMA", d=0.2, phi=[0.3, 0.5])
+    del source["generators"][0]["params"]["H"]
+    table = {"metric": "bias", "rows": ["H", "phi"], "where": {"phi": 0.5}}
+    cells = lrdbench.load_manifest(study(source=source, report={"tables": [table]})).cells
+    made = with_tables(table, points={"A": [0.7, 0.7, 0.8, 1.0]}, cells=cells)
+    made.run.strata["phi"] = record_tables(cells, None)["strata"]["phi"]
+    assert lines(files_of(made), "bias")[0][1:] == ["0.7 & 0.5 & 0.20 (0.10)"]

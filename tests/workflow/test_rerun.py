@@ -31,6 +31,7 @@ def estimator(x):
     return 0.5 + float(np.loadtxt("weight.txt")) * lag_one(x)
 """,
     "study/helpers.py": "def lag_one(x):\n    return x[1:] @ x[:-1] / (x @ x)\n",
+    "study/constant.sh": '#!/bin/sh\n(echo point; sed "s/.*/0.5/" "$1") > "$2"\n',
     "study/weight.txt": "0.25",
     "study/private.txt": "no part of the study",
     "elsewhere/other.py": "def halved(x):\n    return x / 2\n",
@@ -44,6 +45,7 @@ def original(tmp_path_factory):
     for name, text in FILES.items():
         (home / name).parent.mkdir(exist_ok=True)
         (home / name).write_text(text)
+    (home / "study/constant.sh").chmod(0o755)
     own = {"family": "Mine", "function": "mine.py:process", "truth": {"H": "hurst"}}
     own |= {"params": {"n": 256, "hurst": [0.4, 0.6]}, "replicates": 2}
     steps = [{"name": "Half", "function": f"{home}/elsewhere/other.py:halved"}, "diff"]
@@ -53,6 +55,7 @@ def original(tmp_path_factory):
         estimators=[
             {"name": "Mine", "function": "mine.py:estimator", "depends": ["weight.txt"]}
             | {"params": {"n_bootstrap": 0}},
+            {"name": "Constant", "command": ["./constant.sh"]},
             {"name": "GPH", "params": {"n_bootstrap": 10}},
         ],
         report={"figure_set": [], "formats": ["latex"], "export_root": str(home / "out")},
@@ -65,7 +68,7 @@ def original(tmp_path_factory):
 
 @pytest.fixture
 def folder(original, tmp_path):
-    return shutil.copytree(original, tmp_path / "copy")
+    return shutil.copytree(original, tmp_path / "copy", copy_function=shutil.copyfile)
 
 
 def test_the_folder_holds_the_code_its_versions_and_its_references(original):
@@ -90,7 +93,7 @@ def test_a_copy_repeats_elsewhere_and_says_that_it_runs_the_code(folder, bench):
     assert again.parent == bench.folder / "reports" and done.pairs["same_numbers"] == "true"
     assert_same_numbers(folder, again)
     assert output_problems(folder) == output_problems(again) == []
-    assert len(list((again / "inputs").rglob("*.*"))) == 4
+    assert len(list((again / "inputs").rglob("*.*"))) == 5
 
     changed = pd.read_parquet(again / "raw/estimates.parquet")
     changed.assign(point=changed["point"] + 0.01).to_parquet(again / "raw/estimates.parquet")

@@ -92,8 +92,9 @@ def _export_inputs(manifest: Manifest, codes: list[UserCode], folder: Path) -> N
         kept = os.path.normpath(inside / place) if room >= 0 else None
         if kept:
             with atomic(folder / kept) as temporary:
-                shutil.copy(file, temporary)
-        files.append(InputFile(path=place, sha256=sha256(file), kept_as=kept))
+                shutil.copyfile(file, temporary)
+        runs = os.access(file, os.X_OK)
+        files.append(InputFile(path=place, sha256=sha256(file), kept_as=kept, executable=runs))
     for code in codes:
         _check_unchanged(code)
     data = {_place(file, base): digest for file, digest in _data_files(manifest)}

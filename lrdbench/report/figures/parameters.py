@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from lrdbench.core.estimands import Role
+from lrdbench.core.parameters import plain
 from lrdbench.report.figures.charts import Chart, Curves, NoData
 from lrdbench.report.figures.registry import figure
 from lrdbench.report.views import wording
@@ -49,8 +50,6 @@ def _curves(
     y_label: str,
     position: dict[str, int],
 ) -> Curves:
-    from lrdbench.report.views.strata import plain
-
     x, x_names = values, {}
     numeric = all(type(value) in (int, float) for value in values.values())
     if not numeric:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lrdbench.core.parameters import plain
 from lrdbench.report.figures.charts import incomplete
 from lrdbench.report.html.blocks import HtmlCell, HtmlTable, counted, measured, rows_that_fit, whole
 from lrdbench.report.views.counts import over_strata, usual_count
-from lrdbench.report.views.strata import plain
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.wording import (
     INCOMPLETE,

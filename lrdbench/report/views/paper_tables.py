@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
+from lrdbench.core.parameters import plain
 from lrdbench.manifest.paper_tables import (
     LABEL_KEYS,
     RESULT_KEYS,
@@ -17,7 +18,6 @@ from lrdbench.manifest.paper_tables import (
 )
 from lrdbench.manifest.settings import PaperTable
 from lrdbench.report.views.counts import over_strata
-from lrdbench.report.views.strata import plain
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.wording import (
     DASH,
@@ -69,7 +69,9 @@ def _pivot(study: Study, table: PaperTable, name: str) -> Pivot:
         down.append(across.pop(across.index("estimator")))
     row, rows = _labels(keys[down], named=False)
     column, columns = _labels(keys[across], named=True)
-    caption = table.caption or _caption(study, table, cells, down + across, wanted)
+    caption = table.caption or _caption(
+        study, table, cells.assign(title=keys["estimator"]), down + across, wanted
+    )
     return Pivot(
         name,
         f"{caption} {remark}".strip(),
@@ -89,51 +91,50 @@ def _values(
     """The metric rows, the keys of each, and a sentence on the strata that each is a mean over."""
     grids = grid_columns((each.grid for each in study.outline.estimators), study.run.strata)
     of_results = {*RESULT_KEYS, *grids.values()}
-    strata = pd.DataFrame(index=study.design.table.index)
-    for key in (key for key in (*shown, *wanted) if key not in of_results):
-        strata[key] = _stratum_key(study, key)
-    whole_design = strata.columns.empty
+    of_strata = [key for key in dict.fromkeys((*shown, *wanted)) if key not in of_results]
+    strata = pd.DataFrame({k: _stratum_key(study, k) for k in of_strata}, study.design.table.index)
     for key in wanted.keys() - of_results:
-        strata = strata[
-            strata[key].isin([plain(v) if isinstance(v, list) else v for v in wanted[key]])
-        ]
+        strata = strata[_among(strata[key], wanted[key])]
     by = [key for key in shown if key in strata]
-    group = strata.groupby(by, sort=False, dropna=False, observed=True).ngroup() if by else 0
-    groups = strata.assign(_group=group)["_group"]
-    if whole_design:
-        parts = [study.overall(metric).assign(group=0) for metric in metrics]
-    else:
-        parts = [study.pooled(metric, groups.to_frame()) for metric in metrics]
-    cells = pd.concat(parts, ignore_index=True)
-    cells = cells.assign(place=cells["estimator"].map(study.position)).sort_values(
-        ["place", "group"], kind="stable", ignore_index=True
+    numbers = strata.groupby(by, sort=False, dropna=False, observed=True).ngroup() if by else 0
+    groups = pd.Series(numbers, strata.index, name="group")
+    cells = pd.concat(
+        study.pooled(metric, groups.to_frame())
+        if of_strata
+        else study.overall(metric).assign(group=0)
+        for metric in metrics
     )
+    cells = cells.assign(place=cells["estimator"].map(study.position))
+    cells = cells.sort_values(["place", "group"], kind="stable", ignore_index=True)
     keys = pd.DataFrame(_result_keys(study, cells, grids, shown))
-    for key in wanted.keys() & of_results:
-        kept = keys[key].isin([plain(v) if isinstance(v, list) else v for v in wanted[key]])
-        if key == "estimator":
-            named = [
-                e.name for e in study.outline.estimators if {e.name, e.base_name} & {*wanted[key]}
-            ]
-            kept = cells["estimator"].isin(named)
-        # A filter on a level or a parameter says nothing of rows that have none.
-        kept |= keys[key].isna()
-        cells, keys = cells[kept], keys[kept]
-    described = strata[by].set_axis(groups).pipe(lambda table: table[~table.index.duplicated()])
+    described = strata[by].set_axis(groups)[~groups.duplicated().to_numpy()]
     for key in by:
         keys[key] = described[key].reindex(cells["group"]).to_numpy()
+    for key in wanted.keys() & of_results:
+        # A filter on a level or a parameter says nothing of rows that have none.
+        kept = _among(keys[key], wanted[key]) | keys[key].isna()
+        if key == "estimator":
+            bases = cells[key].map({each.name: each.base_name for each in study.outline.estimators})
+            kept = _among(cells[key], wanted[key]) | _among(bases, wanted[key])
+        cells, keys = cells[kept], keys[kept]
     return cells, keys, _averaged(study, groups, cells)
 
 
+def _among(values: pd.Series, wanted: Sequence[Any]) -> pd.Series:
+    """By their spelling, so that 1 is 1.0, and a list of one is its item."""
+    return values.map(plain).isin(list(map(plain, wanted)))
+
+
 def _stratum_key(study: Study, key: str) -> pd.Series:
-    if key in LABEL_KEYS and key.capitalize() in study.design.table:
-        return study.design.table[key.capitalize()]
-    strata = study.run.strata
-    values = strata[key].astype(object) if key in strata else pd.Series(None, strata.index, object)
+    design, strata = study.design.table, study.run.strata
+    if key in LABEL_KEYS and key.capitalize() in design:
+        return design[key.capitalize()]
+    stored = strata.get(key, strata.get(key.removeprefix("param_")))
+    values = pd.Series(stored, strata.index).astype(object)
     if key in TRUTH_KEYS:
-        values = values.where(
-            values.notna(), study.truth(Estimand.parse(key)).reindex(strata.index)
-        )
+        return values.where(values.notna(), study.truth(Estimand.parse(key)).reindex(strata.index))
+    if key in design and pd.api.types.infer_dtype(values) == "string":
+        return design[key].where(design[key].notna(), values)  # a list is stored as JSON text
     return values
 
 
@@ -208,8 +209,8 @@ def _caption(
     text += f" by {listing(n if len(n) == 1 else n[0].lower() + n[1:] for n in names)}" * bool(
         names
     )
-    if "estimator" not in keys and len(units) == 1:
-        text += f", for {next(iter(units))}"
+    if "estimator" not in keys and len(cells):
+        text += f", for {listing(cells['title'].unique())}"
     text += "".join(f", {words}" for words in _conditions(wanted))
     if scaled and len(unit) > 1:
         text += (

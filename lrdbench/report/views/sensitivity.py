@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.estimands import Role
+from lrdbench.core.parameters import plain
 from lrdbench.evaluation.measurement import metric_of
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.manifest.outline import EstimatorOutline
@@ -19,7 +20,6 @@ from lrdbench.report.views.ranking import (
     like_for_like,
     rank_among,
 )
-from lrdbench.report.views.strata import plain
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.wording import (
     DRIFTS,

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from lrdbench.core.parameters import plain
 from lrdbench.manifest.outline import CellOutline, SourceOutline, StepOutline
 from lrdbench.records.description import LABELS
 
@@ -17,13 +18,6 @@ _TREATMENTS = ["Contamination", "Correction"]
 _NAMES = ("Process", "Series", "Transform", *_TREATMENTS)
 # Stratum keys of simulated series that are not parameters of their generator.
 _STATED = ("scenario", "sampling_rate", "window")
-
-
-def plain(value: Any) -> str:
-    """A parameter as one would write it."""
-    if isinstance(value, list | tuple):
-        return plain(value[0]) if len(value) == 1 else f"({', '.join(map(plain, value))})"
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 class Design:

@@ -131,7 +131,7 @@ class Study:
         if (metric, overall) not in self._rows:
             table = self._aggregate
             chosen = (table["metric"] == metric) & ((table["stratum"] == GLOBAL) == overall)
-            self._rows[metric, overall] = table[chosen].astype({"estimator": str})
+            self._rows[metric, overall] = table[chosen].astype({"estimator": str, "metric": str})
         return self._rows[metric, overall]
 
     @cached_property

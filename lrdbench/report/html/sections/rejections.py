@@ -2,7 +2,15 @@
 
 import pandas as pd
 
-from lrdbench.report.html.blocks import HtmlTable, Paragraph, Section, measured, rows_that_fit
+from lrdbench.report.html.blocks import (
+    HtmlTable,
+    Paragraph,
+    Section,
+    counted,
+    measured,
+    rows_that_fit,
+    whole,
+)
 from lrdbench.report.html.metric_tables import key_cell, overall_table
 from lrdbench.report.views.rejections import tables, tests_by_null
 from lrdbench.report.views.study import Study
@@ -46,11 +54,15 @@ def rejections(study: Study) -> Section:
 
 def _by_stratum(study: Study, caption: str, rows: pd.DataFrame) -> HtmlTable:
     """A row a stratum and a column a test, as in a paper."""
-    wide = rows.pivot(index="stratum", columns="estimator", values=["value", "mcse"])
+    wide = rows.pivot(index="stratum", columns="estimator", values=["value", "mcse", "n"])
     names = sorted(rows["estimator"].unique(), key=study.position.__getitem__)
     shown = wide.head(rows_that_fit(study.design.table.shape[1] + len(names)))
     design = study.design.table.loc[shown.index].dropna(axis=1, how="all")
     columns = [list(map(key_cell, values)) for _, values in design.items()]
-    columns += [measured(shown["value"][name], shown["mcse"][name]) for name in names]
-    body = list(zip(*columns, strict=True))
-    return HtmlTable(caption, [*design, *names], body, len(wide), "tables/size_and_power.csv")
+    usual = shown["n"].max(axis=1)
+    for name in names:
+        cells = measured(shown["value"][name], shown["mcse"][name])
+        columns.append(counted(cells, shown["n"][name], usual))
+    body = list(zip(*columns, map(whole, usual), strict=True))
+    headings, source = [*design, *names, "Series"], "tables/size_and_power.csv"
+    return HtmlTable(caption, headings, body, len(wide), source, labels=design.shape[1])
