@@ -12,7 +12,7 @@ import lrdbench
 from lrdbench.report.html import blocks, metric_tables
 from lrdbench.report.html.sections import audit, series
 from lrdbench.report.html.series_plots import scaling_plot
-from lrdbench.report.html.svg import Axis
+from lrdbench.report.html.svg import PlotAxis
 from lrdbench.report.html.time_axis import trace
 from lrdbench.report.views import wording
 from lrdbench.report.views.study import Study
@@ -128,7 +128,7 @@ def test_the_log_log_line_goes_through_the_points_that_were_used():
 @pytest.mark.parametrize("log", [False, True])
 @pytest.mark.parametrize("ends", [(3, 3), (1e-90, 1e-88), (1e9, 1e9 + 7), (0.31, 0.33), (8, 500)])
 def test_an_axis_has_distinct_labelled_ticks(ends, log):
-    texts = [text for _, text in Axis("x", ends, log=log).ticks]
+    texts = [text for _, text in PlotAxis("x", ends, log=log).ticks]
     assert 2 <= len(set(texts)) == len(texts) <= 6
 
 

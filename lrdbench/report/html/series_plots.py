@@ -7,7 +7,7 @@ import numpy as np
 
 from lrdbench.report.figures.palette import COLOURS
 from lrdbench.report.html.blocks import HtmlCell
-from lrdbench.report.html.svg import Axis, Plot, thinned
+from lrdbench.report.html.svg import Plot, PlotAxis, thinned
 from lrdbench.report.html.time_axis import Clock, period_unit, times_of
 
 _FITS = {
@@ -30,7 +30,7 @@ class Tree(NamedTuple):
 
 
 class Forest(NamedTuple):
-    axis: Axis
+    axis: PlotAxis
     trees: list[Tree]
     guide: float | None
 
@@ -61,7 +61,10 @@ def scaling_plot(name: str, position: int, scaling: Mapping[str, Any]) -> Plot |
     line = np.exp(intercept + slope * np.log(ends))
     shown = thinned(x.size)
     x, y, used = x[shown], y[shown], used[shown]
-    axes = Axis(scaling["x_label"], x, log=True), Axis(scaling["y_label"], y, line, log=True)
+    axes = (
+        PlotAxis(scaling["x_label"], x, log=True),
+        PlotAxis(scaling["y_label"], y, line, log=True),
+    )
     plot = Plot(name, *axes)
     plot.area(ends, [10**plot.y.low] * 2, [10**plot.y.high] * 2, "range")
     plot.dots(x[~used], y[~used], "unused")
@@ -79,8 +82,8 @@ def spectrum_plot(spectrum: Mapping[str, Any], clock: Clock | None) -> Plot:
     fits = {label: _floats(values) for label, values in spectrum.get("fits", {}).items()}
     # Beyond a filter the power falls by many decades, which would flatten all the rest.
     faint = np.maximum(_floats(unused["power"]), np.nanmin(power) / 1000)
-    across = Axis(f"Period ({unit})", period, shorter, log=True)
-    plot = Plot("Its spectrum", across, Axis("Power", power, faint, *fits.values(), log=True))
+    across = PlotAxis(f"Period ({unit})", period, shorter, log=True)
+    plot = Plot("Its spectrum", across, PlotAxis("Power", power, faint, *fits.values(), log=True))
     if shorter.size:
         ends, heights = [10**across.low, period.min()], [10**plot.y.low, 10**plot.y.high]
         plot.area(ends, [heights[0]] * 2, [heights[1]] * 2, "band", "not used")
@@ -93,7 +96,7 @@ def spectrum_plot(spectrum: Mapping[str, Any], clock: Clock | None) -> Plot:
 
 def bandwidth_plot(bandwidth: Mapping[str, Any]) -> Plot:
     m, hurst, low, high = (_floats(bandwidth[key]) for key in ("m", "H", "ci_low", "ci_high"))
-    axes = Axis("Frequencies used, m", m, log=True), Axis("H", hurst, low, high, 0.5)
+    axes = PlotAxis("Frequencies used, m", m, log=True), PlotAxis("H", hurst, low, high, 0.5)
     plot = Plot("Estimate against bandwidth", *axes)
     plot.area(m, low, high, "band", "95% interval")
     plot.line(m, [0.5] * m.size, "guide", "no long memory")

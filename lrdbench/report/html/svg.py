@@ -17,7 +17,7 @@ _SIDE = 1000
 MAX_POINTS = 200
 
 
-class Axis:
+class PlotAxis:
     def __init__(self, label: str, *values: Any, log: bool = False, pad: float = 0.05) -> None:
         self.label, self.log = label, log
         spread = self._transform(np.concatenate([np.ravel(part) for part in values]))
@@ -82,8 +82,8 @@ class Layer(NamedTuple):
 @dataclass
 class Plot:
     title: str
-    x: Axis
-    y: Axis
+    x: PlotAxis
+    y: PlotAxis
     wide: bool = False
     layers: list[Layer] = field(default_factory=list)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.durations import DAY, YEAR
-from lrdbench.report.html.svg import Axis, Plot
+from lrdbench.report.html.svg import Plot, PlotAxis
 
 _TRACE_BINS = 400
 _MAX_TICKS = 5
@@ -25,7 +25,7 @@ _UNITS = (("years", YEAR), ("days", DAY), ("hours", 3600.0), ("s", 1.0))
 Clock = Mapping[str, Any]
 
 
-class DateAxis(Axis):
+class DateAxis(PlotAxis):
     """Of seconds from 1970."""
 
     @property
@@ -75,10 +75,10 @@ def trace(values: Vector, clock: Clock | None = None) -> Plot:
         rows, y = np.repeat(starts, 2), np.column_stack(ends).ravel()
     unit = clock["unit"] if clock else "sample"
     label = {"date": "Date", "s": "Time (s)", "time": "Time", "sample": "Sample"}[unit]
-    across = (DateAxis if unit == "date" else Axis)(
+    across = (DateAxis if unit == "date" else PlotAxis)(
         label, times_of([0, values.size - 1], clock), pad=0
     )
-    plot = Plot("The series", across, Axis("Value", y), wide=True)
+    plot = Plot("The series", across, PlotAxis("Value", y), wide=True)
     cuts = np.searchsorted(rows, breaks)
     for part, heights in zip(np.split(rows, cuts), np.split(y, cuts), strict=True):
         plot.line(times_of(part, clock), heights, "trace")

@@ -11,7 +11,7 @@ from lrdbench.report.html.blocks import (
     rows_that_fit,
 )
 from lrdbench.report.html.sections.series import Plots, SeriesDetail
-from lrdbench.report.html.svg import Axis, Plot
+from lrdbench.report.html.svg import Plot, PlotAxis
 from lrdbench.report.views.multifractal import Finding, findings, tally
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.wording import fixed, span
@@ -76,7 +76,7 @@ def _overview(found: list[Finding], names: list[str]) -> HtmlTable:
 def _exponents(finding: Finding) -> Plot:
     q, h = finding.values("q"), finding.values("h")
     order, band = q.argsort(), finding.values("surrogate_h") if finding.tested else h[None]
-    plot = Plot("Generalised Hurst exponents", Axis("q", q), Axis("h(q)", h, band))
+    plot = Plot("Generalised Hurst exponents", PlotAxis("q", q), PlotAxis("h(q)", h, band))
     if finding.tested:
         low, median, high = band[:, order]
         plot.area(q[order], low, high, "band", "surrogates")
@@ -91,7 +91,10 @@ def _spectrum(finding: Finding) -> Plot:
     alphas, fs = alpha[None], f[None]
     if finding.tested:
         alphas, fs = (finding.values(f"surrogate_{name}")[:, order] for name in ("alpha", "f"))
-    axes = Axis(_ALPHA_SYMBOL, alpha, alphas), Axis(f"f({_ALPHA_SYMBOL})", f, fs[len(fs) // 2])
+    axes = (
+        PlotAxis(_ALPHA_SYMBOL, alpha, alphas),
+        PlotAxis(f"f({_ALPHA_SYMBOL})", f, fs[len(fs) // 2]),
+    )
     plot = Plot("Singularity spectrum", *axes)
     if finding.tested:
         # A band for each branch, as wide as the surrogates' alpha at each q.

@@ -32,7 +32,7 @@ from lrdbench.report.html.sections.verdict import (
     verdict_blocks,
 )
 from lrdbench.report.html.series_plots import Forest, Plots, Tree, scaling_plot
-from lrdbench.report.html.svg import MAX_POINTS, Axis
+from lrdbench.report.html.svg import MAX_POINTS, PlotAxis
 from lrdbench.report.html.time_axis import Clock, ends_in_words, trace
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.verdicts import VERDICTS, Finding
@@ -49,6 +49,8 @@ from lrdbench.report.views.wording import (
 
 # Series are shown in full until either is reached; each plot is a few kilobytes.
 _MAX_DETAILED = 200
+# Of more series than that, the first few are only examples.
+_EXAMPLES = 24
 _MAX_PLOTS = 1500
 _COUNTS = {"original_sample_count": "Rows read", "missing_sample_count": "Missing"}
 _OTHER_ESTIMATES = Paragraph(
@@ -73,7 +75,8 @@ def series(study: Study, values: Callable[[str], Vector]) -> Section:
     if study.simulated:
         return section
     total = len(study.run.records)
-    detailed = min(total, _MAX_DETAILED, max(1, _MAX_PLOTS // (len(study.names) + 3)))
+    most = _MAX_DETAILED if total <= _MAX_DETAILED else min(_EXAMPLES, _MAX_DETAILED)
+    detailed = min(total, most, max(1, _MAX_PLOTS // (len(study.names) + 3)))
     if total > 1:
         section.blocks.extend(_groups(study, key) for key in study.design.groupings)
         section.blocks.append(_overview(study, detailed))
@@ -239,6 +242,6 @@ def _forests(
         own = [trees[name] for name in names]
         guide = 0.5 if scale is Estimand.H else None
         ends = [[tree.value, tree.low, tree.high, guide or np.nan] for tree in own]
-        forests.append(Forest(Axis(scale.symbol, ends), own, guide))
+        forests.append(Forest(PlotAxis(scale.symbol, ends), own, guide))
     cautions = (Paragraph(text, f"{listing(names, 8)}:", True) for text, names in warned.items())
     return [*forests, *cautions]

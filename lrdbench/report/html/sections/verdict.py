@@ -18,7 +18,7 @@ from lrdbench.report.html.series_plots import (
     mark_features,
     spectrum_plot,
 )
-from lrdbench.report.html.svg import Axis
+from lrdbench.report.html.svg import PlotAxis
 from lrdbench.report.html.time_axis import trace
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.verdicts import MEANING, VERDICTS, Finding, second_opinion, tally
@@ -110,4 +110,4 @@ def _forest(study: Study) -> Forest | None:
     label = "d" + f" of the first {_MAX_IN_FOREST} series" * (
         len(study.run.records) > _MAX_IN_FOREST
     )
-    return Forest(Axis(label, [[tree.low, tree.high, 0, 0.5] for tree in trees]), trees, 0.0)
+    return Forest(PlotAxis(label, [[tree.low, tree.high, 0, 0.5] for tree in trees]), trees, 0.0)
