@@ -23,8 +23,8 @@ test-slurm: $(VENV)/.installed-dev
 
 # The manual as a searchable site, in site/. A broken link fails it.
 docs: $(VENV)/.installed-docs
-	$(BIN)/mkdocs build --strict
-	@echo "site=$(abspath site)/index.html"
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
+	@echo "to read and search it: $(PYTHON) -m http.server --bind localhost --directory site"
 
 generate: $(VENV)/.installed
 	$(BIN)/python scripts/generate.py

@@ -1,7 +1,7 @@
 # `make docs`. There is no list of pages: scripts/site_hooks.py finds every one under docs/.
 site_name: lrdbench
 site_description: Benchmarks for estimators of long-range dependence
-# Links and search then work from the files, with no server.
+# Links then work from the files too. Search needs the site to be served.
 use_directory_urls: false
 theme:
   name: material

@@ -10,7 +10,7 @@ from typing import Any
 
 from lrdbench.core.bundle import OUTPUT_CONTRACT
 from lrdbench.runs import layout
-from lrdbench.store.journal import sha256
+from lrdbench.store.files import sha256
 
 
 @cache

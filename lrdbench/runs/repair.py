@@ -33,8 +33,7 @@ def repair(folder: Path) -> list[str]:
     added = [
         name
         for name in _files_in_our_folders(folder)
-        if name not in written
-        and (name.removeprefix(f"{layout.COMPANION}/") in reserved_names() or not indexed)
+        if name not in written and (_could_be_ours(name) or not indexed)
     ]
     if not differing and not added:
         return []
@@ -59,8 +58,10 @@ def repair(folder: Path) -> list[str]:
 
 @contextmanager
 def writing(folder: Path) -> Iterator[None]:
-    """Keep a journal. It inherits the index, for a run that redoes only some of the files."""
-    journal.begin(folder, _indexed(folder).values())
+    """Keep a journal, starting from the files that `repair` checked and planning left in place."""
+    known = (_indexed(folder) | journal.read(folder)).values()
+    journal.end(folder)
+    journal.begin(folder, (entry for entry in known if (folder / entry.name).exists()))
     try:
         yield
     finally:
@@ -80,6 +81,11 @@ def _indexed(folder: Path) -> dict[str, Written]:
             if ours := {row.name: row for row in rows if _is_in_our_folders(row.name)}:
                 return ours
     return {}
+
+
+def _could_be_ours(name: str) -> bool:
+    is_series = name.startswith(f"{layout.VALUES}/") and name.endswith(".npy")
+    return is_series or name.removeprefix(f"{layout.COMPANION}/") in reserved_names()
 
 
 @cache

@@ -150,3 +150,10 @@ def test_redoing_some_rules_keeps_the_whole_index(bench, folder, original):
     bench.snakemake(MANIFEST, "--forcerun", "report")
     assert set(pd.read_csv(folder / layout.INDEX)["path"]) == files(folder) == files(original)
     assert not output_problems(folder)
+
+
+def test_files_that_planning_discards_are_not_asked_for_at_sealing(folder):
+    discarded = next((folder / layout.VALUES).iterdir())
+    discarded.unlink()
+    with writing(folder):
+        assert f"{layout.VALUES}/{discarded.name}" not in seal._written_hashes(folder)
