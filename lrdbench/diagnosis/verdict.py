@@ -103,7 +103,8 @@ def diagnose(
     if not isinstance(clean, bool | np.bool_):
         raise InputError(f"clean must be True or False, not {shown(clean)}")
     values = as_series(x)
-    if series == "series" and getattr(x, "ndim", 0) == 1 and getattr(x, "name", None) is not None:
+    unnamed = isinstance(series, str) and series == "series"
+    if unnamed and getattr(x, "ndim", 0) == 1 and getattr(x, "name", None) is not None:
         series = str(x.name)
     blank = Diagnosis(series, values.size, "inconclusive")
     if problem := _problem(values, MIN_LENGTH + is_path):

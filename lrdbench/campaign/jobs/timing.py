@@ -4,7 +4,6 @@ A series costs many times less in a large batch than alone, and a first call run
 So a few series of each batch are fitted again, one a call, and the batch gets their median time.
 """
 
-import resource
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -50,5 +49,7 @@ def time_single_calls(
 
 def _cpu_seconds() -> float:
     """Of this process, and of the commands that it has run."""
+    import resource  # not on Windows, where a dry run still imports this module
+
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime

@@ -8,7 +8,6 @@ import io
 import itertools
 import json
 import math
-import resource
 import sys
 import warnings
 from collections.abc import Iterator
@@ -142,6 +141,10 @@ def _times(clock: Any) -> Arrays:
 
 
 def _limit(packed: int, unpacked: int) -> None:
+    if sys.platform == "win32":  # it has no such limits
+        return
+    import resource
+
     seconds = 20 + packed // 2**19
     limits = {resource.RLIMIT_CPU: seconds, resource.RLIMIT_DATA: 2**29 + 4 * unpacked}
     for kind, most in {**limits, resource.RLIMIT_CORE: 0}.items():
