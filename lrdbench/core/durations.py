@@ -70,6 +70,8 @@ def seconds_of(x: Any) -> tuple[np.ndarray | None, bool]:
     index = getattr(x, "index", None)
     if type(index).__name__ == "PeriodIndex":
         index = index.to_timestamp()  # type: ignore[union-attr]
+    if getattr(index, "tz", None):
+        index = index.tz_convert(None)  # type: ignore[union-attr]
     times = np.asarray(getattr(index, "values", ()))
     if times.dtype.kind not in "mM":
         return None, False

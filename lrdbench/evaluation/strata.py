@@ -11,15 +11,31 @@ from lrdbench.evaluation.terms import Positions
 if TYPE_CHECKING:
     import pandas as pd
 
-# The keys of a stratum that set or state its true value.
-TRUTH_KEYS = ("H", "d", "beta", "target_value")
+_MEMORY_KEYS = ("H", "d", "beta")
 
 
 def scenarios(strata: pd.DataFrame, *, pool_lengths: bool = False) -> Positions:
     """A number for each stratum, which it shares with those that differ only in the truth."""
-    pooled = [*TRUTH_KEYS, *["series_length"] * pool_lengths]
-    keys = [key for key in strata if key not in pooled]
+    pooled = ["target_value", *["series_length"] * pool_lengths]
+    family, truth = (
+        column for _, column in strata.reindex(columns=["process_family", "target_value"]).items()
+    )
+    keys = [
+        column.mask(_sets_truth(column, family.fillna(""), truth))
+        for key, column in strata.items()
+        if key not in pooled
+    ]
     return strata.groupby(keys, dropna=False, sort=False, observed=True).ngroup().to_numpy(np.intp)
+
+
+def _sets_truth(column: pd.Series, family: pd.Series, truth: pd.Series) -> pd.Series:
+    """A user's process may call its truth ``hurst``, and have a ``beta`` that is something else."""
+    if column.name in _MEMORY_KEYS:
+        by_truth = column.groupby([family, truth], dropna=False, observed=True)
+        follows = (by_truth.transform("nunique") <= 1) | truth.isna()
+    else:
+        follows = column.isna() | (column.astype(object).where(column.notna(), None) == truth)
+    return follows.groupby(family, observed=True).transform("all")
 
 
 def with_strata(table: pd.DataFrame, strata: pd.DataFrame) -> pd.DataFrame:

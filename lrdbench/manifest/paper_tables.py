@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from lrdbench.core.errors import unknown
@@ -21,10 +22,14 @@ RESULT_KEYS = ("estimator", "metric", "level")
 # The labels that the report gives strata.
 LABEL_KEYS = ("process", "series", "contamination", "correction")
 TRUTH_KEYS = ("H", "d", "beta")
+OWN_LEVEL = "param_level"
 _SPELLINGS = {"n": "series_length", "estimator_name": "estimator", "nominal": "level"}
 
 
-def table_key(written: str) -> str:
+def table_key(written: str, strata: Collection[str] = ()) -> str:
+    """A parameter of the design that is named ``level`` takes that word; ``nominal`` remains."""
+    if written == "level" and written in strata:
+        return OWN_LEVEL
     return _SPELLINGS.get(written, written)
 
 
@@ -111,15 +116,16 @@ def _check_keys(
     document: Document, where: Location, table: PaperTable, values: Mapping[str, list[Any] | None]
 ) -> set[str]:
     shown: list[str] = []
+    key_of = partial(table_key, strata=["level"] * (OWN_LEVEL in values))
     for side in ("rows", "columns"):
-        for key in map(table_key, getattr(table, side)):
+        for key in map(key_of, getattr(table, side)):
             if key not in values:
                 document.error((*where, side), unknown("key", key, values))
             elif key in shown:
                 document.error((*where, side), f"{key} is used twice")
             shown.append(key)
     for written, wanted in table.where.items():
-        place, key = (*where, "where", written), table_key(written)
+        place, key = (*where, "where", written), key_of(written)
         if key not in values:
             document.error(place, unknown("key", key, values))
         elif (known := values[key]) is None:
@@ -129,4 +135,4 @@ def _check_keys(
             choices = dict.fromkeys(map(plain, known))
             for value in (value for value in map(plain, wanted) if value not in choices):
                 document.error(place, unknown(f"value of {key}", value, choices))
-    return {*shown, *map(table_key, table.where)}
+    return {*shown, *map(key_of, table.where)}

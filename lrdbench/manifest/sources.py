@@ -51,7 +51,9 @@ def benchmark_cells(document: Document, mode: Mode | None, seed: int, base_dir: 
     where = ("preprocessing", "operators")
     if lookup(document, where):
         specs += [step.after(spec) for step in contaminations for spec in specs]
-    corrections = copying_steps(document, where, sources, specs, base_dir, corrects=True)
+    corrections = copying_steps(
+        document, where, sources, specs, base_dir, corrects=True, before=contaminations
+    )
     preprocessing = block(document, ("preprocessing",), PreprocessingSettings)
     raw = [] if corrections and preprocessing and not preprocessing.include_raw else [None]
     return _cross(document, ("source",), sources, [None, *contaminations], [*raw, *corrections])

@@ -26,8 +26,9 @@ def copying_steps(
     base_dir: Path,
     *,
     corrects: bool,
+    before: Sequence[Step] = (),
 ) -> list[Step]:
-    """``specs`` are those of the records that the steps will be given."""
+    """``specs`` are those of the records that the steps will be given, some after ``before``."""
     found: dict[str, Step] = {}
     shapes = {(spec.n, spec.kind, spec.sampling_rate): spec for spec in specs}
     for place, entry in entries(document, where, OperatorEntry):
@@ -37,7 +38,8 @@ def copying_steps(
             operator, code = find(entry, base_dir)
             if operator.splits or operator.column_keys:
                 raise InputError(f"{entry.name} belongs in the transform of a source")
-            check_latent(entry.name, operator.needs_latent, sources)
+            earlier = [*before, *(step for source in sources for step in source.transform)]
+            check_latent(entry.name, operator.needs_latent, sources, earlier)
             at = (*place, "params")
             for written in grid_points(document, at, operator, entry.params, ["severity"]):
                 with reporting(document, at):
@@ -51,10 +53,18 @@ def copying_steps(
     return list(found.values())
 
 
-def check_latent(name: str, needed: Sequence[str], sources: Iterable[object]) -> None:
+def check_latent(
+    name: str, needed: Sequence[str], sources: Iterable[object], earlier: Iterable[Step] = ()
+) -> None:
     providers = [each.name for each in GENERATORS if set(needed) <= set(each.latent)]
     if needed and any(getattr(source, "family", None) not in providers for source in sources):
         raise InputError(f"{name} works only on records of {', '.join(providers)}")
+    for step in earlier if needed else ():
+        if not (step.code or step.operator.splits or step.name in CONTAMINATIONS):
+            raise InputError(
+                f"{name} needs the generator's own {', '.join(needed)}, which no longer describes "
+                f"the series after {step.name}"
+            )
 
 
 def check_suits(step: Step, spec: RecordSpec) -> RecordSpec:

@@ -1,5 +1,6 @@
 """From a column of numbers to a series: time order, missing values, and steps."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -149,7 +150,9 @@ def _with_steps(draw: Draw, steps: Sequence[Step], name: str, first: int = 0) ->
         try:
             if not step.code:
                 step.after(RecordSpec(n=draw.values.shape[1], sampling_rate=draw.sampling_rate))
-            draw = step.apply(draw, streams(name, range(1), f"step {at}"))
+            # Many files have a column of one name, and must not share its random numbers.
+            identity = f"{name}:{zlib.crc32(draw.values.tobytes())}"
+            draw = step.apply(draw, streams(identity, range(1), f"step {at}"))
         except InputError as error:
             raise InputError(f"column {name!r}: {error}") from None
         if draw.failures:

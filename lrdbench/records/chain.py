@@ -92,6 +92,12 @@ class Step:
         if not n:
             return draw
         operator = self.operator
+        if lost := [name for name in operator.needs_latent if name not in draw.latent]:
+            reason = (
+                f"record_failed: {self.name}: a step that changed the length lost the {lost[0]}"
+            )
+            failures = dict.fromkeys(range(len(draw.values)), reason) | dict(draw.failures)
+            return replace(draw, values=np.full(draw.values.shape, np.nan), failures=failures)
         made = operator.function(draw, rngs, **self.arguments(rate))
         made = made if isinstance(made, Draw) else Draw(made)
         if made.stated_axis:  # it has chosen its samples by their content

@@ -8,7 +8,7 @@ from typing import Any
 from lrdbench.core.estimands import Estimand
 from lrdbench.records.cells import Cell
 from lrdbench.records.chain import Step, chain_text
-from lrdbench.records.sources import Observed
+from lrdbench.records.sources import Observed, Simulated
 
 # The labels that are strata wherever they come from.
 LABELS = ("subject", "session", "channel", "condition", "segment_id")
@@ -16,7 +16,8 @@ LABELS = ("subject", "session", "channel", "condition", "segment_id")
 _RESULT_COLUMNS = frozenset(
     "value mcse nominal stratum aggregation record_id estimator_name metric_name scope point "  # noqa: SIM905
     "truth stderr valid ci_low ci_high seed kind unit replicate warnings series_length scenario "
-    "transform process_family target_estimand target_value".split()
+    "transform process_family target_estimand target_value missing_reason failure_reason "
+    "difference better paired".split()
 )
 _OUR_KEYS = re.compile(
     r"n|qc|labels|metadata|series|estimator|sampling_rate|runtime_seconds|failure_reason"
@@ -40,7 +41,7 @@ def describe_cells(cells: Sequence[Cell]) -> list[Description]:
     """An operator's parameter keeps its bare name as a key, unless an earlier stage uses it."""
     stressed = any(cell.contamination for cell in cells)
     corrected = any(cell.correction for cell in cells)
-    of_sources = {key for cell in cells for key in getattr(cell.source, "params", ())}
+    of_sources = {key for cell in cells for key in _own_keys(cell.source)} | {"H", "d", "beta"}
     of_copies = {key for cell in cells if cell.contamination for key in cell.contamination.params}
     described = []
     for cell in cells:
@@ -61,6 +62,11 @@ def describe_cells(cells: Sequence[Cell]) -> list[Description]:
             Description(kind, name, source.truth_family, source.truths, keys, annotations)
         )
     return described
+
+
+def _own_keys(source: Simulated | Observed) -> tuple[str, ...]:
+    own = (*LABELS, *source.series.labels) if isinstance(source, Observed) else source.params
+    return (*own, *source.window)
 
 
 def _describe_source(cell: Cell) -> Description:

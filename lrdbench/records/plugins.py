@@ -1,6 +1,6 @@
 """Users' own generators and steps, as the same components that built-in ones are."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -16,6 +16,7 @@ from lrdbench.records.registry import Generator, Operator, Process, Streams
 from lrdbench.records.spec import RecordSpec, completed
 
 _SUPPLIED = ("rng", "seed", "sampling_rate")
+_TRIALS = 4
 _TRUTH_NAMES = {estimand.symbol: estimand for estimand in (Estimand.H, Estimand.D, Estimand.BETA)}
 
 
@@ -47,7 +48,7 @@ def _describe(params: Params) -> Process:
 def user_operator(code: UserFunction, name: str, kind: Kind | None) -> Operator:
     """From ``f(x, **params) -> array``."""
     caller = replace(code.load(), supplied=_SUPPLIED)
-    lengths: dict[str, int] = {}
+    lengths: dict[str, list[int]] = {}
 
     def apply(draw: Draw, rngs: Streams, /, **params: Any) -> Draw:
         rate = {"sampling_rate": draw.sampling_rate} if draw.sampling_rate else {}
@@ -61,12 +62,26 @@ def user_operator(code: UserFunction, name: str, kind: Kind | None) -> Operator:
     def keeps(params: Params, n: int, rate: float | None) -> list[slice]:
         """Only a call can tell how long its results are."""
         if (key := repr((params, n, rate))) not in lengths:
-            rng = np.random.default_rng(0)
+            lengths[key] = sorted(set(trials(params, n, rate))) or [n]
+        length, *others = lengths[key]
+        if others:
+            raise ValueError(
+                f"it left {length:,} of {n:,} points in one trial and {others[-1]:,} in another; "
+                "the records of a stratum need one length, so fill the gaps or drop a fixed number"
+            )
+        if length > n:
+            raise ValueError(f"it makes {length:,} points of {n:,}; a step cannot add any")
+        return [slice(n - length, None)]
+
+    def trials(params: Params, n: int, rate: float | None) -> Iterator[int]:
+        """Positive series, which any step can take. One that is not shortened ends the trials."""
+        for rng in map(np.random.default_rng, range(_TRIALS)):
             trial = Draw(np.exp(rng.standard_normal((1, n))), sampling_rate=rate)
-            lengths[key] = apply(trial, [rng], **params).values.shape[1]
-        if lengths[key] > n:
-            raise ValueError(f"it makes {lengths[key]:,} points of {n:,}; a step cannot add any")
-        return [slice(n - lengths[key], None)]
+            if (made := apply(trial, [rng], **params)).failures:
+                continue
+            yield made.values.shape[1]
+            if made.values.shape[1] == n:
+                return
 
     def changes(spec: RecordSpec, params: Params) -> RecordSpec:
         return replace(spec, kind=kind or spec.kind, exact_model=None)

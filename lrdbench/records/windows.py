@@ -1,8 +1,9 @@
 """A source whose chain has a splitting step, as one source for each of its windows."""
 
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from typing import TypeVar
+
+import numpy as np
 
 from lrdbench.records.chain import Step
 from lrdbench.records.sources import Observed, Simulated
@@ -33,5 +34,5 @@ def windows_of(source: S) -> list[S]:
 
 
 def _date(seconds: float) -> str:
-    moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
-    return moment.replace(tzinfo=None).isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    moment = np.floor(np.float64(seconds)).astype("datetime64[s]")
+    return str(moment).replace("T", " ").removesuffix(" 00:00:00") if np.isfinite(seconds) else ""

@@ -106,7 +106,7 @@ def test_the_report_is_made_again_without_the_store_or_the_code(folder):
     (folder / "latex/metrics_summary.tex").write_text("edited")
     loaded = set(sys.modules)
     assert rewrite_report(folder) == []
-    assert not [name for name in set(sys.modules) - loaded if name.startswith("lrdbench_plugin")]
+    assert not [name for name in set(sys.modules) - loaded if ".by_path." in name]
     assert {path: path.read_bytes() for path in folder.glob("[hl]*/*")} == before
     assert output_problems(folder) == []
 

@@ -1,7 +1,6 @@
 """Import a user's file so that it sees its own neighbours, and no other plug-in's."""
 
 import contextlib
-import hashlib
 import importlib
 import os
 import sys
@@ -14,6 +13,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from lrdbench.core.errors import InputError, unknown
+from lrdbench.core.plugins import by_path
 
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 # sys.modules and sys.path belong to the process, so one scope is entered at a time.
@@ -67,8 +67,8 @@ class Scope:
         self.loaded_at_start = sorted(self._private)
 
     def _run(self, file: str) -> ModuleType:
-        module = ModuleType(f"lrdbench_plugin_{hashlib.sha256(os.fsencode(file)).hexdigest()[:12]}")
-        module.__file__ = file
+        module = ModuleType(by_path.module_name(file))
+        module.__file__, module.__package__ = file, ""
         sys.modules[module.__name__] = module
         exec(self._loader(module.__name__, file).get_code(module.__name__), vars(module))
         return module

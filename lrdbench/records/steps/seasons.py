@@ -16,6 +16,8 @@ from lrdbench.records.steps.transforms import Samples
 Season = Callable[[Vector, np.ndarray], Vector]
 
 _DAILY_HARMONICS = 4
+# Days.
+_TURN_OF_MONTH = 4
 
 
 @transform("anomalies", allows_gaps=True, wants_gaps=True, dates_unless=("period",))
@@ -83,8 +85,7 @@ def _calendar(draw: Draw, harmonics: int) -> Season:
         raise ValueError("the series must span two years")
     seconds = np.nan_to_num(seconds)
     if step >= 27 * DAY:
-        months = seconds.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64)
-        return _by_place(months % 12)
+        return _by_place(_months(seconds) % 12)
     constant = np.ones((seconds.size, 1))
     year = _waves(seconds / YEAR, min(harmonics, int(YEAR / step / 2)) if has_years else 0)
     day = _waves(seconds / DAY, min(_DAILY_HARMONICS, int(DAY / step / 2)) if has_days else 0)
@@ -95,6 +96,18 @@ def _calendar(draw: Draw, harmonics: int) -> Season:
         return basis @ np.linalg.lstsq(basis[known], x[known], rcond=1e-8)[0]
 
     return season
+
+
+def _months(seconds: Vector) -> np.ndarray:
+    """Stamps at the turn of the month may fall on either side: decimal years and time zones do."""
+
+    def after(days: float) -> np.ndarray:
+        moments = (seconds + days * DAY).astype("datetime64[s]")
+        return moments.astype("datetime64[M]").astype(np.int64)
+
+    plain, shifted = after(0), after(_TURN_OF_MONTH)
+    at_turns = np.mean(shifted != after(-_TURN_OF_MONTH)) > 0.9
+    return shifted if at_turns else plain
 
 
 def _waves(turns: Vector, count: int) -> np.ndarray:

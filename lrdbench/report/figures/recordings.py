@@ -78,7 +78,7 @@ def condition_contrasts(study: Study) -> Chart:
 def estimates_over_time(study: Study) -> Chart:
     """Each window's estimate against the time of its middle, with its 95% interval."""
     strata = study.run.strata
-    if study.simulated or "window" not in strata:
+    if study.simulated or "window_start" not in strata:
         raise NoData("it needs observed series that a window step has split")
     fits = study.common_estimates.astype({"estimator": str})
     fits = fits[fits["stratum"].map(strata["window"]).notna()]

@@ -34,7 +34,7 @@ def power_curve(study: Study) -> Chart:
     rows = rows[rows["nominal"] == alpha].sort_values("stratum", kind="stable")
     rows = rows.assign(
         x=rows["stratum"].map(study.truth(scale)),
-        panel=rows["stratum"].map(study.design.labels(without=("H", "d"))),
+        panel=rows["stratum"].map(study.design.labels(without=study.truth_keys(scale))),
         low=rows["low"].clip(lower=0),
         high=rows["high"].clip(upper=1),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import plain
 from lrdbench.manifest.paper_tables import (
     LABEL_KEYS,
+    OWN_LEVEL,
     RESULT_KEYS,
     TRUTH_KEYS,
     grid_columns,
@@ -30,7 +32,7 @@ from lrdbench.report.views.wording import (
 
 Labels = tuple[str, ...]
 
-_TITLES = {"series_length": "n", "process_family": "Process"}
+_TITLES = {"series_length": "n", "process_family": "Process", OWN_LEVEL: "level"}
 _TITLES |= {key: key.capitalize() for key in (*RESULT_KEYS, *LABEL_KEYS)}
 _TITLES |= {"contamination_operator": "Contamination", "preprocessing_operator": "Correction"}
 
@@ -58,8 +60,9 @@ def pivots(study: Study) -> list[Pivot]:
 
 
 def _pivot(study: Study, table: PaperTable, name: str) -> Pivot:
-    down, across = (list(map(table_key, side)) for side in (table.rows, table.columns))
-    wanted = {table_key(key): values for key, values in table.where.items()}
+    key_of = partial(table_key, strata=study.run.strata)
+    down, across = (list(map(key_of, side)) for side in (table.rows, table.columns))
+    wanted = {key_of(key): values for key, values in table.where.items()}
     cells, keys, remark = _values(study, table.metric, [*down, *across], wanted)
     for key in (key for key in RESULT_KEYS if key not in down + across):
         shown = [keys[each] for each in down + across] or [[0] * len(keys)]
