@@ -53,7 +53,7 @@ class Choice:
 
 def matching(names: list[str], wanted: str) -> list[int]:
     """The places of a name: exactly; failing that, whatever its case and spacing."""
-    for spelling in (str, plain_name, lambda name: plain_name(name).strip("#%._")):
+    for spelling in (str, plain_name, lambda name: plain_name(name).strip("#%._'")):
         found = [at for at, name in enumerate(names) if spelling(name) == spelling(wanted)]
         if len(found) > 1:
             raise InputError(f"{len(found)} columns are named {wanted!r}; rename all but one")

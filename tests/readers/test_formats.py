@@ -103,7 +103,7 @@ def test_a_compiled_reader_that_crashes_takes_nothing_with_it(tmp_path):
     savemat(stream, {"x": X[0]})
     data = bytearray(stream.getvalue())
     data[176] = 0  # the type of the array's numbers, which SciPy looks up unchecked
-    refusal(tmp_path, bytes(data), "not a readable MATLAB file", path="a.mat")
+    refusal(tmp_path, bytes(data), "its reader crashed", path="a.mat")
 
 
 @pytest.mark.parametrize(

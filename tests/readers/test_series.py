@@ -170,6 +170,12 @@ def test_all_takes_numbers_that_are_neither_time_nor_an_index(tmp_path):
     assert found[1].values[0] == 100
 
 
+def test_a_name_matches_with_or_without_its_single_quotes(tmp_path):
+    for name in ("'b'", "b"):
+        (series,) = read(tmp_path, "'a','b'\n1.5,2\n0.5,7\n", value_column=name)
+        assert series.values.tolist() == [2, 7]
+
+
 def test_columns_of_one_name(tmp_path):
     text = "x,x\n1.5,2\n0.5,1\n"
     assert [s.record_id for s in read(tmp_path, text, value_columns="all")] == [
