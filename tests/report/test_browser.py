@@ -50,7 +50,7 @@ def test_links_work_and_nothing_overflows_a_phone(visit, run, request):
     assert [path for path in linked if not path.exists()] == []
     files = [path for path in folder.rglob("*") if path.is_file() and path.name[0] != "."]
     assert [path for path in files if not {path, path.parent} & linked] == []
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True]
+    assert {*page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")} == {True}
 
     page.set_viewport_size({"width": 360, "height": 740})
     page.eval_on_selector_all("details", "all => all.forEach(node => node.open = true)")
