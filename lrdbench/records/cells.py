@@ -20,6 +20,9 @@ from lrdbench.records.spec import RecordSpec
 if TYPE_CHECKING:
     import pandas as pd
 
+# Windows share one draw only while their replicates fit in one batch, so batches may be large.
+_MOST_DRAWN_FOR_ONE_KEPT = 32
+
 
 @dataclass(frozen=True, eq=False)
 class Cell:
@@ -43,6 +46,11 @@ class Cell:
     @property
     def size(self) -> int:
         return self.source.replicates
+
+    @property
+    def footprint(self) -> int:
+        """The length to size batches by. A short window of a long series draws all of it."""
+        return max(self.spec.n, self.source.declared.n // _MOST_DRAWN_FOR_ONE_KEPT)
 
     @property
     def code(self) -> list[tuple[UserFunction, Params]]:

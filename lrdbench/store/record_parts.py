@@ -22,7 +22,7 @@ def write_records(cells: Mapping[str, Cell], spans: list[Span], output: Path, wr
     with writing_part(output, writer, compression="none", use_dictionary=False) as part:
         for span in spans:
             cell = cells[span.cell]
-            for piece in chunks(span.size, cell.spec.n):
+            for piece in chunks(span.size, cell.footprint):
                 replicates = span.replicates[piece]
                 draw = cell.draw(replicates)
                 values = np.ascontiguousarray(draw.values, dtype="<f8")

@@ -9,6 +9,8 @@ import pytest
 from campaigns import observed, study
 
 import lrdbench
+from lrdbench.campaign.jobs.train import model_key
+from lrdbench.campaign.jobs.white_noise import _stand_in
 from lrdbench.core.plugins.loading import UserFunction
 from lrdbench.evaluation.strata import scenarios
 from lrdbench.runs.record_tables import record_tables
@@ -109,3 +111,27 @@ def test_months_that_begin_in_local_time_keep_their_season():
     months = pd.date_range("1990-01-01", periods=120, freq="MS", tz="Europe/London")
     season = pd.Series(months.month.to_numpy(float), months)
     np.testing.assert_allclose(lrdbench.transform(season, "anomalies"), 0, atol=1e-12)
+
+
+def test_a_period_is_counted_in_dates_whatever_rate_is_stated():
+    months = pd.date_range("1990-01-01", periods=120, freq="MS")
+    season = pd.Series(months.month.to_numpy(float), months)
+    left = lrdbench.transform(season, "anomalies", period=12, sampling_rate=12)
+    np.testing.assert_allclose(left, 0, atol=1e-12)
+
+
+def test_another_truth_for_the_same_training_series_trains_another_model(load):
+    def key(truth):
+        source = {"type": "generator_grid", "generators": [FGN | {"truth": {"H": truth}}]}
+        training = {"enabled": True, "source": source}
+        manifest = load(FGN, estimators=["MLRandomForest"], ml_training=training)
+        return model_key(manifest.estimators[0], manifest)
+
+    assert key(0.6) == key(0.6) != key(0.7)
+
+
+def test_the_white_noise_reference_is_as_long_as_an_aggregated_recording(tmp_path):
+    np.save(tmp_path / "x.npy", np.random.default_rng(0).standard_normal(1000))
+    blocks = {"path": "x.npy", "transform": [{"name": "aggregate", "params": {"block": 10}}]}
+    (cell,) = lrdbench.load_manifest(observed(blocks), base_dir=tmp_path).cells
+    assert _stand_in(cell, 1, 0).spec.n == cell.spec.n == 100

@@ -14,6 +14,7 @@ from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.jobs.materialise import cell_key
 from lrdbench.campaign.jobs.stage import Cost
 from lrdbench.campaign.planning.fingerprint import code_hash
+from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.identity import digest
 from lrdbench.estimators.registry import Examples, Method
@@ -46,7 +47,7 @@ def model_key(enrolled: Enrolled, manifest: Manifest) -> str | None:
         # A stored forest may not load in another version, or may not predict the same.
         [found.version for name in _libraries(method) for found in distributions(name=name)],
         enrolled.build().params,
-        sorted((cell_key(cell), cell.size) for cell in manifest.training_cells),
+        sorted((cell_key(c), c.size, c.spec.truths[Estimand.H]) for c in manifest.training_cells),
         manifest.settings.ml_training.validation_fraction,
     )
 
@@ -118,8 +119,12 @@ def _examples(cells: Sequence[Cell]) -> Iterator[Examples]:
         assert label is not None
         first = first_group.setdefault(cell.source.origin, count)
         count += cell.size
-        for piece in chunks(cell.size, cell.spec.n):
-            values = cell.values(range(cell.size)[piece])
+        for piece in chunks(cell.size, cell.footprint):
+            draw = cell.draw(range(cell.size)[piece])
+            if draw.failures:
+                cause = next(iter(draw.failures.values())).removeprefix("record_failed: ")
+                raise InputError(f"ml_training: a series could not be made: {cause}")
+            values = draw.values
             noise = np.diff(values, axis=1) if cell.spec.kind is Kind.PATH else values
             yield Examples(noise, label, first + np.arange(piece.start, piece.stop))
 

@@ -55,7 +55,11 @@ def _stand_in(cell: Cell, replicates: int, seed: int) -> Cell:
     source = cell.source
     assert isinstance(source, Observed)
     rate, thinned = source.axis.rate, source.series.sampling_rate
-    n = round(source.n * rate / thinned) if rate and thinned else source.n
+    if rate and thinned:
+        n = round(source.n * rate / thinned)
+    else:
+        done = (step for step in source.series.steps if step.name == "aggregate")
+        n = source.n * math.prod(step.params["block"] for step in done)
     steps = tuple(
         replace(step, part=0) if step.part else step
         for step in source.chain

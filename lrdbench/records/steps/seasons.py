@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from lrdbench.core.arrays import Vector
-from lrdbench.core.durations import DAY, YEAR
+from lrdbench.core.durations import DAY, YEAR, rate_of_times
 from lrdbench.records.draws import Draw
 from lrdbench.records.registry import Streams, transform
 from lrdbench.records.steps.transforms import Samples
@@ -58,7 +58,9 @@ def _positions(draw: Draw) -> np.ndarray:
     """Steps from the first sample, counting those that are absent."""
     clock = draw.axis.clock
     steps = np.diff(clock[np.isfinite(clock)])
-    step = 1 / draw.sampling_rate if draw.sampling_rate else np.median(steps) if steps.size else 1
+    # Beside dates, a stated rate may be in any unit, such as 12 a year.
+    rate = rate_of_times(clock) if draw.axis.dated else draw.sampling_rate
+    step = 1 / rate if rate else np.median(steps) if steps.size else 1
     return np.rint(np.nan_to_num(clock - np.nanmin(clock)) / step).astype(np.int64)
 
 
