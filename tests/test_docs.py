@@ -11,6 +11,8 @@ PAGES = [
     "README.md",
     "docs/python.md",
     "docs/hypothesis-tests.md",
+    "docs/multifractality.md",
+    "docs/trends.md",
     "docs/warnings.md",
     # tests/workflow/test_paper.py follows the one that needs the files of examples/.
     *sorted(
@@ -20,6 +22,8 @@ PAGES = [
     ),
 ]
 PROMISED = {
+    "docs/multifractality.md": [r"p = 0\.0[1-5]\n.*p = 0\.[1-9]", r"is more than the series"],
+    "docs/trends.md": [r"0\.02\d a year"],
     "docs/tutorials/heart-rate.md": [r"alpha1 = 0\.9\d.*alpha2 = 0\.[89]"],
     "docs/tutorials/eeg.md": [r"white noise through the same steps: DFA = 0\.5", r"closed.*paired"],
     "docs/tutorials/volatility.md": [r"long_memory"],

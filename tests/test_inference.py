@@ -129,6 +129,18 @@ def test_cycles_neither_tilt_the_trend_nor_pass_for_memory():
         assert half_width(found) == pytest.approx(half_width(clean), rel=0.1)
 
 
+def test_weekends_make_no_cycle_and_do_not_move_the_mean():
+    days = pd.bdate_range("2000", periods=1500)
+    for walk in simulate("fBm", n=1500, H=0.5, size=5, seed=6):
+        assert all(period > 0.1 for period in trend_test(pd.Series(walk, days)).periods)
+    mondays = pd.Series(
+        np.random.default_rng(7).normal(size=1500) + 5 * (days.day_of_week == 0), days
+    )
+    found = mean_interval(mondays)
+    assert found.mean == pytest.approx(mondays.mean(), abs=0.01)
+    assert half_width(found) == pytest.approx(1.96 / 1500**0.5, rel=0.3)
+
+
 @pytest.mark.parametrize("function", [trend_test, mean_interval])
 @pytest.mark.parametrize(
     ("x", "message"),

@@ -11,7 +11,7 @@ import typer
 from lrdbench.campaign.engine import console
 from lrdbench.cli.campaigns import Cores
 from lrdbench.cli.estimates import contrast_lines, print_estimates, white_noise_lines
-from lrdbench.cli.multifractal import multifractal_findings, multifractal_lines
+from lrdbench.cli.multifractal import multifractal_findings, multifractal_json, multifractal_lines
 from lrdbench.cli.verdicts import print_verdicts
 from lrdbench.readers.options import SeriesFile
 from lrdbench.runs import layout
@@ -111,11 +111,11 @@ def analyse(
     manifest = analysis.saved(manifest)
     folder = launch(manifest, cores=cores).campaign.folder
     pointers |= {"manifest": manifest.path, "html_report": folder / layout.REPORT}
-    if manifest.settings.diagnose:
-        print_verdicts(folder, as_json)
-    else:
-        print_estimates(folder, as_json)
     spectra = multifractal_findings(folder) if multifractal else []
+    if manifest.settings.diagnose:
+        print_verdicts(folder, as_json, multifractal_json(spectra))
+    else:
+        print_estimates(folder, as_json, multifractal_json(spectra))
     for line in multifractal_lines(spectra) + white_noise_lines(folder) + contrast_lines(folder):
         print(line, file=sys.stderr if as_json else sys.stdout)
     console.print_pairs(pointers, sys.stderr if as_json else sys.stdout)

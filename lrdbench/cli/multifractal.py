@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lrdbench.runs import layout
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # With more series than this, the terminal gets a count.
 _LISTED = 40
+_KEYS = ("q", "h", "alpha", "f", "c2", "width")
 
 
 def multifractal_findings(folder: Path) -> list[Finding]:
@@ -28,3 +29,15 @@ def multifractal_lines(found: list[Finding]) -> list[str]:
     if len(found) > _LISTED:
         return [f"multifractality: {tally(found)}"]
     return [f"{each.record_id}: {' '.join([each.sentence, *each.warnings])}" for each in found]
+
+
+def multifractal_json(found: list[Finding]) -> dict[str, dict[str, Any]]:
+    """Series -> its key ``multifractal``, which is null where there is no spectrum."""
+
+    def result(each: Finding) -> dict[str, Any]:
+        curves = {key: each.found[key] for key in _KEYS}
+        return curves | {"pvalue": each.pvalue, "warnings": each.warnings}
+
+    return {
+        each.record_id: {"multifractal": result(each) if each.found else None} for each in found
+    }

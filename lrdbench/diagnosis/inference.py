@@ -153,7 +153,7 @@ def _fit(x: Any, level: float, *, trend: bool) -> tuple[Regression, Vector, Vect
     slow = tuple(f for f in regression.frequencies if f * width * series.step < 0.45)
     centres = np.bincount(blocks, series.times)[occupied] / counts[occupied]
     design = replace(regression, frequencies=slow).design(centres)
-    sums = np.bincount(blocks, residuals / spread)[occupied]
+    sums = np.bincount(blocks, residuals)[occupied] / spread
     law = error_law(width, counts, design, sums, int(trend))
     return regression, coefficients, residuals, replace(law, scales=law.scales * spread)
 

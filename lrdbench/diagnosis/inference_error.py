@@ -66,7 +66,9 @@ def error_law(width: int, counts: Lengths, design: Batch, sums: Vector, column: 
     pools = (50 * np.log(scales / scales.min())).astype(np.int64)
     mass, moment = np.bincount(pools, weights[likely]), np.bincount(pools, weights[likely] * scales)
     used = mass > 0
-    return ErrorLaw(mass[used], moment[used] / mass[used], contrasts.size, nonstationary)
+    return ErrorLaw(
+        mass[used].astype(float), moment[used] / mass[used], contrasts.size, nonstationary
+    )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A series at its true times, and its regression on a level, a trend and any clear cycles."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,8 @@ _MAX_CYCLES = 12
 # the first about once in 20 million ordinates; the second serves for the calendar's frequencies.
 _PEAK, _CALENDAR_PEAK = 43, 15
 _NEIGHBOURS = 15
+# Over two cycles or more without gaps, a wave's mean is a smaller share of its amplitude.
+_UNEVEN = 0.15
 
 
 @dataclass(frozen=True)
@@ -93,18 +96,27 @@ class Regression:
     # Of the cycles, in cycles a unit of time.
     frequencies: tuple[float, ...] = ()
 
+    @cached_property
+    def _cycle_means(self) -> np.ndarray:
+        """Where part of a cycle is never seen, as with weekdays or summers only, the cycle is
+        centred: the level is then that of the parts that are seen, and not an extrapolation."""
+        means = np.array(
+            [np.exp(2j * np.pi * f * self.series.times).mean() for f in self.frequencies]
+        )
+        return np.where(np.abs(means) > _UNEVEN, means, 0)[:, None]
+
     def design(self, times: Vector) -> Batch:
         """The constant; then the trend, which rises by 1 over the series; then the cycles."""
         line = [times / self.series.times[-1] - 0.5] if self.trend else []
-        angles = 2 * np.pi * np.outer(self.frequencies, times)
-        return np.vstack([np.ones(times.size), *line, np.cos(angles), np.sin(angles)]).T
+        waves = np.exp(2j * np.pi * np.outer(self.frequencies, times)) - self._cycle_means
+        return np.vstack([np.ones(times.size), *line, waves.real, waves.imag]).T
 
     def solve(self) -> tuple[Vector, Vector]:
         """The coefficients and the residuals. The design is built in pieces of bounded size."""
         times, level = self.series.times, self.series.values.mean()
         values, pieces = self.series.values - level, chunks(times.size, 1)
         tables = (np.column_stack([self.design(times[p]), values[p]]) for p in pieces)
-        products = sum(table.T @ table for table in tables)
+        products = np.sum([table.T @ table for table in tables], axis=0)
         coefficients = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], rcond=1e-6)[0]
         for piece in pieces:
             values[piece] -= self.design(times[piece]) @ coefficients
@@ -125,7 +137,8 @@ def regress(series: TimedSeries, *, trend: bool) -> tuple[Regression, Vector, Ve
 
 
 def _next_cycle(series: TimedSeries, residuals: Vector, found: tuple[float, ...]) -> float | None:
-    on_grid = np.bincount(series.slots, residuals)
+    # With zeros in regular gaps, such as weekends, slow noise would be mirrored as a false cycle.
+    on_grid = np.interp(np.arange(series.slots[-1] + 1), series.slots, residuals)
     size = scipy.fft.next_fast_len(on_grid.size, real=True)
     spacing = 1 / (size * series.step)
     power = np.abs(scipy.fft.rfft(on_grid, size)) ** 2

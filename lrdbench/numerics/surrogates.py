@@ -8,7 +8,7 @@ import scipy
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.numerics.rows import chunks
 
-# Normal scores need few: after ten, their spectrum is off by well under 1%.
+# Normal scores need few, since they are already nearly Gaussian.
 _ITERATIONS = 10
 
 

@@ -192,6 +192,12 @@ def test_a_multifractal_walk_is_found():
     assert rejections(simulate("MRW", n=4096, H=0.5, lambda2=0.05, seed=6, size=20)) >= 0.8
 
 
+def test_a_cascade_is_not_dismissed_in_silence():
+    for x in simulate("BinomialCascade", n=2048, seed=8, size=5):
+        found = multifractal(x, surrogates=19)
+        assert found.pvalue <= 0.05 or "surrogates_also_wide" in found.warnings
+
+
 def test_the_spectrum_is_the_legendre_transform_of_h():
     x, q = simulate("BinomialCascade", n=4096, seed=7), np.linspace(-4, 4, 401)
     found = multifractal(x, q=q, surrogates=0)

@@ -48,6 +48,11 @@ NOTES = {
         "Some windows fluctuate less than a hundredth as much as is usual, and these few decide "
         "c2 and every negative q; check the series for a stuck sensor or filled gaps."
     ),
+    "surrogates_also_wide": (
+        "The surrogates have a wide spectrum too, so the test does not rule multifractality out: "
+        "a very skewed and persistent series, such as a cascade, can be multifractal through its "
+        "values and correlations alone."
+    ),
     "flat_runs_cut": (
         "Runs of equal values, or along a straight line, were cut out first, since they would "
         "pass for multifractality; check the series for a stuck sensor or filled gaps."

@@ -24,6 +24,8 @@ BAND = (0.05, 0.5, 0.95)
 _SHORTEST_RUN = 8
 # Past this share of a series, flat runs are part of its nature and are not cut out.
 _MOST_CUT = 0.2
+# Surrogates with a median width above this may be multifractal themselves.
+_WIDE = 0.6
 
 
 def _spectra(local: Moments, q: Sequence[float]) -> dict[str, np.ndarray]:
@@ -74,9 +76,11 @@ def _test_one(
         if name == "width":  # a surrogate without a width counts against the series
             wider = int(np.count_nonzero(~(values < found[name])))
     found["pvalue"] = (1 + wider) / (1 + surrogates) if np.isfinite(found["width"]) else np.nan
+    wide = bool(others) and found["surrogate_width"][1] > _WIDE and found["pvalue"] > 0.05
     warnings = {
         name: mask[0] for name, mask in flat_warnings(local, small_ones_matter=True).items()
     }
+    warnings["surrogates_also_wide"] = wide
     return found, warnings | {"flat_runs_cut": cut, "flat_runs_kept": lost > 0 and not cut}
 
 
@@ -119,9 +123,10 @@ def multifractal_test(
     - `min_scale`, `max_scale`, `scales`, `detrend_order`, `both_ends`: as for `DFA`.
 
     Runs of 8 or more equal values, or along a straight line, are first cut out with a warning,
-    unless chance explains them or they fill over a fifth of the series. A small p-value shows
-    that quiet and loud stretches cluster. That is needed for multifractality, and is not proof
-    of it: a shift in the level or the variance also gives one.
+    unless chance explains them or they fill over a fifth of the series. A small p-value shows that
+    quiet and loud stretches cluster. That is not proof of multifractality: a trend or a change in
+    the variance can also give one. A positive cascade is close to the exponential of Gaussian 1/f
+    noise, so it falls under the null and is not detected.
     """
     s = DFA_SCALES.scales(x.shape[1], scales, min_scale, max_scale, detrend_order=detrend_order)
     findings, warnings = zip(

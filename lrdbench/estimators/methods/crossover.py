@@ -38,7 +38,7 @@ class _BrokenLines:
         hinges = root[:, None] * np.maximum(u[:, None] - self.places, 0)
         to_line = np.linalg.pinv(line)
         bends = hinges - line @ (to_line @ hinges)
-        self._sizes = np.vecdot(bends, bends, axis=0)
+        self._sizes = (bends**2).sum(axis=0)
         # Weights on ln F that give the single line's slope, and the change of slope at each place.
         self.to_slope, self.to_change = to_line[1] * root, root[:, None] * bends / self._sizes
         self.share_above = to_line[1] @ hinges

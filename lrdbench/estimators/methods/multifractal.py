@@ -20,6 +20,8 @@ MomentOrder = Annotated[float, Field(ge=-MAX_Q, le=MAX_Q)]
 Octave = Annotated[int, Field(ge=1, le=26)]
 # The fewest leaders at the default last octave, and at any octave.
 _AMPLE_LEADERS, _LEAST_LEADERS = 16, 4
+# Without an order, a kernel gives c2.
+_NO_ORDER: dict[str, Any] = {"q": None}
 
 
 def flat_warnings(local: Moments, *, small_ones_matter: bool) -> dict[str, Mask]:
@@ -43,11 +45,11 @@ def _fit(local: Moments, q: float | None, weighted: bool) -> Fit:
 
 
 def _mfdfa_c2(x: Batch, **params: Any) -> Fit:
-    return mfdfa(x, **params | {"q": None})
+    return mfdfa(x, **params | _NO_ORDER)
 
 
 def _leaders_c2(x: Batch, **params: Any) -> Fit:
-    return wavelet_leaders(x, **params | {"q": None})
+    return wavelet_leaders(x, **params | _NO_ORDER)
 
 
 def _of_order(params: Params) -> Estimand:

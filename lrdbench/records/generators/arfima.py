@@ -153,7 +153,7 @@ def arfima(
     length = max(n, _LEAST_RUN_IN) + burnin + n
     out = np.empty((len(rngs), n))
     for piece in chunks(len(rngs), length):
-        shocks = LAWS[innovations][0](rngs[piece], length, **law_parameters(params))
+        shocks = LAWS[params["innovations"]][0](rngs[piece], length, **law_parameters(params))
         out[piece] = arma_filter(fractional_noise(shocks, d), ar, ma)[:, -n:]
     return sigma * out
 

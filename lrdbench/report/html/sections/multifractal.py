@@ -21,8 +21,8 @@ _TEXT = (
     "A multifractal series has quiet and loud stretches that cluster at every scale, so the "
     "exponent h(q) falls as q rises and the singularity spectrum is wide. Heavy tails and a short "
     "record also widen it. So each series is compared with surrogates: its own values, reordered "
-    "at random but with the same linear correlations. A wider spectrum than theirs is needed for "
-    "multifractality and does not prove it: a shift in the level or the variance can give one too."
+    "at random but with the same linear correlations. A wider spectrum than theirs suggests "
+    "multifractality and does not prove it: a trend or a change in the variance can give one too."
 )
 _NOTE = (
     "The band holds the middle 90% of the surrogates at each q, and the dashed line is their "
