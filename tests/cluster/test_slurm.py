@@ -61,7 +61,9 @@ def local_paper(tmp_path_factory):
 @pytest.mark.parametrize("profile", PROFILES)
 def test_users_code_and_precision_give_the_local_numbers(bench, local_paper, profile):
     bench.call([*SNAKEMAKE, f"--configfile={PAPER}", *PROFILES[profile]])
+    assert (bench.latest() / "raw/precision/round_2.json").exists()
     assert_same_numbers(bench.latest(), local_paper)
+    bench.lrdbench("validate-output", bench.latest())
 
 
 @pytest.mark.parametrize("profile", PROFILES)
@@ -75,14 +77,3 @@ def test_the_error_of_a_failed_job_names_a_log_with_the_cause(bench, profile):
     done = bench.snakemake(manifest, *PROFILES[profile], "--retries=0", status=1)
     logs = re.findall(r"/\S+/(?:job-)?\d+\.log", done.out + done.err)
     assert logs and "not on this node" in (bench.folder / logs[0]).read_text()
-
-
-@pytest.mark.parametrize("profile", PROFILES)
-def test_precision_chooses_the_replicates_that_it_does_locally(bench, tmp_path_factory, profile):
-    rule = {"metric": "bias", "mcse": 0.02, "max_replicates": 150}
-    manifest = study(source=grid(replicates=20), precision=rule)
-    local = Bench(tmp_path_factory.mktemp("local")).run(manifest)
-    bench.snakemake(manifest, *PROFILES[profile])
-    assert (bench.latest() / "raw/precision/round_2.json").exists()
-    assert_same_numbers(bench.latest(), local)
-    bench.lrdbench("validate-output", bench.latest())
