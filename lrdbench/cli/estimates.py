@@ -13,8 +13,8 @@ _LISTED = 40
 _FIELDS = ["point", "ci_low", "ci_high", "failure_reason"]
 
 
-def print_estimates(folder: Path, as_json: bool, more: dict[str, dict[str, Any]]) -> None:
-    """``more`` has further keys of the JSON, by series."""
+def print_estimates(folder: Path, as_json: bool, extra: dict[str, dict[str, Any]]) -> None:
+    """``extra`` has further keys of the JSON, by series."""
     import pandas as pd
 
     from lrdbench.runs.folder import read_table
@@ -36,7 +36,7 @@ def print_estimates(folder: Path, as_json: bool, more: dict[str, dict[str, Any]]
         for record in records.itertuples()
     ]
     if as_json:
-        print(json.dumps([row | more.get(row["series"], {}) for row in rows], indent=2))
+        print(json.dumps([row | extra.get(row["series"], {}) for row in rows], indent=2))
     elif len(rows) <= _LISTED:
         for row in rows:
             print(_line(row))

@@ -12,11 +12,11 @@ _SHOWN = ["series", "n", "verdict", "H", "ci_low", "ci_high", "warnings", "sugge
 _SHOWN += ["d", "d_low", "d_high", "reasons", "details_json"]
 
 
-def print_verdicts(folder: Path, as_json: bool, more: dict[str, dict[str, Any]]) -> None:
-    """``more`` has further keys of the JSON, by series."""
+def print_verdicts(folder: Path, as_json: bool, extra: dict[str, dict[str, Any]]) -> None:
+    """``extra`` has further keys of the JSON, by series."""
     rows = _rows(folder)
     if as_json:
-        print(json.dumps([row | more.get(row["series"], {}) for row in rows], indent=2))
+        print(json.dumps([row | extra.get(row["series"], {}) for row in rows], indent=2))
         return
     for row in rows:
         print(_headline(row), *_further_lines(row), sep="\n  ")
