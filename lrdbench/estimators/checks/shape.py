@@ -123,20 +123,27 @@ def _last_coefficient(counts: Vector, *regressors: np.ndarray) -> tuple[Vector, 
 
 @compiled
 def _haar_variances(x: Batch, levels: int) -> Batch:
-    out = np.empty((len(x), levels))
-    sums, halved = np.empty(x.shape[1]), np.empty(x.shape[1] // 2)
-    for row in range(len(x)):
-        count = x.shape[1]
-        for t in range(count):
-            sums[t] = x[row, t] - x[row, 0]
-        finer, coarser = sums, halved
-        for level in range(levels):
+    out, n = np.empty((len(x), levels)), x.shape[1]
+    sums = np.empty(n)  # of each level in turn, end to end
+    for row in range(len(x) if levels else 0):
+        start, count = 0, n // 2
+        out[row, 0] = _halve(x[row], sums[:count], x[row, 0]) / 2
+        for level in range(1, levels):
+            stop = start + count
             count //= 2
-            squares = 0.0
-            for k in range(count):
-                left, right = finer[2 * k], finer[2 * k + 1]
-                squares += (left - right) * (left - right)
-                coarser[k] = left + right
-            out[row, level] = squares / (count * (2 << level))
-            finer, coarser = coarser, finer
+            out[row, level] = _halve(sums[start:stop], sums[stop : stop + count], 0.0) / (
+                2 << level
+            )
+            start = stop
     return out
+
+
+@compiled
+def _halve(values: Vector, sums: Vector, origin: float) -> float:
+    """Add neighbours into ``sums``, and return the mean square of their differences."""
+    squares = 0.0
+    for k in range(sums.size):
+        left, right = values[2 * k] - origin, values[2 * k + 1] - origin
+        squares += (left - right) * (left - right)
+        sums[k] = left + right
+    return squares / sums.size
