@@ -25,11 +25,35 @@ ManifestSource = Manifest | Mapping[str, Any] | str | os.PathLike[str]
 
 
 def load_manifest(source: ManifestSource, *, base_dir: str | Path | None = None) -> Manifest:
-    """Read and check a manifest; `ManifestError` lists every problem.
+    """Read a manifest, the description of a study, and check it.
 
-    Relative paths in it start from ``base_dir``, else from its own folder, else from the working
-    directory. A manifest that names a ``function`` runs that code. In a mapping, that key may
-    hold the function itself.
+    If it names a ``function``, that code is run, so load only manifests that you trust.
+
+    Parameters
+    ----------
+    source
+        The path of a YAML file, the name of a bundled suite, or a mapping with a manifest's keys.
+        In a mapping, ``function`` may hold the function itself. A manifest that is already loaded
+        is returned as it is.
+    base_dir
+        Where its relative paths start. By default that is the file's folder or, for a mapping,
+        the working directory.
+
+    Returns
+    -------
+    Manifest
+        To pass to `BenchmarkRunner`. Its public attributes are ``name``, ``manifest_id``, ``mode``
+        and ``warnings``.
+
+    Raises
+    ------
+    ManifestError
+        With every problem that the manifest has.
+
+    Examples
+    --------
+    >>> load_manifest("smoke_ground_truth").mode.value
+    'ground_truth'
     """
     if isinstance(source, Manifest):
         return source

@@ -18,7 +18,24 @@ from lrdbench.core.results import Run
 
 
 class BenchmarkRunner:
-    """Runs the same Snakemake workflow as ``lrdbench run``, on all cores unless told otherwise."""
+    """Runs the study that a manifest describes, with the same workflow as ``lrdbench run``.
+
+    Parameters
+    ----------
+    cores
+        How many cores to use. By default, all of them.
+
+    Attributes
+    ----------
+    preview, run
+        Methods that count a study's work, and that do it.
+
+    Examples
+    --------
+    >>> run = BenchmarkRunner(cores=2).run("smoke_ground_truth")
+    >>> len(run.estimates)
+    96
+    """
 
     def __init__(self, *, cores: int | None = None) -> None:
         self._cores = None if cores is None else whole_number("cores", cores, least=1)
@@ -26,13 +43,49 @@ class BenchmarkRunner:
     def preview(
         self, manifest: ManifestSource, *, base_dir: str | Path | None = None
     ) -> dict[str, Any]:
-        """The counts of a dry run. Nothing is fitted, trained or written."""
+        """Count a study's work, as a dry run does. Nothing is fitted, trained or written.
+
+        Parameters
+        ----------
+        manifest, base_dir
+            As ``source`` and ``base_dir`` of `load_manifest`.
+
+        Returns
+        -------
+        dict
+            ``mode``, ``global_seed``, ``n_estimators`` and ``n_records``; how many of those records
+            are clean, contaminated and corrected (``n_clean``, ``n_contaminated``,
+            ``n_preprocessed``); the number of fits, ``n_fit_jobs``; and ``n_fits_stored``, those
+            that an earlier run has done. A study too large for the disk raises `InputError`.
+
+        Examples
+        --------
+        >>> BenchmarkRunner().preview("smoke_ground_truth")["n_fit_jobs"]
+        96
+        """
         plan = preview(Campaign(load_manifest(manifest, base_dir=base_dir)))
         check_room(plan)
         return plan.counts()
 
     def run(self, manifest: ManifestSource, *, base_dir: str | Path | None = None) -> Run:
-        """Do whatever the store lacks, and open the run folder."""
+        """Run a study through to its report, reusing the results of earlier runs.
+
+        Parameters
+        ----------
+        manifest, base_dir
+            As ``source`` and ``base_dir`` of `load_manifest`.
+
+        Returns
+        -------
+        Run
+            The results; its ``path`` is the run folder. Fits that fail are invalid rows, and are
+            counted in a warning. If the run itself fails, `LrdbenchError` is raised.
+
+        Examples
+        --------
+        >>> run = BenchmarkRunner().run("smoke_ground_truth")
+        >>> ranking = run.leaderboards[["estimator_name", "rank"]]
+        """
         from lrdbench.runs.folder import load_run
 
         loaded = load_manifest(manifest, base_dir=base_dir)
@@ -45,7 +98,7 @@ class BenchmarkRunner:
             command = [sys.executable, "-m", "lrdbench", "run", str(copy)]
             command += [f"--base-dir={loaded.base_dir}"]
             command += [f"--cores={self._cores}"] if self._cores is not None else []
-            # With this process's import path, on which plug-ins were found.
+            # Pass on this process's import path, so that the child finds the same plug-ins.
             env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
             done = subprocess.run(command, capture_output=True, text=True, check=False, env=env)
         if done.returncode:

@@ -29,17 +29,20 @@ def run(
     snakemake_arguments: Annotated[
         list[str] | None, typer.Argument(metavar="[-- SNAKEMAKE_ARGUMENTS]", show_default=False)
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Only print counts.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Only count the work.")] = False,
     cores: Cores = None,
-    profile: Annotated[str, typer.Option(help="slurm, cluster-generic or a folder.")] = "default",
+    profile: Annotated[
+        str, typer.Option(help="To run on a cluster: slurm, cluster-generic or a profile's folder.")
+    ] = "default",
     base_dir: Annotated[
         Path | None,
         typer.Option(
-            help="Where relative paths start; the manifest's folder. For a run folder, its data."
+            help="Where the manifest's relative paths start; by default its own folder. "
+            "When repeating a run folder, where its data files are."
         ),
     ] = None,
 ) -> None:
-    """Run a campaign through to its report, reusing what is stored."""
+    """Run the study that a manifest describes and write its report, reusing earlier results."""
     if not dry_run and not snakemake_arguments and profile == "default" and os.name == "posix":
         from lrdbench.campaign.engine.forkserver import start_forkserver
 
@@ -99,7 +102,7 @@ def validate(manifest: ManifestName) -> None:
 
 @app.command()
 def validate_output(run_dir: Annotated[Path, typer.Argument(help="A run folder.")]) -> None:
-    """Check a run folder against the output contract, hashes included."""
+    """Check that a run folder has the required files and columns, and that none was changed."""
     from lrdbench.runs.contract import output_contract, output_problems
 
     version = output_contract()["contract_version"]
@@ -118,7 +121,7 @@ def clean(
     ] = Path("reports"),
     dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Remove nothing.")] = False,
 ) -> None:
-    """Show the size of a store, and remove from it what no kept run uses."""
+    """Show the size of a store (the cache of results), and remove what no run folder uses."""
     from lrdbench.store.cleaning import clean_store
 
     for root in _find_stores(where):
@@ -147,7 +150,7 @@ def _find_stores(where: Path) -> list[Path]:
 def init(
     path: Annotated[Path, typer.Argument(help="The file to write.")] = Path("study.yaml"),
 ) -> None:
-    """Write a commented starter manifest."""
+    """Write a commented manifest (the YAML file that describes a study) to start from."""
     from lrdbench.core.bundle import MANIFEST_SCHEMA, STARTER
 
     if path.exists():

@@ -27,14 +27,21 @@ def parse_params(pairs: Iterable[str]) -> dict[str, Any]:
 @app.command()
 def check_estimator(
     function: Annotated[
-        str, typer.Argument(help="my_file.py:name, package.module:name or a name.")
+        str, typer.Argument(help="my_file.py:name, package.module:name or an estimator's name.")
     ],
-    param: Annotated[list[str] | None, typer.Option(help="key=value; repeat for several.")] = None,
-    takes: Annotated[Kind, typer.Option(help="What the function expects.")] = Kind.NOISE,
+    param: Annotated[
+        list[str] | None,
+        typer.Option(help="A parameter of the estimator, as key=value; repeat for several."),
+    ] = None,
+    takes: Annotated[
+        Kind, typer.Option(help="What the function expects: noise, or its running sum (a path).")
+    ] = Kind.NOISE,
     estimand: Annotated[str, typer.Option(help="What it returns: H, d, beta, tau or class.")] = "H",
-    batched: Annotated[bool, typer.Option("--batched", help="It takes a series a row.")] = False,
+    batched: Annotated[
+        bool, typer.Option("--batched", help="The function takes an array with one series per row.")
+    ] = False,
 ) -> None:
-    """Check that an estimator is repeatable, blind to units, and recovers H; exit 1 if not."""
+    """Check that an estimator is repeatable, ignores units and recovers H; exit 1 if not."""
     from lrdbench.core.plugins.loading import UserFunction
     from lrdbench.estimators.configured import configure
     from lrdbench.estimators.contract import check_contract

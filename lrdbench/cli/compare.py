@@ -21,11 +21,13 @@ def compare(
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", help="The page, with a CSV file beside it; by default beside RUN_B."
+            "--output",
+            "-o",
+            help="The HTML page to write, with a CSV file; by default beside RUN_B.",
         ),
     ] = None,
 ) -> None:
-    """Pair two runs by record, and give each difference with its Monte Carlo error."""
+    """Show how each metric changed between two runs, on the series that they share."""
     from lrdbench.core.identity import slug
     from lrdbench.evaluation.comparison import compare_runs
     from lrdbench.report import comparison as shown

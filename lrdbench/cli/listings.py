@@ -29,7 +29,7 @@ def _summaries(registry: Any) -> list[dict[str, Any]]:
 
 @app.command()
 def list_suites(form: FormatOption = Format.TEXT) -> None:
-    """The bundled suites, each of which runs by name."""
+    """List the ready-made studies. Run one with `lrdbench run NAME`."""
     from lrdbench.core.bundle import suites
 
     _show([{"name": name, "path": str(path)} for name, path in suites().items()], form)
@@ -37,7 +37,7 @@ def list_suites(form: FormatOption = Format.TEXT) -> None:
 
 @app.command()
 def list_estimators(form: FormatOption = Format.TEXT) -> None:
-    """Built-in estimators, and those that installed packages register."""
+    """List the built-in estimators, and those that installed packages register."""
     from lrdbench.estimators.plugins import installed
     from lrdbench.estimators.registry import ESTIMATORS
 
@@ -47,7 +47,7 @@ def list_estimators(form: FormatOption = Format.TEXT) -> None:
 
 @app.command()
 def list_preprocessing(form: FormatOption = Format.TEXT) -> None:
-    """The operators of the preprocessing block."""
+    """List the corrections that a manifest's preprocessing block can use."""
     from lrdbench.records.registry import PREPROCESSING
 
     _show(_summaries(PREPROCESSING), form)
@@ -55,7 +55,7 @@ def list_preprocessing(form: FormatOption = Format.TEXT) -> None:
 
 @app.command()
 def list_metrics(form: FormatOption = Format.TEXT) -> None:
-    """Metrics: symbol, need of a truth, modes, aggregation and direction."""
+    """List each metric: its symbol, whether it needs a truth, modes, aggregation and direction."""
     from lrdbench.evaluation.registry import METRICS
 
     rows: list[dict[str, Any]] = [

@@ -13,7 +13,7 @@ app = typer.Typer()
 
 @app.command()
 def report(folder: Annotated[Path, typer.Argument(help="A finished run folder.")]) -> None:
-    """Make a run's report again from its folder, without the store, the data or the code."""
+    """Make a run's report again. This reads only its folder, and runs none of the code there."""
     from lrdbench.report.writing import rewrite_report
 
     if missing := rewrite_report(folder):

@@ -6,11 +6,37 @@ from dataclasses import dataclass
 
 
 class LrdbenchError(Exception):
-    """Something the user can put right; the message says what."""
+    """The base class of lrdbench's errors: something that you can put right.
+
+    Attributes
+    ----------
+    args
+        As for any exception. ``str(error)`` says what is wrong.
+
+    Examples
+    --------
+    >>> try:
+    ...     run = BenchmarkRunner().run("study.yaml")
+    ... except LrdbenchError as error:
+    ...     print(error)
+    """
 
 
 class InputError(LrdbenchError, ValueError):
-    """A bad argument, parameter or data file."""
+    """A bad argument, parameter or data file. It is also a `ValueError`.
+
+    Attributes
+    ----------
+    args
+        As for any exception. ``str(error)`` names the input and what is wrong with it.
+
+    Examples
+    --------
+    >>> try:
+    ...     simulate("fGn", n=1024, H=1.5)
+    ... except InputError as error:
+    ...     print(error)
+    """
 
 
 @dataclass(frozen=True)
@@ -28,7 +54,27 @@ class Problem:
 
 
 class ManifestError(InputError):
-    """Everything that is wrong with a manifest, in ``problems``."""
+    """Everything that is wrong with a manifest. Printing it gives a line for each problem.
+
+    Parameters
+    ----------
+    problems
+        What was found.
+
+    Attributes
+    ----------
+    problems
+        A tuple. Each has the manifest's ``file``, the ``line`` (None if unknown), the ``key`` at
+        fault and a ``message``.
+
+    Examples
+    --------
+    >>> try:
+    ...     load_manifest("study.yaml")
+    ... except ManifestError as error:
+    ...     for problem in error.problems:
+    ...         print(problem.line, problem.key, problem.message)
+    """
 
     def __init__(self, problems: Sequence[Problem]) -> None:
         super().__init__(problems)

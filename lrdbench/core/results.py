@@ -51,23 +51,38 @@ class Evidence:
 
 @dataclass(frozen=True, repr=False)
 class MetricBundle:
-    """Metric rows. Each table also has the columns of ``strata``, empty on global rows.
+    """The metrics of a run, as three DataFrames. This is the type of ``Run.metrics``.
 
+    A stratum is the replicates of one point of the design, and a balanced-global row is the mean
+    over all strata. Each table also has the columns of ``Run.strata``, empty on global rows.
+
+    Attributes
+    ----------
     per_series
-        ``record_id, estimator_name, metric_name, nominal, value, stratum, missing_reason,
-        paired_record_id``. The reason is empty text unless the row is null. The paired record is
-        the clean parent, the uncorrected input or the oracle's copy. ``paired_mae_ratio`` adds
-        ``stressed_absolute_error, clean_absolute_error``, and has no value here.
+        What each record contributes: ``record_id, estimator_name, metric_name, nominal, value,
+        stratum, missing_reason, paired_record_id``. ``nominal`` is the metric's level, if it has
+        one. The reason is empty text unless the value is missing. The paired record is the one
+        that it is compared with: its clean or uncorrected original, or the oracle's correction.
+        ``paired_mae_ratio`` adds ``stressed_absolute_error, clean_absolute_error``, and has no
+        value here.
     aggregate
-        ``estimator_name, metric_name, nominal, value, mcse, n, stratum, aggregation, n_attempted,
-        n_included, n_missing, n_strata_attempted, n_strata_included``. ``n`` counts independent
-        units; ``stratum`` is ``GLOBAL`` on balanced-global rows. ``paired_mae_ratio`` adds
+        The value in each stratum and overall: ``estimator_name, metric_name, nominal, value, mcse,
+        n, stratum, aggregation, n_attempted, n_included, n_missing, n_strata_attempted,
+        n_strata_included``. ``mcse`` is the Monte Carlo standard error, and ``n`` counts
+        independent series. ``stratum`` is -1 on balanced-global rows. ``paired_mae_ratio`` adds
         ``numerator_mae, denominator_mae``; classification metrics add ``n_scored, n_positive``.
     uncertainty
-        ``estimator_name, metric_name, metric_nominal, value, nominal, ci_low, ci_high, mc_low,
-        mc_high, stratum, uncertainty_type, aggregation, n, estimator_a, estimator_b``. The last
-        two are empty text except on differences. ``mc_*`` is the Monte Carlo interval.
-        The bounds are empty where a stratum has only one value.
+        Bootstrap intervals of those values: ``estimator_name, metric_name, metric_nominal, value,
+        nominal, ci_low, ci_high, mc_low, mc_high, stratum, uncertainty_type, aggregation, n,
+        estimator_a, estimator_b``. The last two are empty text except on differences between
+        estimators. ``mc_*`` is the Monte Carlo interval. The bounds are empty where a stratum has
+        only one value.
+
+    Examples
+    --------
+    >>> metrics = BenchmarkRunner().run("smoke_ground_truth").metrics
+    >>> overall = metrics.aggregate.query("stratum == -1")
+    >>> table = overall[["estimator_name", "metric_name", "value", "mcse"]]
     """
 
     per_series: pd.DataFrame
@@ -77,18 +92,38 @@ class MetricBundle:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Run(Evidence):
-    """A run folder, in memory.
+    """The results of a finished run, as `BenchmarkRunner.run` and `load_run` return them.
 
+    Attributes
+    ----------
+    run_id, path
+        The run's id, and its folder.
+    fits
+        The most convenient table: every estimate with its truth, error, design and labels.
+    records, estimates
+        DataFrames with a row for each series, and for each series and estimator.
+    strata, truths
+        DataFrames of the settings of each stratum, and of each simulated series' true values.
+    metrics
+        A `MetricBundle`.
     leaderboards
         ``leaderboard, estimator_name, rank, score, rank_low, rank_high, share_first``, then
         ``metric__<component>`` (its balanced-global value), ``loss__<component>`` (what is ranked;
-        lower is better), ``rank__<component>`` and ``target_estimand``. The three resampled
-        columns are empty if a stratum has only one unit, as is ``share_outright``. ``tied`` marks
-        a score that another estimator has too.
+        lower is better), ``rank__<component>`` and ``target_estimand``. ``rank_low``,
+        ``rank_high``, ``share_first`` and ``share_outright`` come from resampling, and are empty
+        if a stratum has only one replicate. ``tied`` marks a score that another estimator has too.
     diagnosis
-        A row a record when the manifest has ``diagnose: true``, else None.
+        A row for each record when the manifest has ``diagnose: true``, else None.
     training
         The content of ``ml_models/training_summary.json``; empty if nothing was trained.
+    environment
+        The platform and the package versions that the run used.
+
+    Examples
+    --------
+    >>> run = BenchmarkRunner().run("smoke_ground_truth")
+    >>> len(run.records), len(run.fits)
+    (24, 96)
     """
 
     run_id: str

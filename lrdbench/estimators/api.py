@@ -92,7 +92,7 @@ def estimate_batch(
     Parameters
     ----------
     x
-        A table with one series a **row**, or a list or a mapping of series of any lengths.
+        A table with one series per **row**, or a list or a mapping of series of any lengths.
         For a DataFrame whose columns are the series, pass ``frame.T``.
     estimator, seed, kind, estimand, **params
         As for `estimate`.

@@ -6,7 +6,9 @@ from typing import Any
 
 @dataclass(frozen=True)
 class EstimateResult:
-    """One fit. What is absent is None. Printing it shows the estimate and any notes.
+    """What `estimate` returns. Printing it shows the estimate and any notes.
+
+    A number that could not be computed, or was not asked for, is None.
 
     Attributes
     ----------
@@ -32,6 +34,12 @@ class EstimateResult:
         The symbol of the quantity: ``"H"``, ``"d"``, ``"beta"`` and so on.
     notes
         For each code in ``warnings``, in the same order, what it means and what to do.
+
+    Examples
+    --------
+    >>> result = estimate(simulate("fGn", n=4096, H=0.7, seed=1), "WhittleFGN", n_bootstrap=0)
+    >>> result.valid, round(result.point, 1), result.ci_low
+    (True, 0.7, None)
     """
 
     point: float | None

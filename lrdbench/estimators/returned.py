@@ -23,13 +23,18 @@ class Estimate:
     Parameters
     ----------
     point
-        The estimate. From a batched function, this and the others may hold a value a series.
+        The estimate. From a batched function, this and the others hold one value per series.
     stderr
         Its standard error, from which ``ci_method: asymptotic`` makes intervals.
     ci
         Its own 95% interval, ``(low, high)``, which ``ci_method: own`` uses.
     diagnostics
         Names and plain values, kept with the fit.
+
+    Attributes
+    ----------
+    point, stderr, ci, diagnostics
+        The arguments, unchanged.
 
     Examples
     --------

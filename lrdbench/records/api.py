@@ -19,7 +19,7 @@ from lrdbench.records.step_entries import StepEntry, make_step
 def simulate(
     family: str, *, seed: int | None = None, size: int | None = None, **params: Any
 ) -> np.ndarray:
-    """Draw from a generator: shape ``(n,)``, or ``(size, n)``.
+    """Simulate series from a known process: shape ``(n,)``, or ``(size, n)``.
 
     Parameters
     ----------
@@ -35,7 +35,7 @@ def simulate(
     Returns
     -------
     numpy.ndarray
-        One series, or with ``size`` one series a row.
+        One series, or with ``size`` one series per row.
 
     Examples
     --------
@@ -69,7 +69,7 @@ def transform(
         A transform such as ``"log_return"`` or ``"band_envelope"``, a contamination or a
         correction.
     sampling_rate
-        Samples a second, for bands in Hz and for durations such as ``"2s"``.
+        Samples per second, for bands in Hz and for durations such as ``"2s"``.
     seed
         For a step that draws random numbers.
     **params
@@ -79,7 +79,7 @@ def transform(
     -------
     numpy.ndarray or pandas.Series
         A Series if x is one, under the labels of the samples that remain. ``"window"`` gives an
-        array with a window a row.
+        array with one window per row.
 
     Examples
     --------

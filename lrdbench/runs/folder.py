@@ -28,7 +28,23 @@ _CSV_SLICE = 100_000
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:
-    """Open a finished run folder. It needs neither the manifest's data nor the store."""
+    """Open a finished run folder. It needs neither the manifest's data nor the store.
+
+    Parameters
+    ----------
+    path
+        The folder, which ``lrdbench run`` prints as ``result_store``.
+
+    Returns
+    -------
+    Run
+        Its tables. A folder that is unfinished or cannot be read raises `InputError`.
+
+    Examples
+    --------
+    >>> run = load_run("reports/study-3f9c0a71d2")
+    >>> run.fits.groupby("estimator_name", observed=True)["error"].mean()
+    """
     folder = as_path("a run folder", path).absolute()
     if not (folder / layout.SUMMARY).is_file():
         raise InputError(f"{path} is not a finished run folder: it has no {layout.SUMMARY}")

@@ -12,14 +12,32 @@ from lrdbench.estimators.registry import ESTIMATORS
 
 @dataclass(frozen=True)
 class HypothesisResult:
-    """A small ``pvalue`` speaks against ``null_hypothesis``."""
+    """What `run_test` returns.
+
+    Attributes
+    ----------
+    statistic
+        The test statistic.
+    pvalue
+        Its p-value. A small one is evidence against ``null_hypothesis``.
+    null_hypothesis
+        What was tested, such as ``"short_memory"`` or ``"long_memory"``.
+    diagnostics
+        What the test chose or estimated, such as ``lags``, ``m`` or ``d``.
+    warnings, notes
+        Codes for what may be wrong with the series, and a sentence for each.
+
+    Examples
+    --------
+    >>> result = run_test(simulate("fGn", n=4096, H=0.9, seed=1), "VS", lags=10)
+    >>> result.null_hypothesis, result.pvalue < 0.01
+    ('short_memory', True)
+    """
 
     statistic: float
     pvalue: float
     null_hypothesis: str
-    # What the test chose or estimated, such as ``lags``, ``m`` or ``d``.
     diagnostics: dict[str, Any] = field(default_factory=dict)
-    # As in `EstimateResult`: codes for what may be wrong with the series, and a sentence for each.
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 

@@ -55,11 +55,32 @@ def qu_test(
 ) -> QuTest:
     """Test whether the low frequencies of a stationary series follow a single power law.
 
-    The null hypothesis includes short memory (d = 0). The statistic is the largest partial sum
-    of the local Whittle score over the lowest ``m`` frequencies (⌊n^0.7⌋ by default), from the
-    share ``epsilon`` of them on; use 0.05 below 500 points. There is no prewhitening, so strong
-    short-range dependence also causes rejections. The p-value comes from 50,000 seeded draws of
-    the limiting process, and is never below 1/50,001. Raises `InputError` if x cannot be tested.
+    This is Qu's test. They do under true long memory, and under short memory (d = 0), but not
+    when level shifts or a trend only imitate long memory. The statistic is the largest partial
+    sum of the local Whittle score. There is no prewhitening, so strong short-range dependence
+    also causes rejections; ``run_test(x, "Qu", prewhiten=True)`` allows for it.
+
+    Parameters
+    ----------
+    x
+        The series: a list, an array or a pandas Series.
+    m
+        How many of the lowest frequencies to use; ⌊n^0.7⌋ by default.
+    epsilon
+        The shortest partial sum, as a share of ``m``. Use 0.05 below 500 points.
+
+    Returns
+    -------
+    QuTest
+        ``statistic`` and ``pvalue``, the local Whittle estimate ``d``, and the ``m`` and
+        ``epsilon`` that were used. A small p-value is evidence against true long memory. It comes
+        from 50,000 seeded draws of the limiting process, and is never below 1/50,001. A series
+        that cannot be tested raises `InputError`.
+
+    Examples
+    --------
+    >>> qu_test(simulate("fGn", n=4096, H=0.7, seed=1)).m
+    337
     """
     given = _PARAMETERS.resolve({"m": m, "epsilon": epsilon})
     series, epsilon = as_series(x), given["epsilon"]
