@@ -1,1 +1,4 @@
-"""Planning, the store, stages and workers: the only code that knows where files live."""
+"""Running a manifest: planning the work, doing the jobs, and the link to Snakemake.
+
+Terms such as cell, span, stage and shard are in the glossary of ``docs/architecture.md``.
+"""

@@ -117,7 +117,7 @@ def benchmark_manifest(analysis: Manifest, out: Path) -> dict[str, Any]:
 
 
 def checked(mapping: Mapping[str, Any], out: Path) -> Manifest:
-    """The user wrote no manifest, so problems are told without its lines and keys."""
+    """Check the manifest. The user did not write it, so errors omit its lines and keys."""
     try:
         return load_manifest(mapping, base_dir=out)
     except ManifestError as error:
@@ -131,7 +131,7 @@ def checked(mapping: Mapping[str, Any], out: Path) -> Manifest:
 
 
 def saved(manifest: Manifest) -> Manifest:
-    """Write it beside its runs, leaving alone any copy that the user has edited."""
+    """Write the manifest beside its runs, leaving alone any copy that the user has edited."""
     stem = f"{manifest.manifest_id}-{digest(manifest.text)[:6]}"
     for attempt in itertools.count():
         path = manifest.base_dir / f"{stem}{f'-{attempt}' if attempt else ''}.yaml"

@@ -9,7 +9,7 @@ from lrdbench.manifest.document import read_document
 
 
 def with_preset(manifest: Mapping[str, Any], name: str) -> dict[str, Any]:
-    """The preset's keys replace the manifest's, except what the user has said of the files."""
+    """The preset's keys replace the manifest's, except the user's own options for reading."""
     files = {path.stem: path for path in sorted(PRESETS.glob("*.yaml"))}
     if name.lower() not in files:
         raise InputError(unknown("preset", name, files))

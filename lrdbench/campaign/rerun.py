@@ -32,7 +32,7 @@ _LISTED = 10
 
 
 def unpack(folder: Path, data_dir: Path | None) -> Manifest:
-    """Lay the run's inputs out afresh under the working directory, and load its manifest there.
+    """Copy the run's inputs to a new folder under the working directory, and load its manifest.
 
     Files that the folder does not hold are looked for in ``data_dir``, or else here and where
     they first were.
@@ -88,7 +88,7 @@ def _numbers(folder: Path) -> np.ndarray:
 
 
 def _redirect(data: dict[str, Any], folder: Path) -> str:
-    """Someone else's manifest writes only below the working directory. Returns its export root."""
+    """Keep a repeated run's output inside the working directory, and return its export root."""
     report, execution = data.get("report") or {}, data.get("execution") or {}
     for block, key in ((report, "export_root"), (execution, "estimate_cache_dir")):
         path = Path(str(block.get(key) or ""))
@@ -119,14 +119,14 @@ def _originals(folder: Path, inputs: Inputs, data_dir: Path | None) -> dict[str,
 
 
 def _candidates(file: InputFile, folder: Path, places: list[Path]) -> Iterator[Path]:
-    """Under each place: its whole path, and then ever less of it, down to its name."""
+    """Where a file may be: in each place, try its whole path, then with leading folders dropped."""
     parts = Path(file.path).parts
     ways = (place.joinpath(*parts[at:]) for at in range(len(parts)) for place in places)
     yield from filter(os.path.isfile, [folder / file.kept_as] if file.kept_as else ways)
 
 
 def _lay_out(home: Path, base: Path, inputs: Inputs, originals: dict[str, Path]) -> None:
-    """Copies, so that the code neither writes to the run folder nor imports files added to it."""
+    """Copy the inputs, so that the code cannot alter the run folder or import files added to it."""
     if home.exists():
         shutil.rmtree(home)
     for file in inputs.files:

@@ -1,4 +1,4 @@
-"""The standard benchmark's series and ranking, for other estimators than its own panel."""
+"""The manifests that ``lrdbench score`` runs: the standard benchmark plus one estimator."""
 
 import copy
 from collections.abc import Mapping, Sequence

@@ -87,7 +87,7 @@ def _shared_records(
 
 
 def _shared_estimators(outline_a: Outline, outline_b: Outline) -> dict[str, Estimand]:
-    """Those of one name and one quantity, each with its scale in the first run."""
+    """The estimators with the same name and quantity in both runs, and their scale in the first."""
     first, second = ({e.name: e.estimand for e in o.estimators} for o in (outline_a, outline_b))
     shared = {
         name: scale

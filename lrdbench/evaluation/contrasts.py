@@ -1,4 +1,4 @@
-"""The difference between conditions in observed series. The subject is the unit."""
+"""The difference between conditions in observed series. Each subject counts once."""
 
 import json
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from lrdbench.core.results import Evidence
 
 # With more conditions than this, each is compared with the first only.
 MAX_CONDITIONS = 10
-# With fewer shared subjects, their variance is too rough to weigh them against the others.
+# With fewer subjects in both conditions, their variance is too uncertain to use as a weight.
 _FEWEST_PAIRS_TO_POOL = 4
 _KEYS = ["estimator_name", "target_estimand", "pipeline"]
 COLUMNS = [
@@ -38,7 +38,7 @@ def subject_means(evidence: Evidence) -> pd.DataFrame:
     """``value``, the mean of ``estimates`` valid ones, for each estimator, condition and subject.
 
     ``subject`` is empty text for the series that have none. Conditions stand in the order in
-    which the series bring them.
+    which they first appear among the series.
     """
     strata, estimates = evidence.strata, evidence.estimates
     text = strata.reindex(columns=["condition", "subject"]).map(_label)
@@ -73,7 +73,7 @@ def contrasts(evidence: Evidence) -> pd.DataFrame:
 
 
 def _pipelines(evidence: Evidence, labels: pd.DataFrame) -> list[str]:
-    """For each stratum, what keeps it from being averaged with a subject's other series.
+    """For each stratum, a label for its processing. Only series with one label are averaged.
 
     That is its correction, and its transform where a subject has several in one condition.
     """
@@ -96,7 +96,7 @@ def _pipelines(evidence: Evidence, labels: pd.DataFrame) -> list[str]:
 
 
 def _label(value: Any) -> str:
-    """As it was written: a column of whole numbers with gaps is stored as floats."""
+    """A label's text as written: pandas stores a column of whole numbers with gaps as floats."""
     if pd.isna(value):
         return ""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -1,4 +1,4 @@
-"""The evidence as arrays, with a row a record and a column an estimator."""
+"""A run's results as arrays, with one row per record and one column per estimator."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ class Fits:
         return np.column_stack([by_estimand[estimand] for estimand in self.estimands])
 
     def truth_of(self, estimand: Estimand) -> Grid:
-        """By record."""
+        """Each record's true value of this estimand."""
         truths, truth = self.evidence.truths, np.full(len(self.stratum), np.nan)
         known = truths[truths["target_estimand"] == estimand.value]
         values = known["target_value"].to_numpy(np.float64, na_value=np.nan)

@@ -30,9 +30,10 @@ def null_holds(fits: Fits) -> Grid:
 
 
 def _shifts_mean(d: Grid, fits: Fits) -> Grid:
-    """A user's process or step that the manifest says nothing of is judged by the truth.
+    """Whether each stratum has level shifts or a trend.
 
-    With long memory it is taken for the real thing, and without for an imitation.
+    For a user's process or step, the manifest may say. Otherwise its true H decides: with long
+    memory it is taken to have none, and without it is taken to imitate long memory by shifts.
     """
     declared = [cell.spec.shifts_mean for cell in fits.manifest.cells]
     unknown, shifts = np.array([each is None for each in declared]), np.array(declared, bool)

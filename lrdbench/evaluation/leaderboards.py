@@ -149,7 +149,7 @@ def _competition_ranks(values: Grid) -> Grid:
 def _stability(score: Grid, places: Grid) -> dict[str, Grid]:
     """The central 95% of resampled ranks, widened to hold the observed one, and first places.
 
-    Breaking a tie is a convention and no evidence, so equal scores share their places here.
+    A tie-break is no evidence that one estimator is better, so equal scores share their places.
     """
     if len(places) == 1:
         return {}

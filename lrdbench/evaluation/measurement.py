@@ -40,7 +40,7 @@ class Measurement:
 
     @cached_property
     def sample(self) -> Sample:
-        # A pooled rule's parts carry their own counts, so its failures are sampled too.
+        # A pooled rule keeps its counts in its parts, so failed fits must be resampled too.
         terms = self.terms
         counted = self.present if terms.rule.pooled else self.included
         parts = np.where(counted, self._parts, 0.0)
@@ -60,7 +60,7 @@ def metric_of(request: MetricRequest) -> Metric:
 def measure(fits: Fits, request: MetricRequest) -> Iterator[Measurement]:
     manifest, metric = fits.manifest, metric_of(request)
     params = _arguments(request, manifest)
-    # No built-in metric of observed series needs a truth, so there a score is as good as a value.
+    # No built-in metric of observed series needs a truth, so they all apply to discriminators too.
     lenient = manifest.mode is Mode.OBSERVATIONAL and not request.function
     roles = (*metric.roles, Role.SCORE) if lenient and Role.VALUE in metric.roles else metric.roles
     for level in request.levels or (np.nan,):

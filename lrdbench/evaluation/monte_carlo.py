@@ -33,7 +33,10 @@ def monte_carlo_errors(sample: Sample, means: Means, fits: Fits) -> tuple[Grid, 
 
 
 def _delta_method(sample: Sample, means: Means, fits: Fits) -> tuple[Grid, Grid]:
-    """The global error adds up the influence of a unit's copies before squaring it."""
+    """Errors of smooth functions of means, from each record's influence on the result.
+
+    Copies of one series are correlated, so the global error adds their influences before squaring.
+    """
     rule, counts, stratum = sample.rule, means.counts, fits.stratum
     residuals = sample.parts - means.parts[:, stratum]
 
@@ -50,7 +53,7 @@ def _delta_method(sample: Sample, means: Means, fits: Fits) -> tuple[Grid, Grid]
 
 
 def _gradient(function: Callable[[Grid], Grid], parts: Grid) -> Grid:
-    """By complex step, which is exact to rounding and needs no second formula."""
+    """Differentiate by the complex-step method, which is exact to rounding and needs no formula."""
     steps = 1j * _STEP * np.eye(len(parts)).reshape(len(parts), -1, *[1] * (parts.ndim - 1))
     return np.array([function(parts + step).imag / _STEP for step in steps])
 

@@ -24,7 +24,7 @@ VALUES_AND_SCORES = (Role.VALUE, Role.SCORE)
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Metric(MetricTraits):
     null_policy: str = "explicit_null"
-    # False where a record's term says nothing by itself, or repeats another metric's.
+    # False where per-record values mean nothing on their own, or repeat another metric's.
     has_record_rows: bool = True
     # Says how far a contamination moves or worsens estimates, so it can be drawn against severity.
     shows_damage: bool = False

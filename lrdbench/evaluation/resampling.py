@@ -20,7 +20,7 @@ class _Block:
     strata: Positions
     # (unit, stratum)
     records: Positions
-    # From the source, so that a block's resamples do not depend on which others there are.
+    # Derived from the source, so that a block's resamples do not depend on the other blocks.
     seed: int
 
     def resamples(self, stratum: int, draws: int, step: int) -> Iterator[Resample]:
@@ -94,7 +94,7 @@ def _means(block: _Block, samples: Sequence[Sample], draws: int) -> list[Means]:
 
 
 def _weights(size: int, draws: int, seed: int, step: int) -> Iterator[Grid]:
-    """How often each unit is drawn, ``step`` draws at a time. The step does not change them."""
+    """How often each unit is drawn, ``step`` draws at a time, which does not affect them."""
     rng = np.random.default_rng(seed)
     for start in range(0, draws, step):
         count = min(step, draws - start)

@@ -29,7 +29,10 @@ def scenarios(strata: pd.DataFrame, *, pool_lengths: bool = False) -> Positions:
 
 
 def _sets_truth(column: pd.Series, family: pd.Series, truth: pd.Series) -> pd.Series:
-    """A user's process may call its truth ``hurst``, and have a ``beta`` that is something else."""
+    """Whether a parameter sets the truth, judged by its values since names can mislead.
+
+    A user's process may call its truth ``hurst``, and have a ``beta`` that is something else.
+    """
     if column.name in _MEMORY_KEYS:
         by_truth = column.groupby([family, truth], dropna=False, observed=True)
         follows = (by_truth.transform("nunique") <= 1) | truth.isna()

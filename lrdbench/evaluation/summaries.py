@@ -1,4 +1,4 @@
-"""From terms to stratum and balanced-global values.
+"""From terms (what each record contributes) to stratum and balanced-global values.
 
 Arrays of means have the parts on their first axis and the strata on their second.
 """
@@ -110,7 +110,7 @@ class Means:
 
     def averaged(self, rule: Rule) -> Grid:
         shares, weights = self.weighted(rule)
-        # In order, not pairwise, so that a column's last digit does not depend on the others.
+        # Summed in order, not pairwise, so that a column's rounding does not depend on the others.
         averages = [
             shares[:, own].cumsum(axis=1)[:, -1] / weights[own].sum(axis=0)
             for _, own in rule.groups(np.arange(len(weights)))

@@ -107,7 +107,7 @@ class Terms:
     partner: Positions | None = None
     # More columns for the global row, with an entry for each name.
     totals: Mapping[str, Grid] = field(default_factory=dict)
-    # For a summary that is no function of means: one for each column, in place of the mean. It
+    # For a summary that is not a function of means: one per column, in place of the mean. It
     # gets the records whose row is not null, and its errors come from resampling them.
     statistics: Sequence[Statistic] = ()
     # (stratum, column): another stratum whose records the statistics need too; -1 for none.

@@ -93,7 +93,7 @@ def _add(table: Table, columns: _Columns, measurement: Measurement, fits: Fits) 
     shares = np.concatenate([(1 - levels) / 2, (1 + levels) / 2])
     seed, draws = resampling_seed(fits), settings.n_bootstrap
     means = Means.of(sample, fits)
-    # The worst of a resample of strata can only be better than the worst of them all.
+    # Resampling strata can only leave the worst one out, so a worst case resamples records instead.
     by_records = settings.global_resampling == "records" or rule.worst_of is not None
     by_stratum = rule.has_stratum_rows and not measurement.metric.global_interval_only
 
@@ -103,7 +103,7 @@ def _add(table: Table, columns: _Columns, measurement: Measurement, fits: Fits) 
         values = resampled.by_stratum(rule).swapaxes(0, 1)
         stratum_bounds[:, strata] = percentiles(values, shares)
         global_draws.add(strata, resampled)
-    # One value says nothing of its own error.
+    # A stratum with only one value gives no estimate of its error.
     stratum_bounds[:, means.counts < 2] = np.nan
 
     def add_rows(

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def user_metric(request: MetricRequest) -> Metric:
-    """Its traits come from the request alone. Only measuring it needs the code."""
+    """Wrap a user's function as a metric. The code is needed only to compute it."""
     return Metric(
         name=request.name,
         function=partial(_terms, request),

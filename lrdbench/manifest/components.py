@@ -15,7 +15,7 @@ from lrdbench.manifest.document import Document
 
 @contextmanager
 def reporting(document: Document, where: Location) -> Iterator[None]:
-    """Turn a refusal into a problem at ``where``, and carry on after the block."""
+    """Record an input error as a problem at ``where``, and carry on after the block."""
     try:
         yield
     except ParameterError as error:

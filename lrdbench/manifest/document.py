@@ -58,7 +58,7 @@ class Document:
             raise ManifestError(sorted(self.problems, key=lambda problem: problem.line or 0))
 
     def _note(self, noted: dict[Problem, None], where: Location, message: str) -> None:
-        """Finding a line takes a pass over the document, so the list has a limit."""
+        """Record a problem. Their number is limited, since finding a line scans the document."""
         if len(noted) < _MOST_PROBLEMS:
             noted[self._problem(where, message)] = None
         else:

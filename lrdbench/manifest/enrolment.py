@@ -25,14 +25,14 @@ from lrdbench.manifest.settings import EstimatorEntry, VariantEntry
 from lrdbench.manifest.structure import entries
 
 Rates = Sequence[float | None]
-# Each parameter -> where the manifest gives it; under None, where the estimator stands.
+# Maps each parameter to its place in the manifest, and None to the place of the estimator.
 Places = dict[str | None, Location]
 
 _FOR_OWN_CODE = ("takes", "batched", "depends", "null_hypothesis")
 
 
 def enrol(document: Document, base_dir: Path, rates: Rates, *, training: bool) -> list[Enrolled]:
-    """``rates`` are the sampling rates of the records, at each of which units must convert."""
+    """Check and expand the estimators. Durations must suit each of the sampling ``rates``."""
     found: dict[str, Enrolled] = {}
     for where, entry in entries(document, ("estimators",), EstimatorEntry):
         named_by = next(key for key in ("function", "command", "name") if getattr(entry, key))
@@ -165,7 +165,7 @@ def _with_model(
 
 def _checked(document: Document, places: Places, enrolled: Enrolled, rates: Rates) -> Enrolled:
     wanted = enrolled.estimand if enrolled.entry.target_estimand else None
-    # Without records there is another problem to report, and any rate will do.
+    # If there are no records, another error says so; use any rate meanwhile.
     rates = (rates or [1e3]) if enrolled.has_units else [None]
     try:
         estimator, *_ = (configure(enrolled.method, enrolled.params, wanted, r) for r in rates)

@@ -27,7 +27,7 @@ class Enrolled:
     variant: str | None
     family: str
     estimand: Estimand
-    # As written, the variant's over the entry's, with ``model_path`` made absolute.
+    # As written, with a variant's overriding the entry's, and ``model_path`` made absolute.
     params: Params
     # Those of ``params`` that come from the entry's ``grid``.
     grid: Params = field(default_factory=dict)
@@ -36,7 +36,7 @@ class Enrolled:
     # The levels at which it gives intervals; empty if it gives none.
     ci_levels: tuple[float, ...]
     null_hypothesis: Null | None = None
-    # That of the first record, if a parameter has a unit. Other records may have their own.
+    # The first record's sampling rate, if a parameter has a unit. Other records' may differ.
     sampling_rate: float | None = None
     entry: EstimatorEntry
 

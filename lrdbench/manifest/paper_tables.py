@@ -27,7 +27,7 @@ _SPELLINGS = {"n": "series_length", "estimator_name": "estimator", "nominal": "l
 
 
 def table_key(written: str, strata: Collection[str] = ()) -> str:
-    """A parameter of the design that is named ``level`` takes that word; ``nominal`` remains."""
+    """Map ``level`` to ``nominal``, unless the design has a parameter named ``level``."""
     if written == "level" and written in strata:
         return OWN_LEVEL
     return _SPELLINGS.get(written, written)
@@ -98,7 +98,7 @@ def check_tables(
 
 
 def _stratum_values(cells: Sequence[Cell]) -> dict[str, list[Any] | None]:
-    """Each key -> its values; None for the labels, which are the report's to spell."""
+    """The values of each key; None for the labels, whose text the report decides."""
     found: dict[str, Any] = {}
     for description in describe_cells(cells):
         truths = {kind.symbol: v for kind, v in description.truths.items() if kind.is_memory}

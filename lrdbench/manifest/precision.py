@@ -5,7 +5,7 @@ from pydantic import Field
 from lrdbench.core.limits import MAX_FITS
 from lrdbench.core.parameters import Positive, Settings, Text
 
-# An error measured on fewer is too uncertain to stop on.
+# An error measured on fewer replicates than this is too uncertain to stop on.
 LEAST_REPLICATES = 10
 
 

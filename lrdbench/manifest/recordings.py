@@ -22,7 +22,7 @@ from lrdbench.records.sources import Observed
 from lrdbench.records.step_entries import make_chain
 from lrdbench.records.windows import windows_of
 
-# Past this many samples, a series is let go once it is checked, and its jobs read it again.
+# Past this many samples, a series is dropped from memory once checked, and its jobs reread it.
 _SAMPLES_HELD = 2**22
 
 Reread = Callable[[], Mapping[str, Series]]

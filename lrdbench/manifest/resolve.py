@@ -38,7 +38,7 @@ _INERT_IN_REPORT = (
 
 @dataclass(frozen=True)
 class Catalogue:
-    """The registries of the layers above this one, handed down by the caller."""
+    """The registries of metrics and figures, passed in because this layer cannot import them."""
 
     metrics: Registry[Any]
     figures: Registry[Any]

@@ -262,7 +262,7 @@ class Diagnose(Settings):
 
 
 def _switch_or_settings(value: Any) -> bool | Diagnose:
-    """Chosen here, so that a mistake is reported once, and not for each side of the union."""
+    """Choose between a boolean and a mapping here, or Pydantic would report a mistake for both."""
     if isinstance(value, dict | Diagnose):
         return Diagnose.model_validate(value)
     return TypeAdapter(bool).validate_python(value)

@@ -26,7 +26,7 @@ def check_structure(document: Document) -> ManifestSettings | None:
 
 
 def block(document: Document, where: Location, model: type[S]) -> S | None:
-    """One block, if it is sound. Later checks use this so that every problem is found at once."""
+    """One block, or None if it is invalid. Later checks can then go on to find other problems."""
     try:
         return model.model_validate(lookup(document, where) or {})
     except ValidationError:
@@ -34,7 +34,7 @@ def block(document: Document, where: Location, model: type[S]) -> S | None:
 
 
 def entries(document: Document, where: Location, model: type[S]) -> Iterator[tuple[Location, S]]:
-    """The sound entries of a list, with their places."""
+    """The valid entries of a list, with their places in the document."""
     listed = lookup(document, where)
     for index in range(len(listed) if isinstance(listed, list) else 0):
         if entry := block(document, (*where, index), model):

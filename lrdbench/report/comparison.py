@@ -66,7 +66,7 @@ def overall_table(comparison: Comparison, study: Study) -> HtmlTable:
 
 
 def page(comparison: Comparison, study: Study, second: str, csv_name: str) -> str:
-    """``study`` is the first run's, and ``second`` is the other's id."""
+    """The HTML page. ``study`` is the first run, and ``second`` is the other run's id."""
     table, first = comparison.table, study.run.run_id
     summary: list[Any] = [Facts([("A", first), ("B", second)]), *findings(comparison)]
     summary += [Paragraph(note, caution=True) for note in comparison.notes]

@@ -38,7 +38,7 @@ def drawing(
 ) -> Iterator[dict[str, Files]]:
     """Each chart's files, to be read inside the block."""
     calls = {name: partial(_draw, name, chart, position, formats) for name, chart in charts.items()}
-    # A fork has matplotlib loaded already, but only on Linux is it safe beside system libraries.
+    # A forked process has matplotlib loaded already, but forking is safe only on Linux.
     if processes < 2 or not calls or sys.platform != "linux":
         yield {name: _Pending(formats, call) for name, call in calls.items()}
         return

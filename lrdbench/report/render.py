@@ -67,7 +67,7 @@ def render(run: Run, outline: Outline, extras: Extras) -> Iterator[tuple[str, by
 
 
 def choose_charts(study: Study) -> tuple[dict[str, Chart], dict[str, str]]:
-    """The charts to draw, and why each that was asked for and is not among them is not."""
+    """The charts to draw, and the reason for each requested chart that cannot be drawn."""
     requested = study.outline.settings.report.figure_set
     kinds = sorted(FIGURES, key=lambda kind: kind.order)
     suited = (kind.name for kind in kinds if kind.suits(study))

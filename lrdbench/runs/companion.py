@@ -1,4 +1,4 @@
-"""The run that ``report.benchmark_run`` names. A folder keeps what its report shows of it."""
+"""The run that ``report.benchmark_run`` names. The parts that the report shows are copied."""
 
 import os
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ def keep_companion(folder: Path, other: Path) -> None:
     """``other`` is a run folder, or the part of one that another folder has kept."""
     kept = folder / layout.COMPANION
     if not (other / _LOCATION).is_file():
-        load_run(other)  # for its account of a folder that is unfinished or damaged
+        load_run(other)  # called for its clear error, if the folder is unfinished or damaged
     aggregate = read_table(other / layout.AGGREGATE)
     write_outline(kept, read_outline(other))
     write_table(kept / layout.AGGREGATE, aggregate[aggregate["stratum"] == GLOBAL])

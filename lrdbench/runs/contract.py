@@ -25,7 +25,7 @@ def required_files(mode: str) -> list[str]:
 
 @cache
 def reserved_names() -> frozenset[str]:
-    """Every fixed name in a run folder. A reader would take a file of that name for the run's."""
+    """The file names that a run reserves. A user's file of such a name would pass for the run's."""
     named = {
         value for key, value in vars(layout).items() if key.isupper() and isinstance(value, str)
     }
@@ -53,7 +53,7 @@ def index_problems(folder: Path) -> list[str]:
 
 
 def output_problems(folder: Path) -> list[str]:
-    """Empty if every required file is there with its columns, and every hash holds."""
+    """What is wrong with a run folder: a missing file or column, or a hash that does not match."""
     if not folder.is_dir():
         return [f"{folder}: no such folder"]
     try:

@@ -77,7 +77,7 @@ class MetricRows:
 
     @cached_property
     def _strata(self) -> tuple[Grid, pd.CategoricalDtype]:
-        """The global row comes last, where the position ``GLOBAL`` finds it."""
+        """The strata, plus a last row for global values, since ``GLOBAL`` is the index -1."""
         texts = [*json_objects(self.keys).to_pylist(), '{"level": "balanced_global"}']
         codes, labels = pd.Index(texts, dtype=TEXT_DTYPE).factorize()
         return codes, pd.CategoricalDtype(labels)

@@ -37,7 +37,7 @@ def _chunks(frame: pd.DataFrame, header: bool) -> Iterator[bytes]:
 
 
 def json_objects(frame: pd.DataFrame, verbatim: Mapping[str, pa.Array] | None = None) -> pa.Array:
-    """A JSON object a row, with sorted keys and without the missing values.
+    """One JSON object per row, with sorted keys and without the missing values.
 
     ``verbatim`` holds further members whose values are JSON already.
     """
@@ -59,7 +59,7 @@ def _json_values(frame: pd.DataFrame) -> dict[str, pa.Array]:
 
 
 def _enclose(brackets: str, members: list[pa.Array]) -> pa.Array:
-    # Each member brings its own comma, since a missing one must leave no trace.
+    # Each member includes its own comma, so that a missing one leaves no stray comma.
     listed = _join(*(_join(", ", member).fill_null("") for member in members))
     return _join(brackets[0], pc.utf8_replace_slice(listed, 0, 2, ""), brackets[1])
 

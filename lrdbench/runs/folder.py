@@ -69,7 +69,7 @@ def _with_grid_columns(run: Run) -> Run:
 
 
 def read_run(folder: Path, run_id: str, *, per_series: bool = True) -> Run:
-    """Also opens a folder whose report is still to be written.
+    """Read a run's tables, even from a folder whose report is still to be written.
 
     Without ``per_series`` that table, by far the largest, is left empty.
     """
@@ -120,7 +120,7 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
 def write_csv(
     path: Path, table: pd.DataFrame, finish: Callable[[pd.DataFrame], pd.DataFrame] = lambda t: t
 ) -> None:
-    """A slice at a time, each passed through ``finish``."""
+    """Write in slices, to bound memory. Each slice is passed through ``finish`` first."""
     with atomic(path) as partial, partial.open("wb") as stream:
         for start in range(0, max(len(table), 1), _CSV_SLICE):
             stream.write(

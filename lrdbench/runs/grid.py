@@ -13,7 +13,7 @@ from lrdbench.runs.record_tables import typed
 def grid_table(
     estimators: Sequence[Enrolled] | Sequence[EstimatorOutline], strata: Collection[str]
 ) -> pd.DataFrame:
-    """A row an estimator, by name, and a column for each parameter of any grid."""
+    """One row per estimator, indexed by name, and a column for each parameter of any grid."""
     grids = [dict(each.grid) for each in estimators]
     table = typed(pd.DataFrame(grids, dtype=object)).rename(columns=grid_columns(grids, strata))
     return table.reindex(range(len(grids))).set_axis([each.name for each in estimators])

@@ -31,7 +31,7 @@ class Inputs(BaseModel):
     files: list[InputFile] = []
     # Folders that modules were imported from by name, from the manifest's folder.
     import_paths: list[str] = []
-    # A path as the manifest has it -> the same from its folder, for those that would not move.
+    # Maps a path in the manifest to its relative form, where it would break if the folder moved.
     relative_paths: dict[str, str] = {}
 
 
@@ -46,7 +46,7 @@ def read_inputs(folder: Path) -> Inputs | None:
 
 
 def nesting(base_dir: str, paths: list[str]) -> PurePosixPath:
-    """As much of the end of ``base_dir`` as keeps these paths from it inside one folder."""
+    """The last folders of ``base_dir``: enough that no ".." in these paths leads out of them."""
     depth = max((PurePosixPath(path).parts.count("..") for path in paths), default=0)
     names = PurePosixPath(base_dir).parts[1:]
     return PurePosixPath(*names[max(0, len(names) - depth) :])

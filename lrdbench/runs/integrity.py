@@ -1,4 +1,4 @@
-"""Using a finished run folder again, without vouching for anything that changed in it."""
+"""Check a finished run folder before it is used again, and update its index after a new report."""
 
 from pathlib import Path
 
@@ -20,7 +20,10 @@ def indexed(folder: Path) -> pd.DataFrame:
 
 
 def missing_files(folder: Path) -> list[str]:
-    """Raises if a file was changed or added. The report, which can be made again, is exempt."""
+    """The indexed files that are missing. Raises if a file was changed or added.
+
+    The report's files are not checked, since they can be made again.
+    """
     for name in (layout.SUMMARY, layout.INDEX):
         if not (folder / name).is_file():
             raise InputError(f"{folder} is not a finished run folder: it has no {name}")
@@ -42,7 +45,7 @@ def missing_files(folder: Path) -> list[str]:
 
 
 def reindex_report(folder: Path, names: list[str]) -> None:
-    """Only the report's rows are replaced, so whatever else fails its hash goes on failing it."""
+    """Replace only the report's rows of the index, so that changes elsewhere are still detected."""
     index = indexed(folder)
     of_report = index["path"].str.startswith(layout.RENDERED)
     for stale in set(index["path"][of_report]) - set(names):

@@ -27,7 +27,7 @@ _TRUTH_COLUMNS = {
 
 @dataclass(frozen=True)
 class Order:
-    """Records stand by source and replicate, each followed by its copies.
+    """The order of records: by source and replicate, each followed by its copies.
 
     Replicate r of cell c is row ``first[c] + r * copies``.
     """
@@ -48,7 +48,7 @@ class Order:
 
 
 def record_tables(cells: Sequence[Cell], values_file: str | None) -> dict[str, pd.DataFrame]:
-    """``values_file`` holds all series, or is empty if none is kept. None is a file each."""
+    """``values_file`` is the one file of all series: "" if none is kept, None for a file each."""
     described = describe_cells(cells)
     order = Order.of(cells)
     stratum = np.empty(order.size, dtype=np.int32)

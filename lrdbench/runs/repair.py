@@ -1,4 +1,4 @@
-"""Before a run uses an existing folder: empty it of our files, unless all are as we wrote them.
+"""Check an existing run folder, and clear our files from it if any is not as we wrote it.
 
 Nothing of the user's is lost. An edited file is moved aside, and so is an added one that could be
 taken for ours. Other added files stay, and are never indexed.
@@ -47,7 +47,7 @@ def repair(folder: Path) -> list[str]:
         notes.append(
             f"the files that were edited or added are kept in {_set_aside(folder, changed)}"
         )
-    # The summary goes first, so that a kill here leaves nothing that looks finished.
+    # Remove the summary first, so that the folder does not look finished if we are killed here.
     journal.begin(folder, indexed.values())
     for name in (layout.SUMMARY, *written):
         with suppress(FileNotFoundError, NotADirectoryError):

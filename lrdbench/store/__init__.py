@@ -1,1 +1,4 @@
-"""The content-addressed store: its files, their spans, its lock and cleaning."""
+"""The store: a cache of series and results, in files that are named by hashes.
+
+Terms such as cell, span, part and shard are in the glossary of ``docs/architecture.md``.
+"""

@@ -1,4 +1,4 @@
-"""Remove from a store what we wrote and no kept run uses. A run is kept while its folder exists."""
+"""Remove our files from a store, except those used by a run whose folder still exists."""
 
 import json
 from collections.abc import Callable
@@ -55,7 +55,7 @@ def _is_named_as_ours(path: Path, root: Path) -> bool:
 
 
 def _has_our_content(path: Path) -> bool:
-    """The second test, since other programs name their files by hashes too."""
+    """Check the content as well as the name, since other programs name files by hashes too."""
     if is_partial(path):
         return True
     if path.parent.name == store.RUNS:

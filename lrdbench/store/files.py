@@ -18,7 +18,7 @@ PARTIAL = ".partial"
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """A temporary name to write to, which becomes ``path`` if the block ends well."""
+    """A temporary path to write to, which is renamed to ``path`` unless the block raises."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
     try:
@@ -59,7 +59,7 @@ def require_file_locks() -> None:
 
 @contextmanager
 def locked(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
-    """The kernel drops this lock with its process, so a killed run leaves nothing to clean up."""
+    """Hold a lock. The OS releases it if the process dies, so a killed run leaves no stale lock."""
     require_file_locks()
     import fcntl
 
@@ -70,7 +70,8 @@ def locked(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
             on_wait()
             fcntl.flock(stream, fcntl.LOCK_EX)
         except OSError as error:
-            # Lustre is often mounted so, and a cluster may have no other shared file system.
+            # Go on unlocked: Lustre is often mounted without locks, and a cluster may have no other
+            # shared file system.
             print(
                 f"warning=the file system of {path.parent} has no locks (flock: {error.strerror}); "
                 "going on without one, so start no other run or clean on this store meanwhile",

@@ -1,6 +1,6 @@
 """The hash of each file of an unfinished run folder, taken at the moment it was written.
 
-Sealing certifies these hashes and not what it finds, so it cannot vouch for an edited file.
+The folder's final index takes these hashes, so a file edited during the run cannot pass as ours.
 A journal is a hidden folder of JSON lines. Each process has its own file there, because appending
 to a shared one is not safe over NFS.
 """

@@ -1,13 +1,14 @@
 """The content-addressed store: what lies where, and what each file says that it holds.
 
     records/<part>.parquet            series
-    fits/<key>/<part>.parquet         shards, one folder an estimator
+    fits/<key>/<part>.parquet         shards (files of fits), in a folder for each estimator
     rescaled/…, diagnoses/…           likewise, for preprocessing_sensitivity and diagnose
     models/<key>.model, <key>.json    trained models and their summaries
     calibration/<key>.parquet         tables for calibrated intervals
     runs/<id>.json                    what each run uses: read by cluster jobs and by `clean`
 
-A part's footer lists its records, so a file is its own index and a truncated one holds nothing.
+A part is a Parquet file whose footer lists its records. So the store needs no separate index, and a
+truncated file, which has no footer, counts as empty.
 """
 
 from __future__ import annotations
@@ -49,7 +50,11 @@ _OUR_NAMES = re.compile(
 
 @dataclass
 class Footer:
-    """``spans`` are settled. ``unsettled`` counts the failures that are tried again."""
+    """What a part holds.
+
+    ``spans`` are the records whose results are final. ``unsettled`` counts the failures, such as
+    timeouts, that the next run tries again.
+    """
 
     spans: list[Span] = field(default_factory=list)
     unsettled: int = 0
@@ -61,7 +66,7 @@ class Footer:
 
 
 def part_name(spans: list[Span], taken: Collection[str]) -> str:
-    """Starts with the cell's key, so that a scan can pass over the parts of other cells."""
+    """A file name that starts with the cell's key, so that a scan can skip other cells' files."""
     first = spans[0]
     name = f"{first.cell}_{first.start}-{first.stop}"
     if len(spans) > 1:
@@ -76,7 +81,7 @@ def has_our_name(path: Path, root: Path) -> bool:
 
 
 def is_foreign_parquet(path: Path) -> bool:
-    """A sound Parquet file without our footer. One that cannot be read may be ours, cut short."""
+    """Whether it is a readable Parquet file without our footer. A damaged one may be ours."""
     import pyarrow.parquet as pq
 
     try:
@@ -148,7 +153,7 @@ def writing_part(path: Path, writer: str, **options: Any) -> Iterator[PartWriter
 
 @contextmanager
 def reading_part(path: Path) -> Iterator[Any]:
-    """Damage that spared the footer shows here, as a page that fails its checksum."""
+    """Open a part. If a page fails its checksum, delete the file and ask for another run."""
     import pyarrow.parquet as pq
 
     try:

@@ -1,4 +1,4 @@
-"""Series in the store: a row a record, holding its little-endian float64 values as bytes.
+"""Series in the store: one row per record, with its little-endian float64 values as bytes.
 
 A record that could not be made is all NaN, and its ``failure`` says why.
 """

@@ -1,4 +1,4 @@
-"""The rows of a shard: a record each, named by its cell's store key and its replicate."""
+"""The rows of a shard (a file of results): one per record, identified by cell and replicate."""
 
 import json
 import math

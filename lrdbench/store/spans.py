@@ -26,7 +26,7 @@ class Span(NamedTuple):
 
 
 class Gaps:
-    """The records of a campaign that nothing provides yet."""
+    """The records of a campaign that no stored file or planned job covers yet."""
 
     def __init__(self, wanted: Iterable[Span]) -> None:
         self._open: dict[str, list[Span]] = {}
@@ -34,7 +34,7 @@ class Gaps:
             self._open.setdefault(span.cell, []).append(span)
 
     def fill(self, offered: Iterable[Span]) -> list[Span]:
-        """Close what these spans can, and return the parts of them that did."""
+        """Remove these spans from the gaps, and return the parts of them that filled a gap."""
         used = []
         for span in offered:
             if not self._open.get(span.cell):
@@ -57,7 +57,10 @@ class Gaps:
 def pack(
     spans: Iterable[Span], weight: Callable[[str], float], limit: float, per_span: float = 0.0
 ) -> Iterator[list[Span]]:
-    """Groups of at least one record that weigh at most ``limit``; a record weighs by its cell."""
+    """Split spans into groups whose total weight is at most ``limit``.
+
+    ``weight(cell)`` is the weight of one record. A group always holds at least one record.
+    """
     group: list[Span] = []
     load = 0.0
     for cell, start, stop in spans:

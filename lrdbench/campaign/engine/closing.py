@@ -19,7 +19,10 @@ def print_closing_lines(folder: Path) -> None:
 
 
 def _metric_failure_lines(folder: Path) -> list[str]:
-    """Only a run with users' metrics has the column, so the others do not load pandas for it."""
+    """A line for each of the user's metrics that failed.
+
+    Only a run with such metrics has the column, so checking for it spares others loading pandas.
+    """
     if "failure_reason" not in pq.read_schema(folder / layout.AGGREGATE).names:
         return []
     from lrdbench.evaluation.aggregation import failed_metrics
@@ -59,5 +62,5 @@ def _line(name: str, reasons: Counter[str], fits: int) -> str:
 
 
 def _kind(reason: str) -> str:
-    """The code, or an exception's type, without the details."""
+    """A failure's code, or its exception's type, without the details."""
     return ":".join(reason.split(":")[: 1 + reason.startswith("exception:")])

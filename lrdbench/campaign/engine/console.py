@@ -39,7 +39,10 @@ def print_error(error: Exception) -> int:
 
 
 def stop_now(status: int) -> NoReturn:
-    """Leave at once, from any thread. Outputs are atomic, and workers end with their parent."""
+    """Exit at once, from any thread.
+
+    That is safe because outputs are written atomically, and workers end with their parent.
+    """
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)

@@ -23,9 +23,10 @@ _THREAD_VARIABLES = (
 
 @cache
 def start_forkserver() -> None:
-    """It loads the workers' libraries while this process goes on."""
+    """Start the process early, so that it loads the workers' libraries in the background."""
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"), PYTHONSAFEPATH="1")
-    # A new process imports its parent's script, here all of Snakemake, unless it is this.
+    # A new process imports its parent's main script, which here would import all of Snakemake.
+    # Multiprocessing skips that when the script's spec is named "__main__".
     sys.modules["__main__"].__spec__ = ModuleSpec("__main__", None)
     multiprocessing.set_forkserver_preload(["lrdbench.campaign.engine.preload"])
     make_room_for_sockets()
@@ -34,7 +35,7 @@ def start_forkserver() -> None:
 
 
 def _stop_if_unused() -> None:
-    """It would otherwise finish loading first, and hold our output's pipe open until then."""
+    """Kill the fork server at exit, or it would keep our output open until it has loaded."""
     pid = getattr(multiprocessing.forkserver._forkserver, "_forkserver_pid", None)
     if pid and not multiprocessing.active_children():
         with suppress(OSError):

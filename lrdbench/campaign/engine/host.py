@@ -12,7 +12,7 @@ _SHORT_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm")
 
 
 def make_room_for_sockets() -> None:
-    """Workers are started through a socket, which a scheduler's long TMPDIR has no room for."""
+    """Put multiprocessing's socket in a short path if TMPDIR is too long, as on some clusters."""
     usual = tempfile.gettempdir()
     if len(os.fsencode(usual)) <= _LONGEST_TEMPORARY_FOLDER:
         return

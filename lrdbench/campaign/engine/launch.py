@@ -44,7 +44,8 @@ def launch(
         *extra,
     ]
     if plain and not session.finished:
-        _ = session.workers  # they load their libraries while Snakemake loads its own
+        # Start the workers, so that they load their libraries while Snakemake loads its own.
+        _ = session.workers
     try:
         status = run_snakemake(arguments, errors_only=plain, caller=session)
     finally:

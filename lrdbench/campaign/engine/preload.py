@@ -3,7 +3,7 @@
 # ruff: noqa: E402
 import gc
 
-gc.disable()  # collections would only scan what stays loaded
+gc.disable()  # garbage collection would only scan modules that stay loaded
 
 import numpy as np
 import pyarrow.parquet  # noqa: F401

@@ -1,4 +1,8 @@
-"""Snakemake ignores a workflow profile that it cannot find, and obeys one in the environment."""
+"""Find and check Snakemake profiles.
+
+Left alone, Snakemake silently ignores a workflow profile that it cannot find, and silently applies
+one that the environment names.
+"""
 
 import argparse
 import os
@@ -47,7 +51,7 @@ def check_profiles(arguments: Sequence[str] | None = None) -> None:
 
 
 def leave_site_profile() -> None:
-    """For a run that is meant for this machine, which a site's profile would send elsewhere."""
+    """Unset $SNAKEMAKE_PROFILE, which could send a run that is meant to be local to a cluster."""
     if site := os.environ.pop(SITE_PROFILE, None):
         advice = "--profile slurm, or -- --profile NAME, sends it to a cluster"
         console.note(

@@ -64,13 +64,13 @@ class Session:
         session.engine = engine
         if workers := session.campaign.manifest.settings.execution.max_workers:
             engine.cap("fit_slots", workers)
-        atexit.register(gc.freeze)  # a last collection of Snakemake's objects would only delay exit
+        atexit.register(gc.freeze)  # skip a last garbage collection, which would only delay exit
         atexit.register(session.close)
         return session
 
     @cached_property
     def plan(self) -> Plan:
-        """Made on first use, when Snakemake has settled whether jobs will really run."""
+        """The plan, made on first use: only then is it known whether jobs will really run."""
         engine = self.engine
         with self._stopping_on_errors():
             if not engine.is_main:
@@ -103,7 +103,7 @@ class Session:
             console.note("warning", [message])
 
     def _finish(self) -> None:
-        """Snakemake's ``onsuccess`` would be skipped when there is nothing to do."""
+        """Print the closing lines. Snakemake's ``onsuccess`` is skipped if nothing ran."""
         campaign = self.campaign
         if campaign.is_finished and (campaign.folder / layout.ESTIMATES).exists():
             print_closing_lines(campaign.folder)
@@ -125,12 +125,13 @@ class Session:
         plan, campaign = self.plan, self.campaign
         targets = self.required() + self.in_run(layout.ESTIMATES)
         targets += [str(campaign.published)] * (len(campaign.writable_stores) > 1)
-        if plan.needs_repair and self.engine.is_dry_run:  # it leaves the stale folder in place
+        # A dry run does not remove the stale folder, so ask for the results directly.
+        if plan.needs_repair and self.engine.is_dry_run:
             targets += self._stored(plan.results)
         return targets
 
     def after(self, checkpoint: Any, inputs: InputFunction) -> InputFunction:
-        """Hold an input function back until ``precision`` has settled the replicates."""
+        """Delay an input function until ``precision`` has chosen the numbers of replicates."""
 
         def when_settled(wildcards: Any) -> list[Any]:
             if self.engine.is_main and self.campaign.manifest.settings.precision:
@@ -163,7 +164,7 @@ class Session:
 
         def inputs(wildcards: Any) -> list[Any]:
             output = Path(pattern.format(**wildcards))
-            # A stored result needs nothing, so that losing its inputs does not redo it.
+            # A stored result declares no inputs, so that it is not redone if they are deleted.
             if output.exists() and not self.engine.forces_jobs:
                 return []
             return self._stored(of_job(self.plan, output))
@@ -233,7 +234,8 @@ class Session:
     def write(self, rule: str, job: Callable[..., None], *args: Any) -> None:
         """Do a job that writes to the run folder."""
         with self._running(rule):
-            if self._is_large:  # worth a second import of pandas, to run beside another job
+            # A worker for each job imports pandas again, but lets the jobs run in parallel.
+            if self._is_large:
                 if rule == "collect":
                     self.workers.stop_idle()
                 self.workers.call_once(job, self.plan, *args)
@@ -245,7 +247,10 @@ class Session:
         return self.plan.campaign.n_fits > _MOST_FITS_FOR_ONE_WORKER
 
     def report_threads(self, wildcards: Any) -> int:
-        """Snakemake lowers this to its cores. A large run has tables to write on the others."""
+        """How many processes draw figures; Snakemake lowers this to its cores.
+
+        A large run uses one, because the other cores are writing tables.
+        """
         is_local = self.engine.is_main and not self.engine.submits_to_cluster
         return _DRAWING_PROCESSES if is_local and not self._is_large else 1
 

@@ -44,7 +44,8 @@ class Engine:
     def is_dry_run(self) -> bool:
         return bool(self.workflow.output_settings.dryrun)
 
-    # Snakemake settles the next three only after parsing: read them from input functions.
+    # The next three are known only after the Snakefile is parsed, so read them from input
+    # functions.
 
     @property
     def executes(self) -> bool:
@@ -69,19 +70,23 @@ class Engine:
         self.workflow.register_resource(resource, amount)
 
     def lift_rate_limit(self) -> None:
-        """From ``onstart``. No setting turns it off, and its timers multiply scheduling rounds."""
+        """Remove Snakemake's limit on jobs per second; call this from ``onstart``.
+
+        No setting turns the limit off, and its timers cause many extra scheduling rounds.
+        """
         self.workflow.scheduler.job_rate_limiter = None
 
 
 def run_snakemake(arguments: list[str], *, errors_only: bool, caller: Any = None) -> int:
-    """The command line, in this process: the Python API would ignore profiles."""
+    """Run Snakemake's command line in this process. Its Python API would ignore profiles."""
     from snakemake.cli import args_to_api, parse_args
     from snakemake.logging import logger
 
     def is_error(record: logging.LogRecord) -> bool:
         return record.levelno >= logging.ERROR
 
-    # `--quiet all` would hide errors too, and not the line that names the profile.
+    # We filter the output ourselves: `--quiet all` would hide errors too, yet still print the line
+    # that names the profile.
     with redirect_stderr(io.StringIO()) if errors_only else nullcontext():
         parser, parsed = parse_args(arguments)
     if errors_only:

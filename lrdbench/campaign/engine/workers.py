@@ -1,6 +1,7 @@
 """Worker processes, fed from Snakemake's job threads.
 
-In a bare thread a segfault would end the run and a hang would outlast every signal.
+The work is not done in the threads themselves, because there a segfault would end the whole run and
+a hung function could not be stopped.
 """
 
 import multiprocessing
@@ -32,7 +33,7 @@ class WorkerLost(LrdbenchError):
 class Worker:
     """One process, started when it is first needed and again after it is lost.
 
-    The libraries' pools do not serve: some cannot end a call, and others wait for ever on a
+    Ready-made process pools do not suit: some cannot end a call, and others wait for ever on a
     process that exits with status 0.
     """
 
@@ -50,7 +51,7 @@ class Worker:
         return result
 
     def start(self, function: Callable[..., Any], *args: Any) -> None:
-        """Call without waiting, and without minding whether it works."""
+        """Call in the background, ignoring the result and any error."""
 
         def call() -> None:
             with suppress(Exception):
@@ -59,7 +60,7 @@ class Worker:
         threading.Thread(target=call, daemon=True).start()
 
     def stop(self) -> None:
-        if not self._stopped:  # by now its process id may be another's
+        if not self._stopped:  # kill only once, since the process id may later be reused
             self._stopped = True
             self._kill()
 
@@ -130,7 +131,7 @@ class Workers:
             return worker.call(function, *args)
 
     def call_once(self, function: Callable[..., T], *args: Any) -> T:
-        """In a worker of its own, which then ends and so gives all its memory back."""
+        """Call in a new worker, which then ends so that all its memory is freed."""
         worker = Worker()
         self._all.append(worker)
         try:
@@ -150,7 +151,10 @@ class Workers:
 
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
-    """In a worker, for one step of a long call. The alarm ends the process, whatever it runs."""
+    """Limit the time of one step of a long call, inside a worker.
+
+    The alarm signal ends the process, even while it runs compiled code.
+    """
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.setitimer(signal.ITIMER_REAL, seconds or 0)
     try:
@@ -160,8 +164,9 @@ def time_limit(seconds: float | None) -> Iterator[None]:
 
 
 def _serve(pipe: Connection) -> None:
-    """The life of a worker."""
-    # A group of its own: Ctrl-C does not reach it, and what a plug-in starts ends with it.
+    """A worker's main loop: receive a task, run it, and send back the answer."""
+    # Start a process group, so that Ctrl-C does not reach the worker, and any process that a
+    # plug-in starts is killed along with it.
     os.setpgid(0, 0)
     signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # a terminal may stop such a group from writing
     os.dup2(2, 1)  # what a plug-in prints must not mix with the key=value lines
@@ -174,7 +179,7 @@ def _serve(pipe: Connection) -> None:
 
 
 def _answer(task: bytes) -> bytes:
-    """The result of a call and None, or None and its error."""
+    """Run a task, and return ``(result, None)`` or ``(None, error)``, pickled."""
     try:
         function, args = pickle.loads(task)
         with chdir("."):
@@ -183,7 +188,7 @@ def _answer(task: bytes) -> bytes:
         return pickle.dumps((None, WorkerLost("worker_crashed: out of memory")))
     except (LrdbenchError, OSError) as error:
         return pickle.dumps((None, error))
-    except BaseException:  # a fault of ours; its type may not survive the journey
+    except BaseException:  # a bug of ours; send its traceback, since the exception may not pickle
         return pickle.dumps((None, RuntimeError(traceback.format_exc())))
 
 

@@ -75,7 +75,7 @@ def run(plan: Plan, workers: Workers, output: Path) -> None:
     calibration = _calibration_of(plan, output)
     calibration = replace(calibration, keyed=train.with_model(plan, calibration.keyed))
     timeout, keyed = plan.campaign.manifest.settings.execution.fit_timeout, calibration.keyed
-    # A user's function is held to the timeout call by call instead.
+    # A user's function has its own time limits, in `_paced`, so it gets no overall one.
     draws = 0 if keyed.plugin_hash else keyed.estimator.shared.calibration_draws
     limit = (timeout or 0) * draws or None
     try:
@@ -89,7 +89,7 @@ def run(plan: Plan, workers: Workers, output: Path) -> None:
 
 
 def calibrate(calibration: Calibration, timeout: float | None, output: Path, writer: str) -> None:
-    """What a worker does."""
+    """Simulate the table and write it. This runs in a worker."""
     from lrdbench.estimators.intervals.calibrated import make_table
 
     estimator = calibration.keyed.estimator
@@ -103,7 +103,7 @@ def calibrate(calibration: Calibration, timeout: float | None, output: Path, wri
 
 
 def trial(calibration: Calibration, timeout: float | None) -> float:
-    """The estimate for one fixed series, by which a later run can tell whether the table holds."""
+    """The estimate for one fixed series. A later run repeats it to detect a changed estimator."""
     estimator = calibration.keyed.overridden(ci_method="block_bootstrap", n_bootstrap=0).estimator
     x = np.random.default_rng(0).standard_normal((1, calibration.n))
     x = x.cumsum(axis=1) if estimator.kind_of(calibration.kind) is Kind.PATH else x
@@ -115,7 +115,10 @@ def trial(calibration: Calibration, timeout: float | None) -> float:
 
 
 def _paced(estimator: Estimator, timeout: float) -> Estimator:
-    """The same estimates, from blocks of series that each take about ``timeout`` at most."""
+    """The same estimator, called on blocks of series under a time limit, to catch a hang.
+
+    The blocks are resized so that each takes about ``timeout`` at most.
+    """
     kernel, block = estimator.method.function, 1
 
     def in_blocks(x: Batch, seeds: Sequence[int], /, **params: Any) -> Fit:

@@ -67,7 +67,7 @@ class DiagnoseStage(RecordStage):
 def diagnose_records(
     stored: Sequence[StoredRecords], recordings: Mapping[Span, Cell], options: Mapping[str, Any]
 ) -> pa.Table:
-    """What a worker does. The stage's key hashes all the code that this reaches."""
+    """Diagnose records, in a worker. The stage's key hashes all the code that this can call."""
     from lrdbench.diagnosis.consequences import consequences
     from lrdbench.diagnosis.verdict import diagnose
 
@@ -105,7 +105,7 @@ def export_diagnoses(records: pd.DataFrame, gathered: pa.Table, folder: Path) ->
     table = gathered.to_pandas()
     table.insert(0, "record_id", records["record_id"])
     table.insert(1, "series", records["record_id"])
-    # Of a column that could not be read, the reader's account is the only true one.
+    # For a column that could not be read, give the reader's reason in place of the diagnosis's.
     noted, was_read = records["warnings"], records["n"] > 0
     table = table.assign(
         warnings=(noted + "|" + table["warnings"]).str.strip("|").where(was_read, noted),

@@ -83,7 +83,10 @@ def collect(
     models: Mapping[str, Path],
     folder: Path,
 ) -> None:
-    """``shards`` lists the files of each fit, each rescaled fit and each diagnosis stage."""
+    """Gather the stored results into the run folder.
+
+    ``shards`` lists the files of each fit stage, each rescaled fit stage and each diagnosis stage.
+    """
     order = Order.of(manifest.cells)
     fits, rescaled, diagnoses = ([gather(files, keys, order) for files in kind] for kind in shards)
     records = read_table(folder / layout.RECORDS)

@@ -49,7 +49,8 @@ FIT_TEXTS = ("failure_reason", "warnings", "diagnostics_json")
 
 _SECONDS_A_FIT = 1e-5
 _LONGEST_WARM_UP = 2**14
-# A lost task is cut into this many, again and again, until the record to blame stands alone.
+# A task whose worker crashes or times out is split into this many and tried again, until the record
+# that causes it is isolated.
 _SPLIT = 8
 
 
@@ -63,7 +64,7 @@ def with_keys(enrolled: Enrolled, manifest: Manifest) -> KeyedEstimator:
     written = enrolled.params if enrolled.has_units else None
     point_key = digest(FORMAT_VERSION, code, plugin, model, traits, estimator.params, written)
     intervals = shared.model_dump(exclude={"model_path", "n_bootstrap"}), estimator.n_bootstrap
-    # A user's function is called once a record, unless a ranking needs comparable times.
+    # Timing needs extra calls, which a user's function gets only if a leaderboard ranks on runtime.
     is_timed = not plugin or ranks_on_runtime(manifest)
     return KeyedEstimator(
         enrolled=enrolled,
@@ -129,7 +130,7 @@ class FitStage(RecordStage):
         write_shard(plan, spans, lambda task: self._rows(plan, workers, task), output)
 
     def without_resampling(self) -> FitStage:
-        """The same estimates, from one call a series."""
+        """The same estimates from one call per series, with no bootstrap or timing."""
         keyed = replace(self.keyed, is_timed=False)
         is_own = keyed.estimator.shared.ci_method == "own"
         return replace(self, keyed=keyed if is_own else _without_intervals(keyed))
@@ -169,7 +170,7 @@ def fit_records(
     tables: Mapping[Shape, Path],
     rescale: float | None,
 ) -> pa.Table:
-    """What a worker does. An estimator's key hashes all the code that this reaches."""
+    """Fit records, in a worker. An estimator's key hashes all the code that this can call."""
     _warm_up(keyed, stored)
     rows = []
     for alike, x in read_batches(stored):
@@ -199,7 +200,7 @@ def fit_records(
         )
         if keyed.is_timed and not rescale:
             time_single_calls(estimator, x, first.kind, seeds, estimates)
-        if estimates.failures:  # a record that could not be made has the better reason
+        if estimates.failures:  # if the record itself could not be made, report that as the reason
             estimates.failures |= read_failures(first.path, spans)
         rows.append(
             _fit_rows(spans, seeds, estimates, retried_reasons() if estimates.failures else ())
@@ -216,7 +217,8 @@ def _warm_up(keyed: KeyedEstimator, stored: Sequence[StoredRecords]) -> None:
 @lru_cache(maxsize=1024)
 def _fit_noise(keyed: KeyedEstimator, n: int, kind: Kind, observed: bool) -> None:
     estimator = keyed.estimator.sketch()
-    if keyed.plugin_hash:  # a user's function sees records only, but our kernels run around it
+    # Warm up our own code around a user's function, without calling the function.
+    if keyed.plugin_hash:
         estimator = replace(estimator, method=replace(estimator.method, function=_constant))
     noise = np.random.default_rng(0).standard_normal((1, min(n, _LONGEST_WARM_UP)))
     fit_batch(estimator, noise, kind=kind, seeds=[0], diagnostics=observed)
@@ -227,7 +229,7 @@ def _constant(x: Batch, seeds: Sequence[int], /, **params: Any) -> Fit:
 
 
 def _failed_rows(keyed: KeyedEstimator, spans: list[Span], reason: str) -> pa.Table:
-    """Rows for a lost worker or calibration table, which the next run tries again."""
+    """Invalid rows, for a crashed worker or a failed calibration. The next run retries them."""
     size = sum(span.size for span in spans)
     estimates = Estimates.blank(keyed.estimator, size)
     estimates.fail(np.arange(size), reason)

@@ -1,4 +1,4 @@
-"""From the shards of a stage to one table with a row a record, in the run's order."""
+"""Merge a stage's shards (its result files) into one table, with a row for each record."""
 
 import json
 from collections.abc import Sequence
@@ -21,7 +21,11 @@ from lrdbench.store.parts import reading_part
 
 
 def gather(shards: Sequence[Path], cell_keys: Sequence[str], order: Order) -> pa.Table:
-    """Shards may overlap, and hold other campaigns' records; a settled row beats a lost one."""
+    """One row per record, in the run's order.
+
+    Shards may overlap, and may hold other campaigns' records. A settled (final) row is preferred to
+    one that is due to be retried.
+    """
     table = pa.concat_tables(map(_read, shards)).combine_chunks()
     cell = pc.index_in(table["cell"], pa.array(cell_keys)).fill_null(-1).to_numpy()
     replicate = table["replicate"].to_numpy()
@@ -47,7 +51,7 @@ def estimates_table(
     fits: Sequence[pa.Table],
     rescaled: Sequence[pa.Table],
 ) -> pd.DataFrame:
-    """``fits`` has a gathered table for each estimator, as ``rescaled`` has if it has any."""
+    """``fits`` has a gathered table for each estimator, and so has ``rescaled`` unless empty."""
     enrolled = manifest.estimators
     record = np.repeat(np.arange(len(records), dtype=np.int32), len(enrolled))
     estimator = np.tile(np.arange(len(enrolled), dtype=np.int32), len(records))
@@ -98,7 +102,10 @@ def estimates_table(
 
 
 def _add_reading_notes(manifest: Manifest, stratum: np.ndarray, text: dict) -> None:
-    """What the reader found is not part of a fit's key, so it joins the fit's own notes here."""
+    """Add the reader's warnings and errors to the fits' own.
+
+    They are not stored with the fits, because a fit's key does not cover them.
+    """
     series = [cell.source.series for cell in manifest.cells if isinstance(cell.source, Observed)]
     noted = np.array(["|".join(each.warnings) for each in series], dtype=object)[stratum]
     unusable = np.array([each.unusable or "" for each in series], dtype=object)[stratum]

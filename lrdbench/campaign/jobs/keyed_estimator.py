@@ -14,12 +14,13 @@ class KeyedEstimator:
     """Plain data, so that it can be sent to a worker. Equal keys mean equal estimators."""
 
     enrolled: Enrolled = field(compare=False)
-    # The hash of all that decides a point estimate, and of all that decides a whole row.
+    # Hashes: `point_key` of all that decides a point estimate, and `key` of all that decides a
+    # whole row of results, intervals included.
     point_key: str
     key: str
     # The key of the model that the campaign trains for it, if it trains one.
     model_key: str | None
-    # A plug-in's own code, as it was when the campaign was planned.
+    # The hash of a user's code when the campaign was planned; None for a built-in.
     plugin_hash: str | None
     # Whether its runtime is measured by calls of its own; see `timing`.
     is_timed: bool
@@ -29,7 +30,7 @@ class KeyedEstimator:
         return replace(self, overrides=(*self.overrides, *params.items()))
 
     def at(self, sampling_rate: float | None) -> Self:
-        """For records of this rate, at which its durations become numbers of samples."""
+        """The estimator for records of this rate, which turns durations such as 2s into samples."""
         return self.overridden(at_rate=sampling_rate) if self.enrolled.has_units else self
 
     @property

@@ -24,7 +24,7 @@ _SAMPLES_OF_OVERHEAD = 500
 
 
 def cell_key(cell: Cell) -> str:
-    """What the cell is, and the code that makes it."""
+    """A cell's store key: a hash of its settings, and of the code that makes its series."""
     source = cell.source
     makers = [step.operator for step in (*source.transform, *cell.steps)]
     made_by = makers if isinstance(source, Observed) else [*makers, source.generator]
@@ -36,7 +36,7 @@ def cell_key(cell: Cell) -> str:
 
 
 class MaterialiseStage(RecordStage):
-    # All cells share it: a file's footer names them by their keys.
+    # All cells share one folder. Each file's footer lists the keys of the cells that it holds.
     folder = parts.RECORDS
 
     def seconds(self, n: int) -> float:

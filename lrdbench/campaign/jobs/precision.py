@@ -32,7 +32,7 @@ def run(plan: Plan, workers: Workers, output: Path) -> None:
 
 
 def replicates_needed(replicates: int, mcse: float, rule: Precision) -> int:
-    """For the next round. An error falls as the square root of the replicates."""
+    """How many the next round needs, given that the error falls as 1 / sqrt(replicates)."""
     wanted = float(max(replicates, LEAST_REPLICATES))
     if mcse > rule.mcse:
         growth = _MARGIN * min(mcse / rule.mcse, _MOST_GROWTH) ** 2

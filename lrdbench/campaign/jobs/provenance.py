@@ -1,4 +1,4 @@
-"""What a co-author needs of a run: the user's code, the versions used, and what to cite."""
+"""Record what is needed to repeat and cite a run: the user's code, versions and references."""
 
 import glob
 import os
@@ -109,13 +109,13 @@ def _export_inputs(manifest: Manifest, codes: list[UserCode], folder: Path) -> N
 
 
 def _place(path: Path, base: Path) -> str:
-    """The way from the manifest's folder. Some paths come with their links resolved, some not."""
+    """The path relative to the manifest's folder, whether or not its links are resolved."""
     ways = (os.path.relpath(path, start) for start in (base, base.resolve()))
     return min(ways, key=lambda way: Path(way).parts.count(".."))
 
 
 def _check_unchanged(code: UserCode) -> None:
-    """The copies must be of the code that gave the results."""
+    """Raise if the code was edited during the run, since its copy would not give the results."""
     depends = map(str, code.depends)
     now: UserCode
     if isinstance(code, UserCommand):
@@ -161,7 +161,7 @@ def _relative_paths(manifest: Manifest, places: set[str]) -> dict[str, str]:
         written, colon, name = text.rpartition(":") if key == "function" else (text, "", "")
         path = manifest.base_dir / os.path.expanduser(written)  # noqa: PTH111 - never raises
         place = _place(path.resolve() if key == "function" else path, manifest.base_dir)
-        # A module's name, or a word of a command, is a path only if it is one of the files.
+        # A module's name, or a command's argument, counts as a path only if it names an input file.
         is_path = place in places or key == "depends" or (key == "path" and glob.has_magic(text))
         if is_path and place != os.path.normpath(written):
             found[text] = ("./" if key == "command" else "") + place + colon + name

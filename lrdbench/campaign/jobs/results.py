@@ -44,7 +44,7 @@ def bootstrap(manifest: Manifest, folder: Path) -> None:
 
 def tabulate(manifest: Manifest, folder: Path) -> None:
     run = read_run(folder, folder.name, per_series=False)
-    # These tables take the keys of a row's stratum from the strata, so its rows need none.
+    # Read without the strata's columns, to save memory: the CSV writer looks those up itself.
     per_series = read_table(folder / layout.PER_SERIES)
     run = replace(run, metrics=replace(run.metrics, per_series=per_series))
     grid = grid_table(manifest.estimators, run.strata)

@@ -1,4 +1,4 @@
-"""Failures that say more of the machine than of the fit. The next run tries them again."""
+"""Failures that the environment is likely to have caused. The next run tries them again."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,10 @@ _OTHER_EXCEPTIONS = ("OutOfMemoryError",)
 
 
 def retried_reasons() -> tuple[str, ...]:
-    """How their reasons begin. Call it where they were raised, so that their classes are loaded."""
+    """The prefixes of the failure reasons that are retried.
+
+    Call this in the process that raised the exceptions, so that their subclasses are loaded.
+    """
     names = [kind.__name__ for base in _EXCEPTIONS for kind in _family(base)]
     return (*_CODES, *(f"exception:{name}:" for name in (*names, *_OTHER_EXCEPTIONS)))
 

@@ -84,7 +84,7 @@ def seal(plan: Plan) -> None:
 
 def import_libraries(figures: bool) -> None:
     """Called while the fits run, so that these rules need not wait for their imports."""
-    gc.disable()  # collections would only scan what stays loaded
+    gc.disable()  # garbage collection would only scan modules that stay loaded
     try:
         import lrdbench.campaign.jobs.exports
         import lrdbench.campaign.jobs.results

@@ -44,9 +44,9 @@ class Cost:
 class RecordStage(ABC):
     """One computation over every record of a campaign."""
 
-    # Where its files lie in a store. The name includes the hash of all that decides their rows.
+    # Its folder in a store. The name includes a hash of everything that decides its results.
     folder: str
-    # Whether a job costs so much to start that it should hold many records, however few there are.
+    # Whether a job is so slow to start that it should take many records, even in a small run.
     prefers_batches = False
 
     @abstractmethod

@@ -1,7 +1,7 @@
 """A fit's runtime, measured in one way however the work was split into jobs.
 
-A series costs many times less in a large batch than alone, and a first call runs on cold caches.
-So a few series of each batch are fitted again, one a call, and the batch gets their median time.
+A series takes far less time in a large batch than alone, and a first call runs on cold caches.
+So a few series of each batch are fitted again, singly, and the batch gets their median time.
 """
 
 import time

@@ -97,9 +97,9 @@ def train(enrolled: Enrolled, cells: Sequence[Cell], held_out: float, output: Pa
     from lrdbench.estimators.learning.training import train_on
 
     estimator = enrolled.build()
-    # In an order of their own, so that the model depends on the set of cells alone.
+    # Sorted, so that the model does not depend on the order in which the manifest lists them.
     ordered = sorted(cells, key=lambda cell: cell.identity)
-    if _streams(enrolled):  # what its features need is worked out once for each length
+    if _streams(enrolled):  # group by length, since the features' set-up is cached for each length
         ordered.sort(key=lambda cell: cell.spec.n)
     with atomic(output) as partial:
         summary = train_on(estimator, _examples(ordered), held_out, partial)

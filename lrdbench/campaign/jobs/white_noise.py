@@ -1,4 +1,4 @@
-"""The rule `white_noise`: what the steps and estimators of a study make of no memory at all."""
+"""The rule `compare_with_noise`: a study's steps and estimators, applied to white noise."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -40,7 +40,7 @@ class Campaign:
 
     @property
     def replicates(self) -> list[int]:
-        """Of each stratum."""
+        """The number of replicates in each stratum."""
         return [cell.size for cell in self.manifest.cells]
 
     def resized(self, replicates: list[int]) -> "Campaign":
@@ -81,7 +81,7 @@ class Campaign:
 
     @cached_property
     def calibrations(self) -> dict[str, Calibration]:
-        """By their names in a store."""
+        """The calibration tables that are needed, by their file names in a store."""
         specs = (cell.spec for cell in self.cells.values())
         shapes = dict.fromkeys((spec.n, spec.kind, spec.sampling_rate) for spec in specs if spec.n)
         wanted = (
@@ -177,7 +177,7 @@ class Campaign:
         return [path for path in paths if path.exists()]
 
     def stored_parts(self, folder: str, cells: Collection[str]) -> dict[Path, parts.Footer]:
-        """The whole files of a folder that hold any replicate of these cells."""
+        """The undamaged files of a store's folder that hold any replicate of these cells."""
         return {
             path: footer
             for root in self.readable_stores
@@ -186,7 +186,7 @@ class Campaign:
         }
 
     def stored_results(self, estimators: Sequence[KeyedEstimator]) -> set[Path]:
-        """Their fits of this campaign's cells, and their calibration tables."""
+        """The files with these estimators' fits of this campaign, and their calibration tables."""
         stages = self.stages_of(estimators)
         shards = {path for stage in stages for path in self.stored_parts(stage.folder, self.cells)}
         return shards | set(self.stored_files(self.calibrations_of(estimators)))

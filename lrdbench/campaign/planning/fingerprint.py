@@ -17,7 +17,7 @@ from lrdbench.core.errors import LrdbenchError
 from lrdbench.store.files import json_bytes, write_bytes
 
 _WHOLE = "*"
-# These look up what a manifest names, and the callers of `code_hash` pass that function in.
+# These modules look up only what a manifest names, and callers pass that function to `code_hash`.
 # Any other use of a registry depends on all that the registry holds.
 _LOOK_UP_THE_MANIFESTS_CHOICE = (
     "lrdbench.campaign.",
@@ -42,7 +42,7 @@ class Unfollowable(LrdbenchError):
 
 @cache
 def code_hash(*functions: Callable[..., Any]) -> str:
-    """Of package functions, and of every top-level definition in the package that they reach.
+    """A hash of these functions and of every top-level definition of ours that they can reach.
 
     Syntax is hashed, so comments, docstrings and layout do not count. Two estimators in one file
     have hashes of their own.
@@ -62,7 +62,7 @@ def code_hash(*functions: Callable[..., Any]) -> str:
 
 @cache
 def package_hash() -> str:
-    """Of everything that could change a table, a figure or the report."""
+    """A hash of the whole package, since any file could change a table, a figure or the report."""
     hashed = hashlib.sha256()
     for folder, inner, files in os.walk(PACKAGE):
         inner[:] = sorted(set(inner) - {"__pycache__", "_bundle"})
@@ -88,7 +88,7 @@ def _known_hashes() -> dict[str, str]:
 
 
 def remember_hashes() -> None:
-    """Beside the bytecode, if that is writable: parsing the source is most of planning's time."""
+    """Cache the hashes in ``__pycache__``, if writable: parsing takes most of planning's time."""
     is_new = _known_hashes() != _stored_hashes()
     if is_new and package_hash.__wrapped__() == package_hash():  # nothing was edited meanwhile
         _stored_hashes().update(_known_hashes())
@@ -97,7 +97,7 @@ def remember_hashes() -> None:
 
 
 def _names_of(function: Callable[..., Any]) -> Iterator[Name]:
-    """Where it is defined, and where the functions that it wraps are."""
+    """The module and name of a function, and of each function that it wraps."""
     wrapped: Iterable[Any]
     if isinstance(function, partial):
         wrapped = (function.func, *function.args, *function.keywords.values())
@@ -105,7 +105,7 @@ def _names_of(function: Callable[..., Any]) -> Iterator[Name]:
         module, name = function.__module__, function.__qualname__
         if not is_module(module):
             raise Unfollowable(f"{module}.{name}", "lies outside the package")
-        # One that is made at run time may depend on anything in its module.
+        # A function that is made at run time may depend on anything in its module.
         yield module, name if name.isidentifier() else _WHOLE
         wrapped = (cell.cell_contents for cell in getattr(function, "__closure__", None) or ())
     for inner in wrapped:

@@ -25,7 +25,7 @@ _SECONDS_A_JOB = 0.005
 
 @dataclass(frozen=True)
 class Needs:
-    """Of what the plan has yet to do."""
+    """The disk space and CPU time of the work that remains."""
 
     store_bytes: float
     folder_bytes: float

@@ -36,19 +36,19 @@ class PlannedFile:
 @dataclass
 class Plan:
     campaign: Campaign
-    # Names this run in the files that it writes.
+    # An id for this run, which is stored in each file that it writes.
     writer: str
-    # By the folder of their stage.
+    # The files of each stage, by the stage's folder.
     files: dict[str, list[PlannedFile]] = field(default_factory=dict)
     # Models and calibration tables: their names in a store, and where they are or will be.
     located: dict[str, Path] = field(default_factory=dict)
     # Stored files that are damaged, or hold only rows that are to be tried again.
     unusable: list[Path] = field(default_factory=list)
-    # Stored files that were passed over, to be made again.
+    # Stored files that must be made again, because a replay differed or a refit was forced.
     outdated: Collection[Path] = ()
-    # The earlier runs whose files it takes.
+    # The ids of the earlier runs whose files it reuses.
     writers: set[str] = field(default_factory=set)
-    # There is work to do that a finished run folder would hide.
+    # The run folder is stale, although Snakemake may take it for finished.
     needs_repair: bool = False
 
     @cached_property

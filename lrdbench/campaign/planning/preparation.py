@@ -36,10 +36,11 @@ def find_outdated(
 
 
 def prepare(campaign: Campaign, outdated: Collection[Path], *, cluster: bool) -> Plan:
-    """The caller holds the stores' locks."""
+    """Make the plan and delete what is stale. The caller must hold the stores' locks."""
     plan = make_plan(_as_recorded(campaign), cluster=cluster, outdated=outdated)
     check_room(plan)
-    # The run folder goes first: once the unusable files are gone, nothing else shows it is stale.
+    # Mark the run folder unfinished first: once the unusable files are gone, nothing else would
+    # show that it is stale.
     if plan.needs_repair:
         _reopen_folder(campaign)
     if _remove_unusable(plan) or plan.needs_repair:
@@ -64,7 +65,7 @@ def extend(plan: Plan, replicates: list[int], *, cluster: bool) -> Plan:
 
 
 def empty_private_store(campaign: Campaign) -> None:
-    """Without ``cache_read``, stored results serve only to resume a run that did not finish."""
+    """Empty a finished run's store if ``cache_read`` is off: it was kept only for resuming."""
     if campaign.is_finished and not campaign.manifest.settings.execution.cache_read:
         for folder in parts.RESULTS:
             shutil.rmtree(campaign.store / folder, ignore_errors=True)
@@ -89,7 +90,7 @@ def _reopen_folder(campaign: Campaign) -> None:
 
 
 def _remove_unusable(plan: Plan) -> bool:
-    """Results go before their series, so that an interrupted removal is noticed again."""
+    """Delete results before their series, so that the next run notices an interrupted removal."""
     writable = plan.campaign.writable_stores
     paths = [p for p in {*plan.unusable, *plan.outdated} if any(map(p.is_relative_to, writable))]
     for path in sorted(paths, key=lambda path: path.parent.name == parts.RECORDS):

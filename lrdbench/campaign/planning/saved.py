@@ -1,6 +1,6 @@
 """A run's plan, kept in the store for its cluster jobs, for its next run and for `clean`.
 
-A cluster job would otherwise plan again, against a store that has moved on.
+A cluster job would otherwise plan again, and get another plan, since the store has changed.
 """
 
 import json

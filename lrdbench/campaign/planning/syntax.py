@@ -34,7 +34,7 @@ class Statement:
         self.text = " ".join(self._words)
 
     def _read(self, node: Any) -> None:
-        """Not `ast.dump`: this is faster, and the same in every version of Python."""
+        """Turn a node into words. Unlike `ast.dump`, this is fast and the same in every Python."""
         if isinstance(node, list):
             for item in node:
                 self._read(item)

@@ -33,7 +33,8 @@ class Checker:
                 fresh = call(worker)
                 if _agree(fresh, stored):
                     return False
-                # In this process and in another, since it may draw numbers when it is imported.
+                # Repeat in this worker and in another, since the code may draw random numbers on
+                # import.
                 if _agree(fresh, call(worker)) and _agree(fresh, call(other)):
                     return True
         except WorkerLost as loss:

@@ -64,7 +64,8 @@ def _sample_rows(shards: list[Path], cells: Collection[str]) -> list[Row]:
             table = part.read(use_threads=False)
         columns = (table[name].to_pylist() for name in ("cell", "settled", "failure_reason"))
         for index, (cell, settled, reason) in enumerate(zip(*columns, strict=True)):
-            # A record that could not be made, or that no estimator is shown, tells nothing.
+            # Skip records that the estimator never saw: they could not be made, or were screened
+            # out.
             was_called = not reason.startswith(("record_failed", "insufficient_signal"))
             if bool(reason) not in found and settled and was_called and cell in cells:
                 found[bool(reason)] = table.slice(index, 1).to_pylist()[0]
@@ -72,7 +73,7 @@ def _sample_rows(shards: list[Path], cells: Collection[str]) -> list[Row]:
 
 
 def _numbers(stage: FitStage, row: Row) -> Vector:
-    """The 1 makes the tolerance absolute for estimates near 0."""
+    """The numbers to compare. The leading 1 keeps the relative tolerance from shrinking to 0."""
     shared = stage.keyed.estimator.shared
     levels = shared.ci_levels if shared.ci_method == "own" else ()
     names = ["point", "stderr", *(name for level in levels for name in bound_columns(level))]

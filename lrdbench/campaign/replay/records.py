@@ -23,7 +23,8 @@ def replay_records(checker: Checker) -> None:
     redo: set[str] = set()
     for references, cells in by_code.items():
         redo |= _cells_to_redo(checker, references, cells)
-    # Other campaigns' results for these cells go too: later, nothing would show that they are old.
+    # Discard other campaigns' results for these cells too, since nothing would later show that they
+    # came from the old series.
     for folder in _all_folders(checker) if redo else ():
         checker.redo(checker.stored(folder, redo))
 
@@ -35,7 +36,7 @@ def _references(cell: Cell) -> tuple[str, ...]:
 def _cells_to_redo(checker: Checker, references: tuple[str, ...], cells: set[str]) -> set[str]:
     name = " with ".join(Path(reference).name for reference in references)
     stored = checker.stored(parts.RECORDS, cells)
-    # Fits whose series are gone cannot be checked, so only these cells may keep theirs.
+    # Fits cannot be checked once their series are gone, so only cells with stored series keep them.
     kept = cells & {span.cell for footer in stored.values() for span in footer.spans}
     kept -= set(_cells_to_retry(stored, cells))
     for files in by_writer(stored).values():
@@ -55,7 +56,7 @@ def _cells_to_redo(checker: Checker, references: tuple[str, ...], cells: set[str
 
 
 def _cells_to_retry(stored: Stored, cells: set[str]) -> Iterator[str]:
-    """Those with a record that the environment kept from being made."""
+    """The cells with a record that failed for a reason of the environment, such as an OSError."""
     retried = retried_reasons()
     for path, footer in stored.items():
         spans = [span for span in footer.spans if span.cell in cells]

@@ -59,7 +59,7 @@ def _share_below(scores: Grid, others: Grid) -> Grid:
 
 
 def _placements(score: Grid, positive: Grid, negative: Grid) -> Grid:
-    """Each record's share of the pairs that it wins.
+    """For each record, the share of the other class's records that it is ranked correctly with.
 
     Either class's mean is the AUC. The negatives' shares are centred, so that they add their
     sampling error to the sum and nothing to its value.

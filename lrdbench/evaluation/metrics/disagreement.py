@@ -19,7 +19,7 @@ from lrdbench.evaluation.registry import VALUES_AND_SCORES, metric
 from lrdbench.evaluation.terms import Grid, Terms
 
 Minimum = Annotated[int, Field(ge=2)]
-# A label -> its points, a row an estimator and a column a record.
+# Maps a label to its estimates, with one row per estimator and one column per record.
 Groups = dict[str, Grid]
 Named = Iterator[tuple[str, Grid]]
 

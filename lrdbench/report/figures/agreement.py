@@ -17,7 +17,7 @@ _MAX_HEATMAP_ROWS = 40
 
 
 def _unit(study: Study, scale: Estimand) -> str:
-    """Of a difference that was taken on the H scale, which is the same in d but not in beta."""
+    """The unit of a difference taken on the H scale, which is the same in d but not in beta."""
     return "d" if study.axis_scale(scale) is Estimand.D else scale.symbol
 
 

@@ -22,7 +22,7 @@ class NoData(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class Curves:
-    """A line an estimator: ``x, value``, and bars from ``low`` to ``high``."""
+    """One line per estimator: ``x, value``, and bars from ``low`` to ``high``."""
 
     rows: pd.DataFrame
     x_label: str
@@ -43,7 +43,7 @@ class Curves:
 
 @dataclass(frozen=True, kw_only=True)
 class Dots:
-    """A row an estimator: ``value``, and a bar from ``low`` to ``high``."""
+    """One row per estimator: ``value``, and a bar from ``low`` to ``high``."""
 
     rows: pd.DataFrame
     x_label: str
@@ -67,7 +67,7 @@ class Heatmap:
 
 @dataclass(frozen=True, kw_only=True)
 class Zips:
-    """Intervals less the truth (``low, high``), stacked by ``centile``; a panel an estimator."""
+    """Zip plots, one per estimator: intervals minus the truth (``low, high``), by ``centile``."""
 
     rows: pd.DataFrame
     x_label: str
@@ -76,7 +76,7 @@ class Zips:
 
 @dataclass(frozen=True, kw_only=True)
 class Violins:
-    """A row a fit, with its error as ``value``."""
+    """One row per fit, with its error as ``value``."""
 
     rows: pd.DataFrame
     x_label: str
@@ -84,7 +84,7 @@ class Violins:
 
 @dataclass(frozen=True, kw_only=True)
 class Timelines:
-    """A line an estimator, ``value`` against ``x``, in a band from ``low`` to ``high``."""
+    """One line per estimator: ``value`` against ``x``, in a band from ``low`` to ``high``."""
 
     rows: pd.DataFrame
     x_label: str

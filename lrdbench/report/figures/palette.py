@@ -1,4 +1,4 @@
-"""An estimator's look, which follows from its place in the manifest and is the same everywhere."""
+"""An estimator's colour and marker, which follow from its place in the manifest."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ COLOURS = (
     "#92dadd",
 )
 INK = "#22262b"
-# Seven against ten colours: no pair repeats among the first seventy estimators.
+# Seven markers and ten colours, so no combination repeats among the first seventy estimators.
 _MARKERS = "osD^vPX"
 
 

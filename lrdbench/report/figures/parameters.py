@@ -62,7 +62,7 @@ def _curves(
         y_label=y_label,
         x_names=x_names,
         log_x=numeric and 0 < 8 * min(x.values()) <= max(x.values()),
-        # A line looks like the first estimator on it.
+        # A line takes the colour and marker of its first estimator.
         looks={line: position[name] for name, line in reversed(lines.items())},
     )
 
@@ -86,7 +86,7 @@ def _metric(study: Study, names: list[str]) -> tuple[pd.DataFrame, str, str]:
     several = strata["stratum"].nunique()
     means = means.assign(panel=f"Mean over {over_strata(study, strata)}" if several > 1 else "")
     each = strata.assign(panel=strata["stratum"].map(study.design.labels())).sort_values("stratum")
-    # A test's size and its power have no mean worth drawing.
+    # A mean over strata would mix a test's size with its power.
     is_test = study.estimand[names[0]].role is Role.P_VALUE
     if is_test and several:
         rows = each[each["stratum"].isin(each["stratum"].unique()[: _MAX_STRATA + 1])]

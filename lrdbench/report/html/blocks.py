@@ -40,7 +40,7 @@ def measured(values: Iterable[float], errors: Iterable[float]) -> list[HtmlCell]
 def counted(
     cells: list[HtmlCell], counts: Iterable[float], usual: Iterable[float]
 ) -> list[HtmlCell]:
-    """A value from fewer series than its row's ``usual`` says from how many."""
+    """Add a value's count of series to its cell, if that is below its row's ``usual`` count."""
     return [
         cell._replace(aside=f"{cell.aside} (of {own:,.0f})".strip()) if own < most else cell
         for cell, own, most in zip(cells, counts, usual, strict=True)

@@ -1,4 +1,4 @@
-"""Metric rows as tables of the page: a column a metric, and strata as readable columns."""
+"""Metric rows as tables of the page: one column per metric, and strata as readable columns."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ def key_cell(value: Any) -> HtmlCell:
 
 
 def overall_table(study: Study, caption: str, metrics: Sequence[str]) -> HtmlTable | None:
-    """A row an estimator: its means over all strata."""
+    """One row per estimator, with its means over all strata."""
     parts = [study.overall(metric).assign(group=0) for metric in metrics]
     table = _table(study, caption, parts, pd.DataFrame(index=[0]))
     if table and study.simulated and study.design.kinds["Kind"].nunique() > 1:
@@ -61,7 +61,7 @@ def stratum_table(study: Study, caption: str, metrics: Sequence[str]) -> HtmlTab
 
 
 def _grouped_table(study: Study, what: str, metrics: Sequence[str]) -> HtmlTable | None:
-    """For thousands of series, the first rows would show a few subjects and say nothing."""
+    """A row per group of series: with thousands, the first rows would show only a few subjects."""
     design = study.design
     keys = [*design.groupings[:1], *(["Correction"] if "Correction" in design.table else [])]
     caption = f"{what}: means by {listing(map(str.lower, keys))}"
@@ -115,7 +115,7 @@ def _table(
 def value_cells(rows: pd.DataFrame) -> tuple[list[HtmlCell], list[str]]:
     """A cell for each metric row, and the footnotes that they need.
 
-    Rows of one ``group`` compare, and ``usual`` is the count that stands beside each.
+    Rows of one ``group`` are compared with each other. ``usual`` is each row's count of series.
     """
     rows, found = rows.reset_index(drop=True), [HtmlCell("")] * len(rows)
     notes: list[str] = []

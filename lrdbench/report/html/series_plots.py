@@ -74,7 +74,7 @@ def scaling_plot(name: str, position: int, scaling: Mapping[str, Any]) -> Plot |
 
 
 def spectrum_plot(spectrum: Mapping[str, Any], clock: Clock | None) -> Plot:
-    """Against the period, which a reader can place more easily than a frequency."""
+    """The spectrum against the period, which is easier to interpret than a frequency."""
     unused = spectrum.get("unused", {"frequency": [], "power": []})
     unit, step = period_unit(clock, 1 / min(spectrum["frequency"]))
     period, shorter = (step / _floats(part["frequency"]) for part in (spectrum, unused))

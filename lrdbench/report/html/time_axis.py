@@ -26,13 +26,13 @@ Clock = Mapping[str, Any]
 
 
 class DateAxis(PlotAxis):
-    """Of seconds from 1970."""
+    """An axis of dates, given as seconds from 1970."""
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
         ends = np.array([self.low, self.high]).astype("datetime64[s]")
         for unit, steps in _TICK_STEPS:
-            # Years are round as they are written, not as counted from 1970.
+            # Ticks fall on round calendar years, such as 2000, not on round offsets from 1970.
             origin = 1970 * (unit == "Y")
             first, last = ends.astype(f"datetime64[{unit}]").astype(int) + origin
             for step in steps:

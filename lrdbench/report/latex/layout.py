@@ -154,7 +154,7 @@ def _widest(texts: Sequence[str], characters: int) -> float:
 
 
 def _advance(character: str) -> float:
-    """No less than the width of a character, in points."""
+    """An upper bound on the width of a character, in points."""
     if character in " .,:;()il":
         return 3.4
     if character.isdigit() and character.isascii():

@@ -10,7 +10,7 @@ MAX_ROWS = 2000
 
 
 def value_texts(study: Study, rows: pd.DataFrame) -> tuple[list[str], str]:
-    """A text for each row, and the sentences that explain them. Rows of one ``group`` compare."""
+    """A text for each row, and the notes that explain them. Rows are compared within ``group``."""
     rows, texts = rows.reset_index(drop=True), [""] * len(rows)
     usual = rows["n"].mode().max() if study.simulated and len(rows) else 0
     for _, alike in rows.groupby(["metric", "nominal"], dropna=False, observed=True):

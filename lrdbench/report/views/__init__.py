@@ -1,1 +1,1 @@
-"""What the results say, whatever the medium."""
+"""What the results say, independent of the output format (HTML, LaTeX or the terminal)."""

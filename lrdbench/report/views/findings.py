@@ -92,7 +92,7 @@ def _over_strata(study: Study, metric: str) -> str:
 
 
 def board_standing(study: Study, name: str, board: pd.DataFrame) -> Paragraph:
-    """What a leaderboard of the manifest shows, or why it shows less than it seems to."""
+    """What a leaderboard of the manifest shows, or why its ranking is not conclusive."""
     labels, names = components(board), list(board["estimator_name"])
     scales = dict.fromkeys(study.scale[name] for name in names)
     close, subject = contenders(board), f"Leaderboard “{name}”"
@@ -184,7 +184,7 @@ def transfer(study: Study) -> Iterator[Paragraph]:
 
 
 def coverage(study: Study) -> Iterator[Paragraph]:
-    """Clean and treated series apart: a mean over both would describe neither."""
+    """Coverage on clean series and on altered ones, separately: one mean would describe neither."""
     if study.replicates < FEWEST_REPLICATES or not study.has("coverage"):
         return
     metric, kinds = study.require("coverage"), study.design.kinds
@@ -206,7 +206,7 @@ def coverage(study: Study) -> Iterator[Paragraph]:
 
 
 def spread(study: Study) -> Iterator[Paragraph]:
-    """What observed series' estimates say, and how far the estimators are from one voice."""
+    """What the estimates of observed series say, and how much the estimators disagree."""
     if study.simulated or study.diagnosis is not None:
         return
     fits = study.common_estimates.dropna(subset="value")

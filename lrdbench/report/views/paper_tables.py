@@ -44,8 +44,9 @@ class Pivot:
     row_titles: Labels
     rows: list[Labels]
     columns: list[Labels]
-    # A row a cell: ``row`` and ``column`` (positions), ``metric, nominal, value, mcse, n, strata``,
-    # and ``group``, which those cells share that are means over the same strata.
+    # One row per cell: ``row``, ``column`` (positions), ``metric, nominal, value, mcse, n,
+    # strata``,
+    # and ``group``, which is the same for cells that are means over the same strata.
     cells: pd.DataFrame
     # The same values for a CSV file, with a column for each key.
     tidy: pd.DataFrame
@@ -114,7 +115,7 @@ def _values(
     for key in by:
         keys[key] = described[key].reindex(cells["group"]).to_numpy()
     for key in wanted.keys() & of_results:
-        # A filter on a level or a parameter says nothing of rows that have none.
+        # A filter on a level or a parameter keeps the rows that have no such level or parameter.
         kept = _among(keys[key], wanted[key]) | keys[key].isna()
         if key == "estimator":
             bases = cells[key].map({each.name: each.base_name for each in study.outline.estimators})
@@ -124,7 +125,7 @@ def _values(
 
 
 def _among(values: pd.Series, wanted: Sequence[Any]) -> pd.Series:
-    """By their spelling, so that 1 is 1.0, and a list of one is its item."""
+    """Which values match, compared as text so that 1 equals 1.0 and [x] equals x."""
     return values.map(plain).isin(list(map(plain, wanted)))
 
 

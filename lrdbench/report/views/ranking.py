@@ -1,4 +1,4 @@
-"""Leaderboards as tables, and what can honestly be said of first place."""
+"""Leaderboards as tables, and whether first place is beyond Monte Carlo error."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -57,7 +57,10 @@ def contests(study: Study) -> list[Contest]:
 
 
 def like_for_like(study: Study, metric: str, names: list[str]) -> list[str]:
-    """Those that have values in the same strata: the most strata that any two of them share."""
+    """The estimators that can be compared fairly, having values in the same strata.
+
+    Those strata are the largest set that any two estimators share.
+    """
     rows = study.by_stratum(metric)
     strata = (
         rows[rows["estimator"].isin(names)]

@@ -8,7 +8,7 @@ from lrdbench.report.figures.charts import NoData
 
 
 def by_scenario(run: Run, metric: str, length: int | None = None) -> pd.DataFrame:
-    """A row an estimator and a column a scenario, over its strata of one length or of all.
+    """One row per estimator and one column per scenario, over one length of series or all.
 
     An RMSE is pooled as the root of the mean square, and anything else as the mean. A cell is
     empty unless every stratum has a value.
@@ -31,7 +31,7 @@ def by_scenario(run: Run, metric: str, length: int | None = None) -> pd.DataFram
 
 
 def standings(run: Run, length: int | None = None) -> pd.DataFrame:
-    """A row an estimator, the lowest mean RMSE first.
+    """One row per estimator, the lowest mean RMSE first.
 
     Beside `mean_rmse`: ``worst_rmse`` is the largest RMSE of a scenario, that of
     ``worst_scenario``, and ``least_coverage`` the lowest coverage of one.

@@ -107,7 +107,7 @@ def _criterion(study: Study, names: list[str], ranked: list[Contest]) -> str | N
     """The summary's own metric, or else the first that is scored against the truth."""
     headline = [each.metric for each in ranked if each.scale == study.scale[names[0]]]
     if study.estimand[names[0]].role is Role.P_VALUE:
-        # By plain power, the setting that rejects too often would win.
+        # Judged by unadjusted power, the setting that rejects too often would win.
         headline, others = study.among("size_adjusted_power"), []
     else:
         traits = {request.label: metric_of(request) for request in study.outline.metrics}

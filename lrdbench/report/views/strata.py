@@ -12,7 +12,7 @@ from lrdbench.manifest.outline import CellOutline, SourceOutline, StepOutline
 from lrdbench.records.description import LABELS
 
 _NOT_GROUPINGS = ("session", "segment_id")
-# A label of the user's own with more values than this, such as an age, makes no groups.
+# A user's label with more values than this, such as an age, is not used for grouping.
 _MAX_OWN_GROUPS = 12
 _TREATMENTS = ["Contamination", "Correction"]
 _NAMES = ("Process", "Series", "Transform", *_TREATMENTS)
@@ -37,7 +37,7 @@ class Design:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """The process or series, its telling parameters or labels, and what was done to it."""
+        """The process or series, the parameters or labels that set it apart, and its operators."""
         sources = [cell.source for cell in self.cells]
         if self._observed:
             labels = (

@@ -185,7 +185,7 @@ class Study:
 
     @cached_property
     def uncertainty(self) -> pd.DataFrame:
-        """Intervals of means over strata, less differences between unlike units.
+        """Intervals of means over strata, without differences between estimates in different units.
 
         ``low, high`` is the Monte Carlo interval. ``design_low, design_high`` comes from resampling
         the strata, and is empty if they were not resampled.
@@ -280,7 +280,7 @@ class Study:
 
     @cached_property
     def regimes(self) -> pd.DataFrame | None:
-        """How each stratum stands to the training set; None if nothing was trained."""
+        """Whether each stratum is inside the training range; None if nothing was trained."""
         if not (self.simulated and self.outline.training_cells and self.learned):
             return None
         found = pd.Series(regimes(self.outline.cells, self.outline.training_cells))

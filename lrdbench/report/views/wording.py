@@ -62,7 +62,7 @@ def level(nominal: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounds some to none, or most to all."""
+    """A percentage that shows 0% or 100% only when it is exactly that."""
     if 0 < share < 0.001:
         return "<0.1%"
     if 0.999 < share < 1:
@@ -87,7 +87,7 @@ def fixed(value: float, decimals: int) -> str:
 
 def rounded(value: float, error: float, decimals: int | None = None) -> tuple[str, str]:
     """A value and its standard error, by default cut at the error's second significant figure."""
-    # An error of zero, as when every interval covers, means unseen variation and not none.
+    # An error of zero, as when every interval covers, only means that no variation was observed.
     known = _ROUNDING_NOISE < error < math.inf
     if decimals is None and known:
         decimals = common_decimals([error])

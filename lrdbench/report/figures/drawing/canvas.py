@@ -30,7 +30,7 @@ _DPI = 180
 # A figure of hundreds of rows is drawn less finely, so that its memory stays bounded.
 _MAX_PIXELS_HIGH = 12_000
 _STYLE = {
-    # A name with dollar signs is a name.
+    # Dollar signs in a name must not be read as maths.
     "text.parse_math": False,
     "font.size": 8,
     "text.color": INK,
@@ -75,7 +75,7 @@ def draw(chart: Chart, position: Mapping[str, int], formats: Sequence[str]) -> d
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Sets the user's matplotlibrc aside: ``text.usetex`` there would run names as TeX."""
+    """Ignore the user's matplotlibrc, where ``text.usetex`` would pass names to TeX as code."""
     with (
         matplotlib.style.context(["default", _STYLE, {"font.family": families()}]),
         warnings.catch_warnings(),

@@ -28,7 +28,7 @@ from lrdbench.report.figures.palette import COLOURS, INK, look
 
 
 def curves(part: Curves, position: Mapping[str, int]) -> list[Strip]:
-    """A strip for every ten lines, past which a panel is a tangle; single points share one."""
+    """A row of panels for every ten lines, to stay legible. Single points all share one row."""
     names = sorted(part.rows["estimator"].unique(), key=position.__getitem__)
     scatter = len(part.rows) == len(names) and part.rows["x"].nunique() > 1
     strips = 1 if scatter else math.ceil(len(names) / len(COLOURS))

@@ -1,4 +1,4 @@
-"""Panels of horizontal intervals: a row an estimator, or in a zip plot a row a fit."""
+"""Panels of horizontal intervals: one row per estimator, or in a zip plot one per fit."""
 
 from collections.abc import Mapping
 

@@ -35,7 +35,7 @@ def suited(study: Study, companion: Companion | None) -> Section:
 
 
 def _origin(study: Study, other: Outline) -> str:
-    """Only the other run's own description can say that a model was fitted to these data."""
+    """Say where the benchmark's series came from, as far as that run's description tells."""
     described = other.settings.description.strip().rstrip(".")
     text = f"This ranking is from the run “{other.name}”" + (f" ({described})" if described else "")
     if other.mode is Mode.OBSERVATIONAL:

@@ -53,7 +53,7 @@ def rejections(study: Study) -> Section:
 
 
 def _by_stratum(study: Study, caption: str, rows: pd.DataFrame) -> HtmlTable:
-    """A row a stratum and a column a test, as in a paper."""
+    """One row per stratum and one column per test, as in a paper."""
     wide = rows.pivot(index="stratum", columns="estimator", values=["value", "mcse", "n"])
     names = sorted(rows["estimator"].unique(), key=study.position.__getitem__)
     shown = wide.head(rows_that_fit(study.design.table.shape[1] + len(names)))

@@ -49,7 +49,7 @@ from lrdbench.report.views.wording import (
 
 # Series are shown in full until either is reached; each plot is a few kilobytes.
 _MAX_DETAILED = 200
-# Of more series than that, the first few are only examples.
+# In a run with more series than that, only this many are shown, as examples.
 _EXAMPLES = 24
 _MAX_PLOTS = 1500
 _COUNTS = {"original_sample_count": "Rows read", "missing_sample_count": "Missing"}
@@ -91,7 +91,7 @@ def series(study: Study, values: Callable[[str], Vector]) -> Section:
 
 
 def _points(study: Study) -> pd.DataFrame:
-    """A row a record, and a column an estimator."""
+    """The estimates, with one row per record and one column per estimator."""
     points = study.common_estimates["value"].to_numpy().reshape(-1, len(study.names))
     return pd.DataFrame(points, index=study.run.records["stratum"], columns=study.names)
 
@@ -182,7 +182,7 @@ def _detail(study: Study, at: int, values: Callable[[str], Vector]) -> SeriesDet
 
 
 def _even_clock(record: pd.Series) -> Clock | None:
-    """From the sampling rate, for a series without a diagnosis, which would have its times."""
+    """Evenly spaced times from the sampling rate, used when no diagnosis holds the real ones."""
     rate, last = record.get("sampling_rate"), record["n"] - 1
     if pd.isna(rate) or rate < 1 / 60:
         return None
@@ -222,7 +222,7 @@ def _quality(
 def _forests(
     study: Study, common: pd.DataFrame, fits: pd.DataFrame, said: list[str]
 ) -> list[Forest | Paragraph]:
-    """A forest for each scale; then each warning once, with the estimators that gave it."""
+    """A forest plot for each scale; then each warning once, with the estimators that gave it."""
     trees, warned = {}, defaultdict(list)
     for row, reason, warnings in zip(
         common.itertuples(), fits["failure_reason"], fits["warnings"], strict=True
