@@ -56,17 +56,21 @@ def _choices(annotation: Any) -> list[str]:
 @_with_reader_options
 def analyse(
     files: Annotated[
-        list[Path], typer.Argument(help="Text, xlsx, Parquet, .npy, EDF, BDF, NetCDF or MATLAB.")
+        list[Path],
+        typer.Argument(help="Data files: text, xlsx, Parquet, .npy, EDF, BDF, NetCDF or MATLAB."),
     ],
     column: Annotated[
-        list[str] | None, typer.Option(help="Repeat for several; by default every one of values.")
+        list[str] | None,
+        typer.Option(help="A column to analyse; repeat for several. By default, all data columns."),
     ] = None,
     preset: Annotated[
         str | None,
         typer.Option(help="The usual analysis of a field: hrv, eeg, volatility or climate."),
     ] = None,
     out: Annotated[Path, typer.Option(help="Where the manifest and the run go.")] = Path("reports"),
-    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the results as a JSON list.")
+    ] = False,
     benchmark: Annotated[
         bool, typer.Option("--benchmark", help="Also rank estimators on series like this one.")
     ] = False,
@@ -75,7 +79,7 @@ def analyse(
     ] = False,
     min_scale: Annotated[
         str | None,
-        typer.Option(help="The shortest period that the verdict uses: samples, or 2s or 30d."),
+        typer.Option(help="The shortest period that the verdict uses, in samples or as 2s or 30d."),
     ] = None,
     clean: Annotated[
         bool, typer.Option(help="Whether the verdict allows for outliers, shifts and cycles.")
@@ -83,7 +87,7 @@ def analyse(
     cores: Cores = None,
     **reader: Any,
 ) -> None:
-    """Say whether each series in the files has long memory, how much, and how surely."""
+    """Say whether each series in the files has long memory, how much, and how sure that is."""
     from lrdbench.campaign import analysis
     from lrdbench.campaign.engine.launch import launch
     from lrdbench.campaign.presets import with_preset

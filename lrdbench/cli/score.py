@@ -17,22 +17,33 @@ app = typer.Typer()
 @app.command()
 def score(
     function: Annotated[
-        str, typer.Argument(help="my_file.py:name, package.module:name or a name.")
+        str, typer.Argument(help="my_file.py:name, package.module:name or an estimator's name.")
     ],
-    param: Annotated[list[str] | None, typer.Option(help="key=value; repeat for several.")] = None,
-    takes: Annotated[Kind, typer.Option(help="What the function expects.")] = Kind.NOISE,
+    param: Annotated[
+        list[str] | None,
+        typer.Option(help="A parameter of the estimator, as key=value; repeat for several."),
+    ] = None,
+    takes: Annotated[
+        Kind, typer.Option(help="What the function expects: noise, or its running sum (a path).")
+    ] = Kind.NOISE,
     estimand: Annotated[str, typer.Option(help="What it returns: H, d or beta.")] = "H",
-    batched: Annotated[bool, typer.Option("--batched", help="It takes a series a row.")] = False,
+    batched: Annotated[
+        bool, typer.Option("--batched", help="The function takes an array with one series per row.")
+    ] = False,
     length: Annotated[
-        list[int] | None, typer.Option(help="Only 256, 1024 or 4096; repeat for two.")
+        list[int] | None,
+        typer.Option(help="Use only series of this length: 256, 1024 or 4096; repeat for two."),
     ] = None,
     replicates: Annotated[
-        int | None, typer.Option(help="Fewer than 100, for a slow function.")
+        int | None,
+        typer.Option(
+            help="Series for each setting, 100 by default; use fewer for a slow function."
+        ),
     ] = None,
     out: Annotated[Path, typer.Option(help="Where the manifest and the run go.")] = Path("reports"),
     cores: Cores = None,
 ) -> None:
-    """Place an estimator among the reference panel of standard_v1, and say where it wins."""
+    """Rank an estimator among the usual ones on the standard benchmark, and say where it wins."""
     from lrdbench.campaign import analysis, standard
     from lrdbench.campaign.engine.launch import launch
     from lrdbench.report.score import placing, ranking_table, scenario_table
