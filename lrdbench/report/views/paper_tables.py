@@ -183,7 +183,7 @@ def _labels(keys: pd.DataFrame, named: bool) -> tuple[list[int], list[Labels]]:
 
 def _ranks(values: pd.Series) -> list[float]:
     numeric = all(isinstance(value, int | float) for value in values.dropna().tolist())
-    return pd.factorize(values.astype(float) if numeric else values, sort=numeric)[0].tolist()
+    return pd.factorize(pd.to_numeric(values) if numeric else values, sort=numeric)[0].tolist()
 
 
 def _spelt(key: str, value: Any, named: bool) -> str:
