@@ -15,7 +15,7 @@ from lrdbench.manifest.components import known_params, reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.model import Enrolled, MetricRequest
 from lrdbench.manifest.precision import Precision
-from lrdbench.manifest.settings import Leaderboard, MetricEntry, Uncertainty
+from lrdbench.manifest.settings import Leaderboard, MetricEntry, PaperTable, Uncertainty
 from lrdbench.manifest.structure import block, entries
 from lrdbench.records.cells import Cell
 
@@ -31,6 +31,7 @@ def requested_metrics(
 ) -> tuple[list[MetricRequest], dict[str, UserFunction]]:
     """The requests, and by label the code of those that are users' functions."""
     listed = list(entries(document, ("metrics",), MetricEntry))
+    listed += _named_elsewhere(document, registry, [entry for _, entry in listed])
     roles = {each.estimand.role for each in enrolled}
     found: dict[str, MetricRequest] = {}
     code: dict[str, UserFunction] = {}
@@ -53,6 +54,24 @@ def requested_metrics(
                 document.warn(where, f"{entry.name} is empty: no estimator gives a {kinds}")
             _add(document, where, found, request)
     return list(found.values()), code
+
+
+def _named_elsewhere(
+    document: Document, registry: Registry[Any], listed: Sequence[MetricEntry]
+) -> list[tuple[Location, MetricEntry]]:
+    """A built-in metric that ``precision`` or a table names need not be listed too."""
+    places: dict[str, Location] = {}
+    if rule := block(document, ("precision",), Precision):
+        places[rule.metric] = ("precision", "metric")
+    for where, table in entries(document, ("report", "tables"), PaperTable):
+        for name in table.metric:
+            places.setdefault(name, (*where, "metric"))
+    known = {entry.name for entry in listed if not (entry.model_extra or {}).get("label")}
+    return [
+        (where, MetricEntry(name=name))
+        for name, where in places.items()
+        if name in registry and name not in known
+    ]
 
 
 def _check_fit(

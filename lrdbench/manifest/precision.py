@@ -10,7 +10,7 @@ LEAST_REPLICATES = 10
 
 
 class Precision(Settings):
-    metric: Text = Field(description="One of the manifest's metrics.")
+    metric: Text = Field(description="A built-in metric, or one of the manifest's.")
     mcse: Positive = Field(description="The Monte Carlo error to reach in each stratum.")
     max_replicates: int = Field(
         10_000, ge=2, le=MAX_FITS, description="The most replicates that a stratum gets."

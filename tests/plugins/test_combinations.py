@@ -135,3 +135,18 @@ def test_the_white_noise_reference_is_as_long_as_an_aggregated_recording(tmp_pat
     blocks = {"path": "x.npy", "transform": [{"name": "aggregate", "params": {"block": 10}}]}
     (cell,) = lrdbench.load_manifest(observed(blocks), base_dir=tmp_path).cells
     assert _stand_in(cell, 1, 0).spec.n == cell.spec.n == 100
+
+
+@pytest.mark.parametrize("offset", [0, 1 / 24])
+def test_decimal_years_are_a_calendar(tmp_path, offset):
+    years, season = 1650 + offset + np.arange(1200) / 12, np.arange(1200) % 12 * 7 % 12 + 0.5
+    pd.DataFrame({"year": years.round(3), "v": season}).to_csv(tmp_path / "x.csv", index=False)
+    entry = {"path": "x.csv", "transform": "anomalies"}
+    (cell,) = lrdbench.load_manifest(observed(entry), base_dir=tmp_path).cells
+    np.testing.assert_allclose(cell.values(range(1)), 0, atol=1e-12)
+
+
+def test_a_metric_that_precision_or_a_table_names_need_not_be_listed(load):
+    rule, table = {"metric": "bias", "mcse": 0.01}, {"metric": ["rmse", "mae"]}
+    manifest = load(FGN, metrics=["mae"], precision=rule, report={"tables": [table]})
+    assert [request.label for request in manifest.metrics] == ["mae", "bias", "rmse"]

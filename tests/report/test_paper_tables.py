@@ -92,7 +92,7 @@ def test_a_grid_s_parameter_is_a_key():
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ({"metric": "rmse"}, r"tables\[0\].metric.*rmse is not among the manifest's metrics: bias"),
+        ({"metric": "rsme"}, r"tables\[0\].metric.*rsme is not among the manifest's metrics: bias"),
         ({"rows": ["series_lenght"]}, r"rows.*did you mean 'series_length'"),
         ({"rows": "n", "columns": "series_length"}, "series_length is used twice"),
         ({"where": {"H": 0.6}}, r"value of H '0.6'"),

@@ -82,7 +82,7 @@ def test_the_rule(replicates, mcse, expected):
 @pytest.mark.parametrize(
     ("manifest", "message"),
     [
-        (study(precision=RULE | {"metric": "rmse"}), "not among the manifest's metrics"),
+        (study(precision=RULE | {"metric": "rsme"}), "unknown metric 'rsme'"),
         (study(precision=RULE, source=grid(replicates=2000)), "below the pilot's 2,000"),
         (study(precision=RULE | {"mcse": 0}), "precision.mcse"),
         (study(precision=RULE | {"metric": "runtime"}, metrics=["runtime"]), "runtime varies"),

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.durations import DAY, YEAR, rate_of_times
-from lrdbench.records.draws import Draw
+from lrdbench.records.draws import Axis, Draw
 from lrdbench.records.registry import Streams, transform
 from lrdbench.records.steps.transforms import Samples
 
@@ -33,9 +33,9 @@ def anomalies(
 
     Monthly and quarterly values lose the mean of their calendar month. Finer ones lose a fit of
     `harmonics` waves of the year, and values within a day lose the daily cycle too. A series needs
-    two years for its year to be removed. One without dates needs `period`, and loses the mean of
-    each place in that cycle. With `variance: true`, the result is also divided by its seasonal
-    standard deviation.
+    two years for its year to be removed. One without dates or decimal years needs `period`, and
+    loses the mean of each place in that cycle. With `variance: true`, the result is also divided
+    by its seasonal standard deviation.
     """
     try:
         season = _by_place(_positions(draw) % period) if period else _calendar(draw, harmonics)
@@ -73,10 +73,17 @@ def _by_place(places: np.ndarray) -> Season:
     return season
 
 
+def _dates(axis: Axis) -> Vector:
+    """In seconds from 1970. Climate files often give years as numbers, such as 1958.2027."""
+    if axis.dated:
+        return axis.clock
+    if axis.unit == "time" and np.nanmin(axis.clock) >= 500 and np.nanmax(axis.clock) <= 2500:
+        return (axis.clock - 1970) * YEAR
+    raise ValueError("the series has no dates; name its time_column, or give a period")
+
+
 def _calendar(draw: Draw, harmonics: int) -> Season:
-    if not draw.axis.dated:
-        raise ValueError("the series has no dates; name its time_column, or give a period")
-    seconds = draw.axis.clock
+    seconds = _dates(draw.axis)
     dated = seconds[np.isfinite(seconds)]
     step = float(np.median(np.diff(dated))) if dated.size > 1 else YEAR
     has_years = np.ptp(dated) + step >= 2 * YEAR - 2 * DAY
