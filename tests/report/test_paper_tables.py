@@ -202,3 +202,11 @@ def test_a_parameter_that_is_a_list_is_a_key():
     made = with_tables(table, points={"A": [0.7, 0.7, 0.8, 1.0]}, cells=cells)
     made.run.strata["phi"] = record_tables(cells, None)["strata"]["phi"]
     assert lines(files_of(made), "bias")[0][1:] == ["0.7 & 0.5 & 0.20 (0.10)"]
+
+
+def test_a_whole_number_key_may_be_absent_from_some_strata():
+    made = with_tables(
+        {"metric": "bias", "rows": "n"}, points={"A": A[:4]}, cells=[fgn(0.5, 2), fgn(0.8, 2)]
+    )
+    made.run.strata["series_length"] = pd.array([64, None], dtype="Int64")
+    assert sum(line.startswith("64 &") for line in lines(files_of(made), "bias")[0]) == 1
