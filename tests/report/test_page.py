@@ -87,7 +87,7 @@ def test_the_verdict_leads_an_observational_report(observed_run):
     shown = words(page, "series")
     for text in (
         "Median estimate by condition",
-        "H of the increments",
+        "Its increments have H = ",
         "best fit without long memory",
     ):
         assert text in shown
