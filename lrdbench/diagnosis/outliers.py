@@ -45,7 +45,7 @@ def running_median(x: Vector, positions: np.ndarray) -> Vector:
 
 def _end_of_tail(sizes: Vector, in_bursts: bool) -> float:
     tail = np.append(_SHOULDER, np.sort(sizes[sizes > _SHOULDER]))
-    beyond = np.count_nonzero(tail > 1)
+    beyond = int(np.count_nonzero(tail > 1))
     shoulder = tail.size - 1 - beyond
     if not in_bursts and beyond >= _OUTNUMBER * max(shoulder, 2):
         return 1.0
