@@ -61,7 +61,9 @@ def _has_our_content(path: Path) -> bool:
     if path.parent.name == store.RUNS:
         return _is_run(_fields(path))
     if path.parent.name == store.MODELS:
-        return {"summary", "bytes"} <= _fields(path.with_suffix(".json")).keys()
+        fields = _fields(path.with_suffix(".json"))
+        # Release 0.1.0 described a model by its size.
+        return "summary" in fields and ("sha256" in fields or "bytes" in fields)
     return not store.is_foreign_parquet(path)
 
 

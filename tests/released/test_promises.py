@@ -1,6 +1,7 @@
 """Programs keep working, and stored data keeps opening. Release 0.1.0 wrote the archive."""
 
 import json
+import shutil
 import sys
 import tarfile
 from pathlib import Path
@@ -65,6 +66,11 @@ def test_a_released_study_repeats_in_its_old_store(bench, released, name):
     pd.testing.assert_frame_equal(new.strata[kept], old.strata[kept])
     for table in ("records", "estimates", "leaderboards"):
         assert set(getattr(old, table)) <= set(getattr(new, table))
+    if name == "trained":  # once no run uses them, the models of both releases can be cleaned away
+        for run in (old, new):
+            shutil.rmtree(run.path)
+        bench.lrdbench("clean")
+        assert not list(bench.folder.glob("reports/.store/models/*"))
 
 
 def test_cleaning_a_released_store_keeps_what_its_runs_use(bench, released):
