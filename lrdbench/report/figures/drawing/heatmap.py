@@ -37,7 +37,7 @@ def heatmap(part: Heatmap) -> Strip:
     neighbours = (lines_in([above]) + lines_in([below]) for above, below in pairwise(["", *down]))
     height = max(1.2, len(down) * max(0.22, 0.03 + LINE * max(neighbours) / 2))
     largest = part.cells.max(axis=None)
-    values, top = part.cells.to_numpy(float), largest or 1
+    values, top = part.cells.to_numpy(float), part.darkest or largest or 1
     decimals = 3 if cell_width > 0.4 else 2
     notes = part.cells.map(lambda cell: fixed(cell, decimals) if largest < 10 else number(cell, 2))
 
