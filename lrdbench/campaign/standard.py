@@ -59,8 +59,10 @@ def challenger(
 
     It is tried on two series first, so that one that cannot run stops here.
     """
-    if not estimand.is_memory:
-        raise InputError(f"{SUITE} scores estimates of H, d or beta, not of {estimand.symbol}")
+    if estimand not in (Estimand.H, Estimand.D):  # errors in beta are twice as large
+        raise InputError(f"{SUITE} scores estimates of H or d, not of {estimand.symbol}")
+    if isinstance(model := params.get("model_path"), str):
+        params = {**params, "model_path": str(Path(model).expanduser().absolute())}
     entry: dict[str, Any]
     if ":" in reference:
         code, name = UserFunction.find(reference, Path.cwd()), reference.rpartition(":")[2]
@@ -73,7 +75,7 @@ def challenger(
     else:
         method, entry = find_method(reference), {"name": reference}
         if not method.estimand.is_memory:
-            raise InputError(f"{SUITE} scores estimates of H, d or beta; {reference} gives none")
+            raise InputError(f"{SUITE} scores estimates of H or d; {reference} gives none")
     plain = {"ci_method": "own" if method.has_interval else "block_bootstrap", "n_bootstrap": 0}
     configure(method, params)
     x = stationary_gaussian(

@@ -26,7 +26,7 @@ def score(
     takes: Annotated[
         Kind, typer.Option(help="What the function expects: noise, or its running sum (a path).")
     ] = Kind.NOISE,
-    estimand: Annotated[str, typer.Option(help="What it returns: H, d or beta.")] = "H",
+    estimand: Annotated[str, typer.Option(help="What it returns: H or d.")] = "H",
     batched: Annotated[
         bool, typer.Option("--batched", help="The function takes an array with one series per row.")
     ] = False,
