@@ -48,7 +48,8 @@ def standard_manifest(
     if kept != offered or (replicates or most) != most:
         part = f"n = {', '.join(map(str, kept))} with {replicates or most} replicates"
         manifest["description"] = f"Part of {SUITE}: {part}."
-    manifest["report"]["export_root"] = str(out)
+    # The series are 300 MB, and the same in every run.
+    manifest["report"] |= {"export_root": str(out), "include_simulated_series": False}
     return manifest
 
 

@@ -13,7 +13,7 @@ def breaches(method, **params):
     return {check.name: check.detail for check in checks if not check.passed}
 
 
-@pytest.mark.parametrize("name", [method.name for method in ESTIMATORS if not method.learner])
+@pytest.mark.parametrize("name", [m.name for m in ESTIMATORS if not m.learner or m.learner.shipped])
 def test_every_estimator_keeps_the_contract(name):
     assert breaches(ESTIMATORS[name]) == {}
 

@@ -49,11 +49,13 @@ def test_shifts_are_found_with_their_sizes(noise):
     assert np.median(np.expm1(described[:, 0])) == pytest.approx(2)
 
 
-def test_a_seasonal_autoregression_is_found_at_its_lag(noise):
+def test_a_seasonal_autoregression_is_found_at_its_lag_and_undone(noise):
     x = scipy.signal.lfilter([1], [1, *[0] * 11, -0.6], noise)
-    _, described = without_season(cosine_transform(x) ** 2)
+    squares, described = without_season(cosine_transform(x) ** 2)
     assert np.exp(described[:, 3]) == pytest.approx(12)
-    assert described[:, 1].mean() == pytest.approx(0.6, abs=0.05)
+    # The autocorrelation at that lag was 0.6.
+    left = squares @ np.cos(12 * np.pi * TIME / N) / squares.sum(axis=1)
+    assert abs(left.mean()) < 0.1
 
 
 def test_normal_scores_follow_the_ranks_and_share_ties():
