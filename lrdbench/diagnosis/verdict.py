@@ -23,16 +23,37 @@ _NO_NOISE = "The series is only steps, a trend or cycles; it needs a random part
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Whether a series has long memory. What is absent is None; fields can be read by key too.
+    """What `diagnose` returns: whether a series has long memory, and how much.
 
-    ``verdict`` is ``long_memory``, ``short_memory`` (no evidence of long memory),
-    ``antipersistent``, ``nonstationary`` or ``inconclusive``. It follows from ``d_low`` and
-    ``d_high``, a 95% interval for ``d``, the memory of the series as given: 0 for none, above 1/2
-    if nonstationary, 1 for a random walk.
+    A value that does not apply is None. Fields can also be read by key, as ``result["d"]``.
 
-    ``H``, with ``ci_low`` and ``ci_high``, is d + 1/2, up to 1. For a nonstationary series the
-    three describe its increments, or the result of ``suggested_transform`` (``diff`` or
-    ``log_return``), which is given only near a unit root.
+    Attributes
+    ----------
+    series, n
+        The name of the series, and its length.
+    verdict
+        ``long_memory``, ``short_memory`` (no evidence of long memory), ``antipersistent``,
+        ``nonstationary`` or ``inconclusive``. It follows from the interval for ``d``.
+    d, d_low, d_high
+        The memory of the series as given, with its 95% interval: 0 for none, above 1/2 if
+        nonstationary, 1 for a random walk.
+    H, ci_low, ci_high
+        d + 1/2, up to 1, with its interval. For a nonstationary series these describe its
+        increments, or the result of ``suggested_transform``.
+    suggested_transform
+        ``diff`` or ``log_return``, given only if the series is close to a random walk or beyond.
+    reasons, warnings
+        Sentences on why this is the verdict, and on what to bear in mind.
+    details
+        The spectrum and its fits, the scales used, the shifts, cycles and outliers that were
+        found, and the fitted model.
+
+    Examples
+    --------
+    >>> import lrdbench
+    >>> result = lrdbench.diagnose(lrdbench.simulate("fGn", n=2048, H=0.8, seed=1))
+    >>> result.verdict, result["n"]
+    ('long_memory', 2048)
     """
 
     series: str
@@ -86,7 +107,7 @@ def diagnose(
     clean
         Whether to allow for outliers, skew, shifts, curved trends and cycles.
     sampling_rate
-        Samples a second, for a series whose index has no times.
+        Samples per second, for a series whose index has no times.
 
     Returns
     -------
