@@ -1,4 +1,4 @@
-"""Which frequencies to judge by. Memory is a property of the lowest, so they have the last word."""
+"""Which frequencies to use. Memory is a property of the lowest, so they decide any disagreement."""
 
 import numpy as np
 

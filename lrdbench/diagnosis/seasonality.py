@@ -1,7 +1,7 @@
-"""Seasonal autoregression: each value leans on the one a season before.
+"""Seasonal autoregression: each value is correlated with the one a season before.
 
-Its spectrum is a comb. The tooth at frequency zero looks like memory, and no ARMA model of low
-order can use the other teeth to explain it.
+Its spectrum has evenly spaced peaks. The one at frequency zero looks like long memory, and an ARMA
+model of low order cannot fit the others, which would explain it.
 """
 
 from dataclasses import dataclass

@@ -1,7 +1,7 @@
 """Find the shifts, trend and cycles of a series, and take them out of its periodogram.
 
 Each round proposes the most promising term of each kind. One is kept if it lowers the deviance by
-more than its price, with the noise spectrum fitted afresh: long memory makes apparent steps and
+more than its penalty, with the noise spectrum fitted afresh: long memory makes apparent steps and
 cycles of its own, and a term has to beat that explanation.
 """
 
@@ -23,7 +23,7 @@ _PADDING = 4
 _LOUDNESS_WINDOW, _VOLATILITY_LAGS = 65, 32
 _TREND_PRICE, _SHIFT_PRICE = 16.0, 14.0
 _FALSE_CYCLE_RATE = 0.005
-# A term is not worth a refit unless it earns this much of its price under the present spectrum.
+# Refit for a term only if, under the present spectrum, it gains this share of its penalty.
 _PROMISE = 0.45
 # A term that could imitate memory is doubtful unless it gains this many times its penalty.
 FIRM = 2.0
@@ -125,7 +125,7 @@ def _best_addition(
         if term.kind == "trend" and trial.power.sum() > _MOST_GROWTH * state.power.sum():
             continue
         trial = trial.refitted().refitted(afresh=False)
-        # A term earns nothing for leading the spectrum to a better optimum that was there anyway.
+        # Give a term no credit for a better optimum that the spectrum would reach without it.
         without = replace(state, background=trial.background).refitted(afresh=False)
         gain = min(state.deviance, without.deviance) - trial.deviance
         gain /= _surroundings(trial, term) if term.kind == "cycle" else _turbulence(trial, term)
