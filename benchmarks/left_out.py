@@ -104,7 +104,7 @@ def other_processes():
         "ARMA, 0.6 and 0.3": arfima(phi=0.6, theta=0.3),
         "MA -0.8": arfima(theta=-0.8),
         "Seasonal AR 0.6 at lag 12": arfima(phi=[[0] * 11 + [0.6]]),
-        "Stable(1.5) shocks": arfima(innovations="stable", alpha=1.5),
+        "Stable(1.7) shocks": arfima(innovations="stable", alpha=1.7),
         "GARCH shocks": arfima(innovations="garch", garch_alpha=0.1, garch_beta=0.85),
         "Multifractal (MRW)": {"family": "MRW", "params": {"H": list(HURSTS), "lambda2": 0.05}},
         "fOU, timescale 5": {"family": "fOU", "params": {"H": list(HURSTS), "theta": 0.2}},

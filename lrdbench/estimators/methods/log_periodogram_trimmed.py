@@ -46,7 +46,8 @@ def mccloskey_perron(
     Source: McCloskey and Perron (2013), with K = 1 and ε = 0.05.
 
     The lowest frequencies say most about d, so it is noisy without them, above all where d ≤ 0.
-    The wide band lets short-range dependence bias it.
+    When the adaptive band ends up with only a few frequencies, the estimate can be wild; its
+    standard error shows it. The wide band lets short-range dependence bias it.
     """
     n = x.shape[1]
     m = _last_frequency(n, m, m_power)

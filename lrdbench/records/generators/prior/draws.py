@@ -28,7 +28,7 @@ def pick(rng: Rng, **weights: float) -> str:
     return next(iter(weights))  # rounding error
 
 
-def unit(x: Vector) -> Vector:
+def unit(x: np.ndarray) -> Vector:
     """Mean 0 and variance 1; a constant becomes 0."""
     centred = x - x.sum() / x.size
     return centred / (math.sqrt(centred @ centred / x.size) or 1.0)

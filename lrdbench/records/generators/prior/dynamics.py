@@ -67,7 +67,7 @@ def short_range(rng: Rng, delay: np.ndarray, n: int) -> np.ndarray:
             radius, angle = rng.uniform(0.4, 0.96), log_uniform(rng, 0.2, 3)
             return 1 / (1 - 2 * radius * math.cos(angle) * delay + radius**2 * delay**2)
         case "high_order":
-            ar, ma = _stable(rng, rng.integers(0, 6)), _stable(rng, rng.integers(0, 4))
+            ar, ma = _stable(rng, int(rng.integers(0, 6))), _stable(rng, int(rng.integers(0, 4)))
             return np.polyval(ma[::-1], delay) / np.polyval(ar[::-1], delay)
         case "smooth":  # any shape at periods below a corner, and flat at longer ones
             corner = 1 / log_uniform(rng, 1, max(4, min(n / 64, 32)))
