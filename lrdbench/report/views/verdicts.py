@@ -142,7 +142,7 @@ def second_opinion(fits: pd.DataFrame, finding: Finding) -> Iterator[Paragraph]:
         if not stands(fit.warnings):
             continue
         _, low, high = finding.hurst
-        apart = fit.high < low or fit.low > high
+        apart = bool(fit.high < low or fit.low > high)
         yield Paragraph(
             f"{SECOND_OPINION}, a network trained on simulations, reads H = "
             f"{_with_interval(fit.value, fit.low, fit.high)} from the uncleaned series."
