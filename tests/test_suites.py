@@ -55,7 +55,7 @@ def test_a_wheel_runs_a_suite_from_an_empty_folder_and_compiles_once(bench, tmp_
     assert str(site) in bench.lrdbench("list-suites", "--format=json", env=environment).out
     first = bench.lrdbench("run", "smoke_observational", env=environment)
     assert "compiling kernels" in first.err
-    assert list(cache.rglob("*.nbi"))
+    assert list(cache.rglob("*.nbc"))
     bench.lrdbench("validate-output", first.pairs["result_store"], env=environment)
     again = "import lrdbench as l; l.estimate(l.simulate('fGn', n=500, H=0.6), 'DFA')"
     assert bench.call([sys.executable, "-c", again], env=environment).err == ""
