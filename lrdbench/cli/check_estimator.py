@@ -11,6 +11,20 @@ from lrdbench.core.estimands import Estimand, Kind
 
 app = typer.Typer()
 
+EstimatorName = Annotated[
+    str, typer.Argument(help="my_file.py:name, package.module:name or an estimator's name.")
+]
+ParamPairs = Annotated[
+    list[str] | None,
+    typer.Option(help="A parameter of the estimator, as key=value; repeat for several."),
+]
+Takes = Annotated[
+    Kind, typer.Option(help="What the function expects: noise, or its running sum (a path).")
+]
+Batched = Annotated[
+    bool, typer.Option("--batched", help="The function takes an array with one series per row.")
+]
+
 
 def parse_params(pairs: Iterable[str]) -> dict[str, Any]:
     """Each ``--param key=value``, with the value read as YAML."""
@@ -26,20 +40,11 @@ def parse_params(pairs: Iterable[str]) -> dict[str, Any]:
 
 @app.command()
 def check_estimator(
-    function: Annotated[
-        str, typer.Argument(help="my_file.py:name, package.module:name or an estimator's name.")
-    ],
-    param: Annotated[
-        list[str] | None,
-        typer.Option(help="A parameter of the estimator, as key=value; repeat for several."),
-    ] = None,
-    takes: Annotated[
-        Kind, typer.Option(help="What the function expects: noise, or its running sum (a path).")
-    ] = Kind.NOISE,
+    function: EstimatorName,
+    param: ParamPairs = None,
+    takes: Takes = Kind.NOISE,
     estimand: Annotated[str, typer.Option(help="What it returns: H, d, beta, tau or class.")] = "H",
-    batched: Annotated[
-        bool, typer.Option("--batched", help="The function takes an array with one series per row.")
-    ] = False,
+    batched: Batched = False,
 ) -> None:
     """Check that an estimator is repeatable, ignores units and recovers H; exit 1 if not."""
     from lrdbench.core.plugins.loading import UserFunction

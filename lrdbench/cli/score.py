@@ -7,7 +7,7 @@ import typer
 
 from lrdbench.campaign.engine import console
 from lrdbench.cli.campaigns import Cores
-from lrdbench.cli.check_estimator import parse_params
+from lrdbench.cli.check_estimator import Batched, EstimatorName, ParamPairs, Takes, parse_params
 from lrdbench.cli.tables import print_table
 from lrdbench.core.estimands import Estimand, Kind
 
@@ -16,20 +16,11 @@ app = typer.Typer()
 
 @app.command()
 def score(
-    function: Annotated[
-        str, typer.Argument(help="my_file.py:name, package.module:name or an estimator's name.")
-    ],
-    param: Annotated[
-        list[str] | None,
-        typer.Option(help="A parameter of the estimator, as key=value; repeat for several."),
-    ] = None,
-    takes: Annotated[
-        Kind, typer.Option(help="What the function expects: noise, or its running sum (a path).")
-    ] = Kind.NOISE,
+    function: EstimatorName,
+    param: ParamPairs = None,
+    takes: Takes = Kind.NOISE,
     estimand: Annotated[str, typer.Option(help="What it returns: H or d.")] = "H",
-    batched: Annotated[
-        bool, typer.Option("--batched", help="The function takes an array with one series per row.")
-    ] = False,
+    batched: Batched = False,
     length: Annotated[
         list[int] | None,
         typer.Option(help="Use only series of this length: 256, 1024 or 4096; repeat for two."),
