@@ -5,7 +5,6 @@ A journal is a hidden folder of JSON lines. Each process has its own file there,
 to a shared one is not safe over NFS.
 """
 
-import hashlib
 import json
 import os
 import shutil
@@ -15,6 +14,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+from lrdbench.core.hashing import sha256
 
 JOURNAL = ".lrdbench-journal"
 
@@ -36,11 +37,6 @@ class Written(NamedTuple):
             or (trust_stamp and _stamp(path) == self.stamp)
             or sha256(path) == self.sha256
         )
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def begin(folder: Path, known: Iterable[Written] = ()) -> None:

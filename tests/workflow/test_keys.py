@@ -13,6 +13,7 @@ from lrdbench import InputError, estimate, load_manifest
 from lrdbench.campaign.jobs import train
 from lrdbench.campaign.planning import fingerprint, syntax
 from lrdbench.campaign.planning.campaign import Campaign
+from lrdbench.core import hashing
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.records.registry import ALL_OPERATORS, GENERATORS
 
@@ -20,7 +21,7 @@ MINE = {"name": "Mine", "function": "mine.py:f"}
 ALL = {"RS", "DFA", "DMA", "Mine"}
 CACHED = (
     fingerprint.code_hash,
-    fingerprint.package_hash,
+    hashing.package_hash,
     fingerprint._stored_hashes,
     fingerprint._known_hashes,
     fingerprint._definition,
@@ -37,6 +38,7 @@ def package(tmp_path, monkeypatch):
     copy = shutil.copytree(ROOT / "lrdbench", tmp_path / "copy/lrdbench", ignore=ignore)
     monkeypatch.setattr(syntax, "PACKAGE", copy)
     monkeypatch.setattr(fingerprint, "PACKAGE", copy)
+    monkeypatch.setattr(hashing, "PACKAGE", copy)
     monkeypatch.chdir(tmp_path)
     Path("mine.py").write_text("def f(x):\n    return 0.5\n")
     yield copy
@@ -137,6 +139,13 @@ def test_what_cannot_be_followed_is_refused(package, statement, use):
     edit(package, "dma", use, statement)
     with pytest.raises(fingerprint.Unfollowable):
         hash_of_dma()
+
+
+def test_a_function_that_imports_lrdbench_depends_on_the_shipped_weights(package):
+    Path("mine.py").write_text("import lrdbench\n\ndef f(x):\n    return 0.5\n")
+    before = keys()
+    (package / "estimators/learning/posterior/weights.npz").write_bytes(b"other weights")
+    assert changed(before) == {"Mine"}
 
 
 def test_a_forest_is_trained_again_after_an_upgrade_or_damage(tmp_path, monkeypatch):

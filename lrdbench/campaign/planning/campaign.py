@@ -14,8 +14,9 @@ from lrdbench.campaign.jobs.fit import FitStage, fit_stages, rescale_stages, wit
 from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.jobs.materialise import MaterialiseStage, cell_key
 from lrdbench.campaign.jobs.stage import RecordStage
-from lrdbench.campaign.planning.fingerprint import package_hash, remember_hashes
+from lrdbench.campaign.planning.fingerprint import remember_hashes
 from lrdbench.core.errors import InputError
+from lrdbench.core.hashing import package_hash
 from lrdbench.core.identity import digest, slug
 from lrdbench.manifest.model import Manifest
 from lrdbench.runs import layout

@@ -4,7 +4,6 @@ import ast
 import hashlib
 import inspect
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
@@ -14,6 +13,7 @@ from typing import Any
 from lrdbench.campaign.planning.syntax import Name, Statement, is_module, parse, submodules
 from lrdbench.core.bundle import PACKAGE
 from lrdbench.core.errors import LrdbenchError
+from lrdbench.core.hashing import package_hash
 from lrdbench.store.files import json_bytes, write_bytes
 
 _WHOLE = "*"
@@ -58,17 +58,6 @@ def code_hash(*functions: Callable[..., Any]) -> str:
                 pending += reached
         known[repr(roots)] = hashlib.sha256(repr(sorted(texts.items())).encode()).hexdigest()
     return known[repr(roots)]
-
-
-@cache
-def package_hash() -> str:
-    """A hash of the whole package, since any file could change a table, a figure or the report."""
-    hashed = hashlib.sha256()
-    for folder, inner, files in os.walk(PACKAGE):
-        inner[:] = sorted(set(inner) - {"__pycache__", "_bundle"})
-        for name in sorted(files):
-            hashed.update(name.encode() + Path(folder, name).read_bytes())
-    return hashed.hexdigest()
 
 
 def _hashes_file() -> Path:

@@ -1,7 +1,6 @@
 """All that a user's function can be seen to depend on: files, and versions of packages."""
 
 import ast
-import hashlib
 import importlib.util
 import re
 import sys
@@ -13,8 +12,8 @@ from importlib import metadata
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 
-from lrdbench.core.bundle import PACKAGE
 from lrdbench.core.errors import InputError
+from lrdbench.core.hashing import package_hash, sha256
 from lrdbench.core.identity import digest
 from lrdbench.core.plugins.importing import Scope, is_installed
 from lrdbench.core.version import __version__
@@ -65,17 +64,17 @@ def of_function(scope: Scope, name: str, depends: Iterable[Path]) -> Provenance:
     if module.__spec__ and module.__spec__.has_location and is_installed(module.__spec__):
         # An installed module can be edited in place, and uses what its distribution requires.
         own = Path(str(module.__spec__.origin))
-        absent.append(hash_file(own))
+        absent.append(_hash_input(own))
     texts = sorted((path.name, text) for path, text in files.items())
     read = files_in(depends)
-    ours = _our_source() if "lrdbench" in tops else None
-    key = digest(name, texts, packages, absent, ours, [(p.name, hash_file(p)) for p in read])
+    ours = package_hash() if "lrdbench" in tops else None
+    key = digest(name, texts, packages, absent, ours, [(p.name, _hash_input(p)) for p in read])
     return Provenance(key, tuple(dict.fromkeys([*files, *read])), packages)
 
 
 def of_files(words: Iterable[str], paths: Iterable[Path]) -> Provenance:
     files = files_in(paths)
-    return Provenance(digest(list(words), [(p.name, hash_file(p)) for p in files]), tuple(files))
+    return Provenance(digest(list(words), [(p.name, _hash_input(p)) for p in files]), tuple(files))
 
 
 def files_in(paths: Iterable[Path]) -> list[Path]:
@@ -89,10 +88,9 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
     return found
 
 
-def hash_file(path: Path) -> str:
+def _hash_input(path: Path) -> str:
     try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+        return sha256(path)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
 
@@ -131,7 +129,7 @@ def _read_module(file: Path, package: str) -> tuple[str, list[str]]:
         if file.suffix == ".py":
             tree = ast.parse(file.read_bytes())
             return ast.dump(tree), list(_imports(tree, package))
-    return hash_file(file), []
+    return _hash_input(file), []
 
 
 def _imports(tree: ast.AST, package: str) -> Iterator[str]:
@@ -197,8 +195,3 @@ def _distribution(name: str) -> tuple[str, str, list[str]] | None:
 
 
 _providers = cache(metadata.packages_distributions)
-
-
-@cache
-def _our_source() -> str:
-    return digest([hash_file(path) for path in sorted(PACKAGE.rglob("*.py"))])
