@@ -65,14 +65,15 @@ def analyse(
     ] = None,
     preset: Annotated[
         str | None,
-        typer.Option(help="The usual analysis of a field: hrv, eeg, volatility or climate."),
+        typer.Option(help="Use a field's usual analysis: hrv, eeg, volatility or climate."),
     ] = None,
     out: Annotated[Path, typer.Option(help="Where the manifest and the run go.")] = Path("reports"),
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the results as a JSON list.")
     ] = False,
     benchmark: Annotated[
-        bool, typer.Option("--benchmark", help="Also rank estimators on series like this one.")
+        bool,
+        typer.Option("--benchmark", help="Also rank estimators on simulations like your data."),
     ] = False,
     multifractal: Annotated[
         bool, typer.Option("--multifractal", help="Also test whether each series is multifractal.")
@@ -82,7 +83,7 @@ def analyse(
         typer.Option(help="The shortest period that the verdict uses, in samples or as 2s or 30d."),
     ] = None,
     clean: Annotated[
-        bool, typer.Option(help="Whether the verdict allows for outliers, shifts and cycles.")
+        bool, typer.Option(help="Remove outliers, shifts and cycles before reaching the verdict.")
     ] = True,
     cores: Cores = None,
     **reader: Any,

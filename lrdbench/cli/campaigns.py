@@ -27,7 +27,12 @@ def run(
         ),
     ],
     snakemake_arguments: Annotated[
-        list[str] | None, typer.Argument(metavar="[-- SNAKEMAKE_ARGUMENTS]", show_default=False)
+        list[str] | None,
+        typer.Argument(
+            metavar="[-- SNAKEMAKE_ARGUMENTS]",
+            help="Whatever follows -- is passed on to Snakemake.",
+            show_default=False,
+        ),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Only count the work.")] = False,
     cores: Cores = None,
@@ -76,7 +81,7 @@ def run(
 
 
 def _is_run_folder(given: str) -> bool:
-    """A suite's name stays one even beside a folder of that name."""
+    """A name that is both a suite and a folder means the suite."""
     from lrdbench.core.bundle import suites
 
     return os.path.isdir(given) and given not in suites()  # noqa: PTH112 - never raises
@@ -117,9 +122,9 @@ def validate_output(run_dir: Annotated[Path, typer.Argument(help="A run folder."
 @app.command()
 def clean(
     where: Annotated[
-        Path, typer.Argument(help="A store, a folder that holds stores, or a manifest.")
+        Path, typer.Argument(help="A store, an output folder that holds one, or a manifest.")
     ] = Path("reports"),
-    dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Remove nothing.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Only show the sizes.")] = False,
 ) -> None:
     """Show the size of a store (the cache of results), and remove what no run folder uses."""
     from lrdbench.store.cleaning import clean_store

@@ -1,4 +1,4 @@
-"""``lrdbench check-estimator``: the contract checks, on a user's function."""
+"""``lrdbench check-estimator``: the checks that built-in estimators pass, on a user's function."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -43,10 +43,12 @@ def check_estimator(
     function: EstimatorName,
     param: ParamPairs = None,
     takes: Takes = Kind.NOISE,
-    estimand: Annotated[str, typer.Option(help="What it returns: H, d, beta, tau or class.")] = "H",
+    estimand: Annotated[
+        str, typer.Option(help="What it returns: H, d, beta, tau (a timescale) or class (a score).")
+    ] = "H",
     batched: Batched = False,
 ) -> None:
-    """Check that an estimator is repeatable, ignores units and recovers H; exit 1 if not."""
+    """Check that an estimator is repeatable, ignores units and finds a known H; exit 1 if not."""
     from lrdbench.core.plugins.loading import UserFunction
     from lrdbench.estimators.configured import configure
     from lrdbench.estimators.contract import check_contract

@@ -14,7 +14,7 @@ _FIELDS = ["point", "ci_low", "ci_high", "failure_reason"]
 
 
 def print_estimates(folder: Path, as_json: bool, extra: dict[str, dict[str, Any]]) -> None:
-    """``extra`` has further keys of the JSON, by series."""
+    """``extra`` maps a series' name to more keys for its JSON object."""
     import pandas as pd
 
     from lrdbench.runs.folder import read_table
@@ -53,7 +53,7 @@ def print_estimates(folder: Path, as_json: bool, extra: dict[str, dict[str, Any]
 
 
 def _cautions(fits: Any) -> list[str]:
-    """Each warning of an estimator once. Those from reading a file are told with its series."""
+    """One line for each estimator and warning. A file's warnings are printed with its series."""
     from lrdbench.estimators.checks.notes import NOTES
 
     pairs = zip(fits["estimator_name"], fits["warnings"], strict=True)

@@ -55,7 +55,7 @@ def list_preprocessing(form: FormatOption = Format.TEXT) -> None:
 
 @app.command()
 def list_metrics(form: FormatOption = Format.TEXT) -> None:
-    """List each metric: its symbol, whether it needs a truth, modes, aggregation and direction."""
+    """List the metrics: name, symbol, need for a truth, modes, averaging, and best direction."""
     from lrdbench.evaluation.registry import METRICS
 
     rows: list[dict[str, Any]] = [

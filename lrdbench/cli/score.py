@@ -23,18 +23,18 @@ def score(
     batched: Batched = False,
     length: Annotated[
         list[int] | None,
-        typer.Option(help="Use only series of this length: 256, 1024 or 4096; repeat for two."),
+        typer.Option(help="Use only series of this length: 256, 1024 or 4096. May be repeated."),
     ] = None,
     replicates: Annotated[
         int | None,
         typer.Option(
-            help="Series for each setting, 100 by default; use fewer for a slow function."
+            help="Series for each scenario, H and length; 100 by default. Lower it to save time."
         ),
     ] = None,
     out: Annotated[Path, typer.Option(help="Where the manifest and the run go.")] = Path("reports"),
     cores: Cores = None,
 ) -> None:
-    """Rank an estimator among the usual ones on the standard benchmark, and say where it wins."""
+    """Rank an estimator against built-in ones on the standard benchmark, and say where it wins."""
     from lrdbench.campaign import analysis, standard
     from lrdbench.campaign.engine.launch import launch
     from lrdbench.report.score import placing, ranking_table, scenario_table

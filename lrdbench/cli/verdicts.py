@@ -13,7 +13,7 @@ _SHOWN += ["d", "d_low", "d_high", "reasons", "details_json"]
 
 
 def print_verdicts(folder: Path, as_json: bool, extra: dict[str, dict[str, Any]]) -> None:
-    """``extra`` has further keys of the JSON, by series."""
+    """``extra`` maps a series' name to more keys for its JSON object."""
     rows = _rows(folder)
     if as_json:
         print(json.dumps([row | extra.get(row["series"], {}) for row in rows], indent=2))
@@ -67,7 +67,7 @@ def _further_lines(row: dict[str, Any]) -> list[str]:
     if row["d"] is not None:
         d = _with_interval(row["d"], row["d_low"], row["d_high"])
         lines.append(f"d = {d}, over periods from {row['scales']['text']}")
-    # It is trained on stationary series, and has nothing to say of a path.
+    # The network is trained on stationary series, so its estimate for a path means nothing.
     if (opinion := row[SECOND_OPINION]) and row["verdict"] != "nonstationary":
         lines.append(
             f"{SECOND_OPINION}, on the uncleaned series: H = {_with_interval(*opinion.values())}"
