@@ -1,4 +1,8 @@
-"""From a series to a verdict: clean it, choose the scales, read d, and check the reading."""
+"""From a series to a verdict: clean it, choose the frequencies, estimate d, and check the estimate.
+
+docs/diagnosis.md describes the steps. Throughout this package, an *ordinate* is the periodogram at
+one Fourier frequency, a *band* is the lowest m of them, and *deviance* is -2 log-likelihood.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -17,7 +21,7 @@ from lrdbench.diagnosis.structure import Structure, find_structure
 MIN_LENGTH = 100
 # A longer series is averaged in blocks, which keeps its memory and bounds the work.
 MAX_ANALYSED = 2**18
-# Of the variance. Less than this is what an imperfectly tuned sinusoid or rounding leaves.
+# A smaller share of the variance is only rounding, or the remains of a removed sinusoid.
 _LEAST_NOISE = 1e-14
 _PERIODS_TRIED = 64
 _LEAST_RESAMPLED = 64
@@ -32,13 +36,13 @@ class View:
     """A series at one resolution."""
 
     structure: Structure
-    # Original samples to a point, and the size of the structure's unit.
+    # Original samples per point of this view, and the standard deviation that it was divided by.
     block: float
     unit: float
 
     @property
     def relative_sd(self) -> float:
-        """Of what is left after cleaning, in the structure's unit."""
+        """The standard deviation after cleaning, as a multiple of ``unit``."""
         return float(np.sqrt(self.structure.variance))
 
     @property
@@ -48,7 +52,7 @@ class View:
 
 @dataclass(frozen=True)
 class Doubt:
-    """Another defensible reading, with another verdict."""
+    """A second estimate, from longer scales or with less cleaning, that gives another verdict."""
 
     cause: Literal["scale", "cleaning"]
     reading: Reading
@@ -58,7 +62,8 @@ class Doubt:
 @dataclass(frozen=True)
 class Assessment:
     prepared: Prepared
-    # The two differ if the series is smoothed: it is then judged at a lower resolution.
+    # The series at full resolution, and as judged. They differ if smoothing was found, since the
+    # series is then downsampled.
     whole: View
     judged: View
     # The fits to the widest band that was tried.
@@ -87,13 +92,13 @@ class Assessment:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """For d. It spans both readings if they disagree."""
+        """The interval for d. It spans both readings if they disagree."""
         readings = [self.reading, *([self.doubt.reading] if self.doubt else [])]
         return min(one.low for one in readings), max(one.high for one in readings)
 
     @property
     def hurst(self) -> tuple[float, float, float] | None:
-        """With its interval; of the increments if the series is nonstationary."""
+        """H and its interval. For a nonstationary series, they describe its increments."""
         reading = self.reading
         if self.verdict == "inconclusive" or not reading.determined:
             return None
@@ -133,7 +138,7 @@ def assess(x: Vector, *, min_scale: float = 2, clean: bool = True) -> Assessment
 
 
 def _assess(x: Vector, min_scale: float, clean: bool, firm_only: bool) -> tuple[Assessment, bool]:
-    """Also says whether any of the cleaning was doubtful."""
+    """The assessment, and whether it removed anything that ``firm_only`` would have left in."""
 
     def view(values: Vector, block: float) -> View:
         if not (unit := float(np.nanstd(values))):
@@ -153,7 +158,8 @@ def _assess(x: Vector, min_scale: float, clean: bool, firm_only: bool) -> tuple[
     if crest := find_crest(whole.structure):
         size = min(x.size, max(2 * round(1.25 * crest), _LEAST_RESAMPLED))
         judged = view(resampled(x, size), span / size)
-        # A share of the crest that shrinks as the series grows, so that bias stays below error.
+        # A longer series uses a smaller share of the frequencies below the crest, so that the
+        # filter's bias stays smaller than the standard error.
         m = min(m, max(round(min(crest, 4 * crest**0.75)), LEAST_ORDINATES))
         smoothed = m > crest**0.75
     structure = judged.structure
@@ -163,7 +169,8 @@ def _assess(x: Vector, min_scale: float, clean: bool, firm_only: bool) -> tuple[
         filtered = replace(structure, power=season.power)
         refitted = compare(filtered, m, smoothed=smoothed)
         narrowed = widest_fitting(filtered, refitted)
-        # Any misfit leaves correlation at some lag; a real season mends the fit.
+        # Any poor fit leaves correlation at some lag, so keep the season only if filtering it
+        # out lets a model fit the whole band, or a wider one than before.
         if narrowed is refitted or narrowed.band.m > comparison.band.m:
             structure, widest, comparison = filtered, refitted, narrowed
             judged = replace(judged, structure=filtered)
@@ -183,6 +190,6 @@ def _block_means(x: Vector, block: int) -> Vector:
 
 
 def _repeats_exactly(x: Vector) -> bool:
-    """As a column of months or hours does."""
+    """Whether x is exactly periodic, as a column of months or hours is."""
     periods = 1 + np.flatnonzero(x[1 : x.size // 2] == x[0])[:_PERIODS_TRIED]
     return any(np.array_equal(x[period:], x[:-period]) for period in periods)

@@ -1,7 +1,7 @@
 """A periodogram averaged in bins that widen with frequency.
 
-Whittle's likelihood needs only the mean of the ordinates over which the spectrum is flat, so a
-hundred or so bins stand for the whole periodogram, whatever the length of the series.
+Where the spectrum is nearly flat, Whittle's likelihood depends only on the mean of the ordinates.
+So about a hundred bins can replace the whole periodogram, whatever the length of the series.
 """
 
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from lrdbench.core.arrays import Batch, Vector
 from lrdbench.numerics.spectra import difference_gain
 
 _RELATIVE_WIDTH = 0.08
-# Caps the width, so that structure at high frequencies is resolved too.
+# Limits the width of a bin, so that detail at high frequencies is resolved too.
 _LEAST_BINS = 40
 
 
@@ -38,13 +38,13 @@ class Band:
         return np.stack([u, self.power, self.count, z])
 
     def at_ordinates(self, spectrum: Vector) -> Vector:
-        """Interpolate a value a bin to a value a Fourier frequency."""
+        """Interpolate a spectrum from the bins to every Fourier frequency."""
         centres = np.log(self.frequency * self.n / (2 * np.pi))
         return np.exp(np.interp(np.log(np.arange(1, self.m + 1)), centres, np.log(spectrum)))
 
 
 def binned(power: Vector, n: int, kept: Vector | None = None, *, smoothed: bool = False) -> Band:
-    """``kept`` is the share of each ordinate that a regression has left in its residuals."""
+    """Average the ordinates in bins, each counting for its share `Regression.kept`."""
     edges = bin_edges(power.size)
     count = np.diff(edges) * 1.0 if kept is None else np.add.reduceat(kept, edges[:-1])
     count = np.maximum(count, 1e-6)

@@ -8,10 +8,11 @@ import numpy as np
 from lrdbench.core.arrays import Lengths, Vector
 from lrdbench.core.durations import DAY, YEAR, rate_of, rate_of_times, seconds_of
 
-# In steps. Months are up to 8% off their mean; heartbeats and trades keep to no grid.
+# Times are evenly spaced if this share of their spacings is within this much of a whole number of
+# steps. Months, which differ from their mean by up to 8%, pass; heartbeats and trades do not.
 _JITTER, _SHARE_ON_GRID = 0.1, 0.95
 _LONGEST_HOLIDAY = 7 * DAY
-# Each unit of time, and the least length that is given in it.
+# Each unit's name, its seconds, and the shortest duration that is printed in it.
 _UNITS = (
     ("years", YEAR, 1.9 * YEAR),
     ("days", DAY, 1.9 * DAY),
@@ -26,7 +27,7 @@ _KNOTS, _GAPS_DRAWN = 20, 60
 class Clock:
     # "date" (times are seconds from 1970), "s", "time" (the index's own numbers) or "sample".
     unit: str
-    # Of each value that is present: its row in the series as given, place on the grid, and time.
+    # For each value that is present: its row in the input, its place on the grid, and its time.
     rows: Lengths
     slots: Lengths
     times: Vector
@@ -89,7 +90,7 @@ class Clock:
 
 
 def clock_of(x: Any, values: Vector, sampling_rate: float | None) -> Clock:
-    """At least two of the values are present."""
+    """Place the values on a grid by the index of x. At least two of them must be present."""
     rows = np.flatnonzero(~np.isnan(values))
     times, unit = _times(x, values.size)
     rate = None if sampling_rate is None else rate_of(x, sampling_rate)
@@ -106,7 +107,7 @@ def clock_of(x: Any, values: Vector, sampling_rate: float | None) -> Clock:
 
 
 def _times(x: Any, n: int) -> tuple[Vector, str]:
-    """An index that is not of times in increasing order is passed over."""
+    """The index as times, with their unit; or row numbers, if it is not of increasing times."""
     plain = np.arange(float(n)), "sample"
     if not hasattr(x, "iloc") or len(x) != n:
         return plain
@@ -124,7 +125,7 @@ def _times(x: Any, n: int) -> tuple[Vector, str]:
 
 
 def _steps(times: Vector, unit: str) -> Vector | None:
-    """How many steps of the grid lie between neighbours; None if the times keep to no grid."""
+    """How many steps of the grid lie between neighbours; None if the times are irregular."""
     elapsed = np.diff(times)
     rate = rate_of_times(times) if unit == "date" else None
     exact = elapsed * rate if rate else elapsed / np.median(elapsed)
@@ -134,7 +135,7 @@ def _steps(times: Vector, unit: str) -> Vector | None:
     if rate and rate * DAY > 0.9 and times[-1] - times[0] > 28 * DAY:
         weekdays = np.bincount((times // DAY % 7).astype(int), minlength=7)
         if weekdays.min() < 0.5 * weekdays.max():
-            # A calendar of working days: nothing happens while the market is shut.
+            # A calendar of working days, in which weekends and holidays are not gaps.
             open_share = weekdays.mean() / weekdays.max()
             return np.where(elapsed <= _LONGEST_HOLIDAY, 1, np.rint(steps * open_share))
     return steps

@@ -27,14 +27,14 @@ _MODELS = (
     Model(Memory.SIGNAL, noisy=True, wanders=True),
 )
 
-# Each parameter adds this to the deviance. A second-order coefficient adds twice as much: a pair
-# of them can cut a notch wherever the periodogram happens to dip.
+# Each parameter adds this to the deviance. A second-order coefficient adds twice as much, because
+# such models can fit a chance dip anywhere in the periodogram.
 PENALTY = 4.0
-# Added noise is common, and cannot be negative, so it gains less by chance.
+# Smaller, because added noise is common and, being nonnegative, improves a fit less by chance.
 _NOISE_PENALTY = 1.5
-# n (1 - root) of a detrended random walk is below this all but once in a thousand.
+# For a detrended random walk, n (1 - the fitted AR root) exceeds this once in a thousand series.
 _UNIT_ROOT_REACH = 40.0
-
+# A model fails to fit if its deviance is this many standard deviations above the expected one.
 _MISFIT_SCORE = 3.5
 
 
@@ -45,29 +45,30 @@ class Comparison:
     inflation: float
 
     def score(self, fitted: Fitted) -> float:
-        """Lower is better."""
+        """The deviance plus the penalties for its parameters. Lower is better."""
         model = fitted.model
         cost = sum((0, 1, 3)[order] for order in (model.p, model.q)) + model.wanders + model.frees_d
         return fitted.deviance / self.inflation + PENALTY * cost + _NOISE_PENALTY * model.noisy
 
     def is_walk(self, fitted: Fitted) -> bool:
-        """Has a unit root, or a wandering mean that swamps the rest."""
+        """Whether the fit is a random walk: it has a unit root, or its wandering mean dominates."""
         if not fitted.wander:
             return fitted.model.memory is Memory.UNIT_ROOT
         walk = self.band.count @ (fitted.wander / self.band.table[0])
         return bool(walk > DOMINANT_WALK * (self.band.count @ fitted.spectrum - walk))
 
     def sinks(self, fitted: Fitted) -> bool:
-        """Has less power at the lowest frequency than on average.
+        """Whether the spectrum falls towards frequency zero, as antipersistence requires.
 
-        A wandering mean hides that, so the power must then fall to half before it rises.
+        A wandering mean lifts the lowest frequencies, so with one it is enough that the spectrum
+        dips to half its average level somewhere in the lower half of the bins.
         """
         logs = np.log(fitted.spectrum)
         lowest = logs[: logs.size // 2].min() + np.log(2) if fitted.wander else logs[0]
         return bool(lowest < np.average(logs, weights=self.band.count))
 
     def hides_unit_root(self, fitted: Fitted) -> bool:
-        """Has an autoregressive root that this series is too short to tell from 1."""
+        """Whether the fit has an AR root that this series is too short to tell from 1."""
         first, second = [*fitted.ar, 0.0, 0.0][:2]
         spread = complex(first**2 + 4 * second) ** 0.5
         distance = abs(1 - (first + spread) / 2)
@@ -95,7 +96,10 @@ class Comparison:
 
     @cached_property
     def adequate(self) -> bool:
-        """Whether the bins scatter about the closest fit as means of exponentials should."""
+        """Whether some model fits: the bins differ from it no more than chance would make them.
+
+        Under the right model, a bin is the spectrum times a mean of unit exponential variables.
+        """
         band, closest = self.band, min(fitted.deviance for fitted in self.fits)
         excess = (closest - 2 * band.count @ (np.log(band.power) + 1)) / self.inflation
         k = np.maximum(band.count, 1)
@@ -105,6 +109,6 @@ class Comparison:
 
 
 def compare(structure: Structure, m: int, *, smoothed: bool = False) -> Comparison:
-    """On the lowest m frequencies."""
+    """Fit every model to the lowest m frequencies."""
     band = binned(structure.power[:m], structure.n, structure.kept[:m], smoothed=smoothed)
     return Comparison(band, fit_all(_MODELS, band), structure.inflation)

@@ -1,4 +1,4 @@
-"""What the memory means for the user's question: the trend and the mean, as plain data."""
+"""The trend and the mean of a diagnosed series, as plain data for the report."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ _PERIODS = {
 
 
 def consequences(x: Any, clock: dict[str, Any]) -> dict[str, Any]:
-    """Of the series as given, not cleaned. Empty if they cannot be had."""
+    """The trend and mean of the uncleaned series; empty if `trend_test` refuses it."""
     try:
         trend, mean = trend_test(x), mean_interval(x)
     except InputError:

@@ -67,7 +67,7 @@ def _technical(found: Assessment) -> str:
 
 
 def spectrum(found: Assessment) -> dict[str, Any]:
-    """Of the cleaned series, in cycles a sample, scaled so that white noise is 1."""
+    """The cleaned series' spectrum and fits, by cycles per sample, scaled so white noise is 1."""
     reading, band = found.reading, found.reading.comparison.band
     unit = found.whole.block * found.whole.noise_sd**2
     edges = np.geomspace(1, found.whole.structure.power.size + 1, _SPECTRUM_POINTS)
@@ -77,7 +77,7 @@ def spectrum(found: Assessment) -> dict[str, Any]:
         sums, counts = (
             np.add.reduceat(v[: cuts[-1]], cuts[:-1]) for v in (weighted, view.structure.kept)
         )
-        # An ordinate that went into a removed term says nothing about the noise.
+        # Skip ordinates that a removed trend or cycle used up: they say nothing about the noise.
         return (scale * sums[counts > 0.25] / counts[counts > 0.25]).tolist()
 
     def power(view: View, cuts: np.ndarray, weighted: Vector) -> list[float]:
@@ -104,7 +104,7 @@ def spectrum(found: Assessment) -> dict[str, Any]:
 
 
 def bandwidth(found: Assessment) -> dict[str, list[float]]:
-    """Local Whittle estimates of the cleaned series. Under long memory they level off."""
+    """Local Whittle estimates of H against the bandwidth m. Under long memory they level off."""
     structure = found.judged.structure
     usable = np.flatnonzero(structure.kept > 0.25)
     power = structure.power[usable] / structure.kept[usable]
@@ -120,7 +120,7 @@ def bandwidth(found: Assessment) -> dict[str, list[float]]:
 def model(found: Assessment) -> dict[str, Any]:
     """The model that the verdict favours, with its short-range part in ARMA form.
 
-    That of a nonstationary series describes its increments.
+    `lookalike` simulates it. For a nonstationary series it describes the increments.
     """
     chosen, view, whole = found.reading.chosen, found.whole, found.widest
     season = None if found.smoothed else found.season

@@ -27,9 +27,9 @@ def diagnosis_discriminator(x: Batch) -> Fit:
     """The evidence for long memory that `lrdbench.diagnose` finds.
 
     Shifts, trends, cycles and outliers are removed, and fractional, short-memory and
-    nonstationary models are compared by penalised Whittle likelihood. With u the deviance to spare
-    in favour of `long_memory`, the score is (1 + u / (5 + abs(u))) / 2: at least
-    0.5 exactly when that is the verdict. It is not a calibrated probability.
+    nonstationary models are compared by penalised Whittle likelihood. If `long_memory` wins by a
+    margin of u in deviance (negative if it loses), the score is (1 + u / (5 + abs(u))) / 2. So it
+    is at least 0.5 exactly when that is the verdict. It is not a calibrated probability.
 
     It needs about 2,000 points to find H = 0.8 reliably, and can take a sum of AR(1) series with
     widely spread timescales for long memory.

@@ -93,7 +93,7 @@ def advice(transform: str, increments: str, verdict: str) -> str:
 
 
 def within(increments: str, sentence: str) -> str:
-    """The sentence, said of the increments."""
+    """Reword a sentence to say that it is about the increments."""
     start = sentence[0] if sentence.startswith("H ") else sentence[0].lower()
     return f"In the {increments}, {start}{sentence[1:]}"
 
@@ -126,7 +126,7 @@ def cautions(found: Assessment, features: list[Feature], clock: Clock) -> list[s
             f"{clock.length(found.shortest_period)} were used."
         )
     if found.verdict == "nonstationary" and found.near_unit_root:
-        # What was removed from a path matters less than what is found in its increments.
+        # The increments get a diagnosis of their own, so what was removed here is not listed.
         return said + _about_a_path(found)
     said += [_TREATMENTS[kind] for kind in dict.fromkeys(feature["kind"] for feature in features)]
     if season := found.season:

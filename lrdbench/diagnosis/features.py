@@ -1,7 +1,7 @@
 """The shifts, trend, cycles and outliers that were found, as the report and a manifest need them.
 
-Sizes are in standard deviations of what is left without them. Positions count the rows of the
-series as given, from 0.
+Sizes are in standard deviations of the cleaned series. Positions count the rows of the series as
+given, from 0.
 """
 
 from typing import Any
@@ -15,16 +15,16 @@ from lrdbench.diagnosis.structure import Part
 Feature = dict[str, Any]
 
 _MAX_POSITIONS = 1000
-# A line this faint can stand out where a filter has emptied the spectrum, but biases nothing.
+# Smaller cycles are not reported. They stand out where a filter left no power, but bias nothing.
 _NEGLIGIBLE = 0.05
-# No model follows a filter's edge well, and the misfit yields false cycles smaller than this.
+# Models fit poorly near a filter's cutoff, which gives false cycles of up to this size there.
 _UNMISTAKABLE = 0.5
 _TRENDS = {1: "linear", 2: "quadratic", 3: "cubic"}
 
 
 def features(found: Assessment, clock: Clock) -> list[Feature]:
     view = found.judged
-    # Cycles too fast for a smoothed series' lower resolution were found at the full one.
+    # A smoothed series is downsampled, so its fastest cycles come from the full resolution.
     fast = _cycles(found.whole, clock) if found.smoothed else []
     fast = [c for c in fast if c["period"] < 2 * view.block and c["size"] > _UNMISTAKABLE]
     shifts, cycles = _shifts(view, clock), _cycles(view, clock)
@@ -76,7 +76,7 @@ def _harmonic_families(sinusoids: tuple[Part, ...], n: int) -> list[list[Part]]:
     for part in sorted(sinusoids, key=lambda part: part.place):
         for family in families:
             multiple = round(part.place / family[0].place)
-            # A Fourier frequency or so, and the fundamental's own error multiplied.
+            # Allow about one Fourier frequency, plus the fundamental's error times the multiple.
             if abs(part.place - multiple * family[0].place) * n < 1.2 + 0.05 * multiple:
                 family.append(part)
                 break

@@ -1,8 +1,8 @@
 """Missing values, as unknowns of the regression.
 
-Each is set to the value that adds least to the deviance, which is its best linear prediction. It
-then carries no information, and the share of each periodogram ordinate that is lost with it is
-discounted. So the values around a gap keep their true distance, and a season keeps its phase.
+Closing a gap would change the distance between values, and the phase of a season. So each missing
+value is set to its best linear prediction, which adds least to the deviance. A prediction carries
+no information, so the likelihood discounts each ordinate by the share that the gaps take from it.
 """
 
 from dataclasses import replace
@@ -15,12 +15,12 @@ from lrdbench.diagnosis.bands import binned
 from lrdbench.diagnosis.regression import Regression, inverse, transform
 
 _ROUNDS, _MAX_ITERATIONS, _TOLERANCE = 2, 60, 1e-3
-# Random probes estimate the share lost; a long series needs fewer for the same precision.
+# That share is estimated on random series (probes). A long series needs fewer of them.
 _PROBED_POINTS, _MAX_PROBES = 16384, 4
 
 
 def bridged(x: Vector) -> Vector:
-    """With a straight line across each gap, as a first guess."""
+    """Fill each gap with a straight line, as a first guess."""
     missing = np.isnan(x)
     if not missing.any():
         return x
@@ -39,7 +39,7 @@ def refilled(state: Regression, missing: Mask) -> Regression:
 
 
 def _part_in_gaps(coefficients: np.ndarray, state: Regression, missing: Mask) -> np.ndarray:
-    """The weighted least-squares fit to a transform by values at the missing positions alone."""
+    """The part of a DFT that values at the missing positions can explain, by least squares."""
     n, places = state.n, np.flatnonzero(missing)
     # The circulant precision matrix, embedded in a length at which the FFT is fast.
     size = scipy.fft.next_fast_len(2 * n, real=True)

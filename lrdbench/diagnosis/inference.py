@@ -13,7 +13,7 @@ from lrdbench.diagnosis.inference_error import ErrorLaw, error_law
 from lrdbench.diagnosis.inference_models import MAX_BLOCKS
 from lrdbench.diagnosis.inference_series import LEAST_VALUES, Regression, regress, timed_series
 
-# Probabilities of d above 1/2 at which the mean is in doubt, and at which there is none.
+# If d > 1/2 is more probable than the first, the mean gets a warning; than the second, no bounds.
 _DOUBT, _NO_MEAN = 0.2, 0.8
 # Coverage was measured from this many values up.
 _MEASURED_FROM = 500
@@ -28,7 +28,7 @@ class TrendTest:
     ci_high: float
     pvalue: float
     unit: str
-    # Of the cycles that were fitted beside the trend, in ``unit``.
+    # The periods of the cycles that were fitted with the trend, in ``unit``.
     periods: tuple[float, ...]
     # Each is ``code: a plain sentence``.
     warnings: tuple[str, ...]
@@ -114,7 +114,7 @@ def mean_interval(x: Any, *, level: float = 0.95) -> MeanInterval:
     """
     regression, coefficients, residuals, law = _fit(x, level, trend=False)
     mean, half_width = float(coefficients[0]), law.half_width(level)
-    # The variance about the sample mean lacks that of the mean itself; hence the 1.
+    # The series' variance is that of the residuals plus that of the mean; hence the 1.
     effective_n = 1 + float(np.mean((residuals / law.median_scale) ** 2))
     warnings = _cautions(regression)
     if law.nonstationary > _NO_MEAN:
@@ -149,7 +149,7 @@ def _fit(x: Any, level: float, *, trend: bool) -> tuple[Regression, Vector, Vect
     occupied = counts > 0
     if occupied.sum() < LEAST_VALUES:
         raise InputError("the series is nearly all gaps; analyse its stretches one at a time")
-    # A cycle that is faster than the blocks leaves nothing in their means to be fitted.
+    # A cycle shorter than about two blocks averages out of the block means, so it is left out.
     slow = tuple(f for f in regression.frequencies if f * width * series.step < 0.45)
     centres = np.bincount(blocks, series.times)[occupied] / counts[occupied]
     design = replace(regression, frequencies=slow).design(centres)

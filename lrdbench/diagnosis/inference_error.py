@@ -15,13 +15,13 @@ from lrdbench.core.arrays import Batch, Lengths, Mask, Vector
 from lrdbench.diagnosis.inference_models import MAX_BLOCKS, families
 
 _BANDS = 64
-# A cosine of which the regressors leave a smaller share than this tells little about the noise.
+# Use a cosine coefficient only if the regression leaves at least this share of it in the residuals.
 _LEAST_SHARE = 0.5
 
 
 @dataclass(frozen=True)
 class ErrorLaw:
-    """A mixture of Student t laws about zero, one a model."""
+    """The distribution of a coefficient's error: a mixture over models of centred Student t's."""
 
     weights: Vector
     scales: Vector
@@ -46,7 +46,7 @@ class ErrorLaw:
 
 
 def error_law(width: int, counts: Lengths, design: Batch, sums: Vector, column: int) -> ErrorLaw:
-    """For one coefficient of a regression whose first column is the constant.
+    """The error of coefficient ``column`` in a regression whose first column is the constant.
 
     The series is cut into blocks of ``width`` steps, and ``counts`` has the number of values in
     each. For those that have any, ``design`` has the regressors' means, and ``sums`` the
@@ -76,8 +76,8 @@ class _Expectations:
     # The cosines in use, and where among them each band starts.
     kept: Lengths
     starts: Lengths
-    # A row a model: one over a cosine's power in each band; the part of the log posterior that is
-    # free of the data; and the variance of the coefficient.
+    # One row per model: 1 / the expected power in each band; the part of the log posterior that
+    # does not depend on the data; and the variance of the coefficient.
     inverse_power: Batch
     log_weights: Vector
     variance: Vector
@@ -88,12 +88,12 @@ class _Expectations:
 def _expectations(
     width: int, packed_counts: bytes, packed_design: bytes, column: int
 ) -> _Expectations:
-    """The arrays come as bytes, so that series with the same times share the result."""
+    """The arrays are passed as bytes, so that series with the same times hit the cache."""
     counts = np.frombuffer(packed_counts, dtype=np.int64)
     occupied = np.flatnonzero(counts)
     design = np.frombuffer(packed_design).reshape(occupied.size, -1)
     root = np.sqrt(counts[occupied])
-    # Both tables have a row of weights on the block means of the noise.
+    # Each row of `estimators` and `contrasts` is a linear combination of the noise's block means.
     estimators = np.linalg.pinv(design * root[:, None]) * root
     cosines = scipy.fft.dct(np.diag(counts[occupied].astype(float)), axis=0, norm="ortho")
     contrasts = cosines - (cosines @ design) @ estimators

@@ -11,7 +11,7 @@ from lrdbench.numerics.gaussian import arfima_autocovariance, fgn_autocovariance
 
 # Models are fitted to at most this many block means.
 MAX_BLOCKS = 1024
-# Lags beyond those, over which the slowest autoregression forgets where it started.
+# Extra lags, so that filtering by the slowest AR term has no edge effect on the lags in use.
 _MARGIN = 4096
 # The grids miss 1/2 and 1, where the covariance formulas have poles.
 _FINE_D = np.arange(-0.49, 1.1, 0.02)
@@ -19,15 +19,16 @@ _COARSE_D = np.arange(-0.425, 1.1, 0.05)
 _FINE_AR = np.tanh(np.arange(-1.475, 2.7, 0.05))
 _COARSE_AR = np.tanh(np.arange(-0.9, 2.2, 0.15).round(2))
 _MA = np.array([-0.8, -0.65, -0.5, -0.35, -0.2, -0.1, 0.1, 0.2, 0.3, 0.45, 0.65, 0.9])
-# Variances of added white noise, against that of the innovations.
+# Variances of added white noise, as multiples of the innovations' variance.
 _NOISE = np.geomspace(0.25, 256, 11)
 
 
 @dataclass(frozen=True)
 class Family:
-    """A row a model."""
+    """Models of one kind over a grid of their parameters, one per row."""
 
-    # At lags 0 to MAX_BLOCKS - 1. From d = 1/2 up, it holds only for weights that sum to zero.
+    # At lags 0 to MAX_BLOCKS - 1. A model with d >= 1/2 has no true autocovariance; its row gives
+    # the right variance only for a weighted sum whose weights add to zero.
     autocovariance: Batch
     d: Vector
     prior: Vector
@@ -51,7 +52,7 @@ def _fractional(d: Vector, lags: int) -> Batch:
 
 
 def _family(weight: float, d: Vector, tables: list[Batch]) -> Family:
-    """One table over d for each value of the family's other parameter."""
+    """``tables`` has, for each value of the other parameter, an autocovariance for each d."""
     d = np.tile(d, len(tables))
     # The variance of the mean has a pole at 1/2, so the prior falls to zero there.
     shape = np.where((d >= 0) & (d < 0.5), np.minimum(1, (0.5 - d) / 0.06), 0.1)
@@ -102,7 +103,7 @@ def _fixed_families() -> tuple[Family, ...]:
 
 
 def families(width: int) -> tuple[Family, ...]:
-    """For the means of blocks of ``width`` values.
+    """All the models, for a series that is averaged in blocks of ``width`` values.
 
     Prior weights are relative. They were tuned by simulation, to balance coverage under fGn and
     under AR(1).

@@ -15,14 +15,14 @@ from lrdbench.numerics.rows import chunks
 LEAST_VALUES = 20
 _MOST_SLOTS_A_VALUE = 50
 _DAYS_A_YEAR = 365.2425
-# In cycles a year: the year, the week and the day, each with two harmonics.
+# In cycles per year: the year, the week and the day, each with two harmonics.
 _CALENDAR = np.outer([1, _DAYS_A_YEAR / 7, _DAYS_A_YEAR], [1, 2, 3]).ravel()
 _MAX_CYCLES = 12
-# A peak is a cycle when it is so many times the median of the ordinates about it. Noise reaches
-# the first about once in 20 million ordinates; the second serves for the calendar's frequencies.
+# A peak is a cycle if it is this many times the median of its neighbours. Noise reaches the first
+# about once in 20 million ordinates. The second, lower, is for the few calendar frequencies.
 _PEAK, _CALENDAR_PEAK = 43, 15
 _NEIGHBOURS = 15
-# Over two cycles or more without gaps, a wave's mean is a smaller share of its amplitude.
+# A unit sinusoid's mean over two or more cycles exceeds this only if gaps hide part of the cycle.
 _UNEVEN = 0.15
 
 
@@ -93,13 +93,15 @@ def _times(x: Any, n: int) -> tuple[Vector, str]:
 class Regression:
     series: TimedSeries
     trend: bool
-    # Of the cycles, in cycles a unit of time.
+    # The cycles' frequencies, per unit of time.
     frequencies: tuple[float, ...] = ()
 
     @cached_property
     def _cycle_means(self) -> np.ndarray:
-        """Where part of a cycle is never seen, as with weekdays or summers only, the cycle is
-        centred: the level is then that of the parts that are seen, and not an extrapolation."""
+        """What to subtract from each cycle that is only partly observed, as with summers only.
+
+        The constant is then the mean of the observed parts, and not an extrapolation.
+        """
         means = np.array(
             [np.exp(2j * np.pi * f * self.series.times).mean() for f in self.frequencies]
         )
@@ -137,7 +139,7 @@ def regress(series: TimedSeries, *, trend: bool) -> tuple[Regression, Vector, Ve
 
 
 def _next_cycle(series: TimedSeries, residuals: Vector, found: tuple[float, ...]) -> float | None:
-    # With zeros in regular gaps, such as weekends, slow noise would be mirrored as a false cycle.
+    # Interpolate, because zeros in regular gaps, such as weekends, would make a false cycle.
     on_grid = np.interp(np.arange(series.slots[-1] + 1), series.slots, residuals)
     size = scipy.fft.next_fast_len(on_grid.size, real=True)
     spacing = 1 / (size * series.step)

@@ -5,8 +5,8 @@ spectrum is
 
     ((e^scale shape(d) + noise) |MA|^2 / |AR|^2 + wander / u) e^(-rolloff z).
 
-AR and MA have order 2 at most. Each is held as the inverse tanh of its two reflection
-coefficients, so that a box of parameters is a set of stationary, invertible models.
+AR and MA have order 2 at most. Each is stored as the inverse tanh of its two reflection
+coefficients, so that all parameter values give a stationary, invertible model.
 """
 
 import numpy as np
@@ -57,7 +57,7 @@ def _evaluate(theta: Vector, bins: Batch, shape: Batch, fitted: Vector, slopes: 
 def _squared_gain(r1: float, r2: float, u: float) -> tuple[float, float, float]:
     """|1 - r1 (1 - r2) z - r2 z^2|^2, and its derivatives by artanh r1 and artanh r2.
 
-    Written in u and not in cos(lambda), which would cancel near a unit root.
+    Written in u, because the usual form in cos(lambda) loses precision near a unit root.
     """
     at_zero = (1 - r1) * (1 - r2)
     gain = at_zero * at_zero + u * (r1 * (1 - r2) * (1 - r2) + r2 * (4 - u))
@@ -91,7 +91,7 @@ def maximise(
     """Move theta to a local optimum inside the bounds; give its deviance and the variance of d.
 
     The rows of ``bins`` are u, the mean periodogram, the number of ordinates and z. A row of
-    ``shape`` is a log spectrum followed by its d, which is evenly spaced. ``work`` is scratch of
+    ``shape`` is a log spectrum followed by its d, on an even grid of d. ``work`` is scratch of
     shape (4, bins, PARAMETERS + 1); allocating it here would double the time to compile.
     """
     slopes, system, solved, trial = work[0], work[1], work[2], work[3, 0]
@@ -133,7 +133,10 @@ def _normal_equations(
     system: Batch,
     keep_d: bool,
 ) -> None:
-    """The Fisher information beside the score. A parameter pressed on a bound is cut out."""
+    """Fill ``system`` with the Fisher information, and the score in its last column.
+
+    A parameter that is fixed, or that the score pushes against its bound, is left out.
+    """
     for a in range(PARAMETERS):
         for b in range(PARAMETERS + 1):
             system[a, b] = 0.0

@@ -10,17 +10,17 @@ from lrdbench.diagnosis.verdict import Diagnosis
 
 _OFFSETS = np.array([-0.1, -0.05, 0.0, 0.05, 0.1])
 _LARGEST_D = 0.48
-# Roots are drawn in to this modulus, so that rounding cannot put one on the unit circle.
+# AR and MA roots are shrunk to this modulus, so that rounding cannot put one on the unit circle.
 _LARGEST_ROOT = 0.995
-# The generator takes 64 autoregressive coefficients.
+# The ARFIMA generator takes at most 64 AR coefficients, and the AR(2) term needs two.
 _LONGEST_SEASON = 62
 
 
 def lookalike(diagnosis: Diagnosis) -> dict[str, list[dict[str, Any]]]:
     """``generators`` and contamination ``operators``: the fitted model, over nearby values of d.
 
-    Of each kind of contamination the largest is kept. A nonstationary series is described by its
-    increments, and one that was averaged in blocks by the block means.
+    Only the largest contamination of each kind is used. For a nonstationary series the model is of
+    the increments; for one that was averaged in blocks, it is of the block means.
     """
     if not (model := diagnosis.details.get("model")):
         raise InputError(

@@ -10,15 +10,16 @@ from lrdbench.diagnosis.models import Fitted, Memory, fit_at
 
 # The penalty on d when it is tested against d = 0.
 MEMORY_PENALTY = 6.5
-# A unit root stands until a stationary model beats it by this much.
+# A unit root is rejected only if a stationary model's score is better by this much.
 _PRESUMPTION = 2.0
-# Above the 3.84 of a known model, because the model is chosen too. It is below MEMORY_PENALTY, so
-# the interval excludes a d = 0 that the test has rejected.
+# The interval holds every d whose score is within this of the best. That is more than chi-square's
+# 3.84, because the model is chosen from the data too. It is less than MEMORY_PENALTY, so that the
+# interval excludes d = 0 whenever the test rejects it.
 _CUTOFF = 5.5
-# Below a filter, every model is given the filter's bend for free. That takes up the mild
-# short-range correlation against which the larger penalty and cut-off are a guard.
+# The large penalty and cutoff guard against mild short-range correlation. In a smoothed series the
+# models' term for the filter absorbs that, so the penalty is lowered by this much.
 _SMOOTHED_DISCOUNT = 2.0
-# For those bands, and for fits with added noise, which can only raise d.
+# The cutoff for a smoothed series, and for fits with added noise, which can only raise d.
 _LOWER_CUTOFF = 4.2
 _LONGEST_STEP = 0.15
 _MAX_STEPS = 30
@@ -34,11 +35,11 @@ class Reading:
     d: float
     low: float
     high: float
-    # For a d other than 0, in deviance past its penalty.
+    # The evidence against d = 0: the gain in deviance less the penalty. Positive rejects it.
     evidence: float
     # Whether no stationary model clearly beats a unit root.
     walk_stands: bool
-    # False if d only trades places with the short-range terms; it is then given as 0.
+    # False if d cannot be separated from the short-range terms; it is then given as 0.
     determined: bool = True
 
     @property
@@ -53,12 +54,12 @@ class Reading:
 
     @property
     def lead_needed(self) -> float:
-        """In score, over the best fit with d = 0."""
+        """By how much a fit's score must beat the best with d = 0, to reject d = 0."""
         return _lead_needed(self.comparison)
 
     @property
     def close_call(self) -> bool:
-        """Whether d = 0 stands only because d has a larger penalty than other parameters."""
+        """Whether d = 0 is kept only because d has a larger penalty than other parameters."""
         return -self.lead_needed < self.evidence <= 0
 
     @property
@@ -74,8 +75,8 @@ class Reading:
 
 def read_memory(found: Comparison) -> Reading:
     def undisguised(one: Fitted) -> bool:
-        # A root near 1 stands in for 1 of d, and a negative d that leaves the power rising
-        # towards frequency zero only reshapes positive correlation.
+        # Two kinds of fit give a misleading d. An AR root near 1 lowers it by 1. And a negative d
+        # is not antipersistence if the spectrum still rises towards frequency zero.
         return not found.hides_unit_root(one) and (one.d >= 0 or found.sinks(one))
 
     candidates = [one for one in found.fractional if undisguised(one)]
@@ -86,7 +87,7 @@ def read_memory(found: Comparison) -> Reading:
     if evidence > 0 or walk_stands:
         alike = [one for one in candidates if one.d * best.d >= 0]
         if walk_stands and best.d > 0.5:
-            # Autoregression copies a unit root in more ways than by one root near 1.
+            # AR terms can imitate a unit root even with no root near 1, so drop their low d.
             alike = [one for one in alike if one.d > 0.5 or not one.model.p]
         low, high = _interval(found, alike, undisguised)
         return Reading(
@@ -98,7 +99,7 @@ def read_memory(found: Comparison) -> Reading:
             evidence,
             walk_stands,
         )
-    # Without a signal, any d fits under added noise; so those fits count only if they find one.
+    # A signal of size zero under added noise fits with any d, so such fits are left out.
     fits = [one for one in found.fractional if not one.model.noisy or _has_signal(found, one)]
     low, high = _interval(found, fits, lambda _: True)
     if found.score(best) > short:
@@ -114,14 +115,14 @@ def _lead_needed(found: Comparison) -> float:
 
 
 def _has_signal(found: Comparison, noisy: Fitted) -> bool:
-    """Whether it beats its noise alone, and that noise about a wandering mean."""
+    """Whether the fit beats the same model with d = 0, with and without a wandering mean."""
     alone = replace(noisy.model, memory=Memory.SHORT, noisy=False)
     rivals = (one for one in found.fits if one.model in (alone, replace(alone, wanders=True)))
     return found.score(noisy) < min(map(found.score, rivals))
 
 
 def _averaged(found: Comparison, fits: list[Fitted]) -> float:
-    """Weighted by likelihood, so that d does not jump when two models change places."""
+    """The likelihood-weighted mean of d, which does not jump when the best model changes."""
     distinct = {(one.model.name, round(one.d, 2)): one for one in fits}.values()
     excess = np.array([found.score(one) - found.score(fits[0]) for one in distinct])
     return np.average([one.d for one in distinct], weights=np.exp(-excess / 2) * (excess < _CUTOFF))
@@ -142,7 +143,10 @@ def _interval(
 def _profile_end(
     found: Comparison, best: Fitted, slack: float, side: int, allowed: Callable[[Fitted], bool]
 ) -> float:
-    """Walk from the optimum until the deviance has risen by ``slack``; its root is near linear."""
+    """Step d away from the optimum until the deviance has risen by ``slack``.
+
+    The last step is interpolated in the square root of the rise, which is nearly linear in d.
+    """
     limit = best.model.memory.value[side > 0]
     step = min(max(np.sqrt(slack * abs(best.d_variance)), 1e-3), _LONGEST_STEP)
     inside, inside_root = best, 0.0

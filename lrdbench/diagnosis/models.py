@@ -33,9 +33,9 @@ class Memory(Enum):
     INTEGRATED = (0.2, 2.5)
     UNIT_ROOT = (1.0, 1.0)
     FGN = (-0.49, 0.499)
-    # Any lower, and fBm is a signal under noise that pays no penalty for the noise.
+    # With a lower d, fBm imitates a signal under white noise, and would escape the noise penalty.
     FBM = (0.57, 1.499)
-    # Under added white noise, which would hide a negative d.
+    # A power law under added white noise, which would hide a negative d.
     SIGNAL = (0.0, 1.0)
     ANY = (-0.49, 2.5)
 
@@ -43,7 +43,7 @@ class Memory(Enum):
 # A walk in noise counts as a path once it has this many times the variance of the noise.
 DOMINANT_WALK = 4.0
 _LARGEST_MA = 0.999
-# Of the background's second reflection coefficient, lest a sharp resonance absorb a cycle.
+# Limits BACKGROUND's second reflection coefficient, so that a sharp AR peak cannot hide a cycle.
 _BLUNT_RESONANCE = 0.95
 _STEEPEST_ROLLOFF = 6.0
 _DISTINCT = 0.03
@@ -62,7 +62,7 @@ class Model:
 
     @property
     def self_similar(self) -> bool:
-        """Has the shape of fGn or fBm, in place of fractional differencing."""
+        """Whether the spectrum is that of fGn or fBm, and not that of ARFIMA."""
         return self.memory in (Memory.FGN, Memory.FBM)
 
     @property
@@ -88,8 +88,8 @@ class Model:
         return f"AR({self.p})" if self.p else "white noise"
 
 
-# Flexible enough for short memory, long memory and paths alike, so that no shift or cycle is
-# found only because the noise was assumed to be of one kind.
+# The noise model in the search for shifts and cycles. It covers short memory, long memory and
+# paths alike, so that nothing is found only because the wrong kind of noise was assumed.
 BACKGROUND = Model(Memory.ANY, 2, 1)
 
 
@@ -124,7 +124,7 @@ class Fitted:
 
     @property
     def ma(self) -> list[float]:
-        """With the sign of x = e + theta e(t-1)."""
+        """The MA coefficients, signed as in x(t) = e(t) + theta e(t-1)."""
         return [-value for value in _coefficients(self.theta[MA : MA + 2])[: self.model.q]]
 
 
@@ -142,7 +142,7 @@ def fit_at(d: float, near: Fitted, band: Band) -> Fitted:
     bounds[:, D] = d
     start = near.theta.copy()
     if near.noise:
-        # Pivot about the frequencies at which the signal shows, not about those of the noise.
+        # Start with the spectrum unchanged at the frequencies where the signal exceeds the noise.
         u = band.table[0]
         signal = np.exp(start[SCALE]) * u**-near.d
         weights = band.count * (signal / (signal + near.noise)) ** 2 + 1e-300
@@ -151,7 +151,7 @@ def fit_at(d: float, near: Fitted, band: Band) -> Fitted:
 
 
 def _optima(model: Model, band: Band, bounds: Batch, starts: list[Vector]) -> list[Fitted]:
-    """Best first."""
+    """The local optimum from each start, best first."""
     shape = _shape_table(band.n, band.m, model.memory if model.self_similar else None)
     work = np.empty((4, band.power.size, PARAMETERS + 1))
     optima = []
@@ -164,7 +164,7 @@ def _optima(model: Model, band: Band, bounds: Batch, starts: list[Vector]) -> li
 
 
 def fit_all(models: Iterable[Model], band: Band) -> list[Fitted]:
-    """Every local optimum with a d of its own, since the interval has to reach them all.
+    """Fit each model, keeping every local optimum with a distinct d: the interval needs them all.
 
     Each model also starts from the best earlier fit nested in it, so it cannot do worse.
     """
@@ -213,7 +213,7 @@ def _bounds(model: Model, n: int, smoothed: bool) -> Batch:
 
 
 def _fresh_starts(model: Model, band: Band) -> list[Vector]:
-    """The likelihood has an optimum for each place where the spectrum might bend."""
+    """Several starts, since the likelihood can have an optimum wherever the spectrum might bend."""
     if model.noisy:
         return [_signal_over_noise(band, d) for d in (0.3, 0.7)]
     roots = [(0.0, 0.0)]
@@ -239,7 +239,7 @@ def _fresh_starts(model: Model, band: Band) -> list[Vector]:
 
 
 def _signal_over_noise(band: Band, d: float) -> Vector:
-    """Noise at the level of the high frequencies, and a signal at that of the lowest."""
+    """A start whose noise matches the high frequencies, and whose signal matches the lowest."""
     theta, few, half = np.zeros(PARAMETERS), slice(10), slice(band.power.size // 2, None)
     theta[D], theta[NOISE] = d, 0.8 * band.power[half].mean()
     theta[SCALE] = np.log(np.mean(band.power[few] * band.table[0, few] ** d))

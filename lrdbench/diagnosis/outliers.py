@@ -11,27 +11,27 @@ from numpy.lib.stride_tricks import sliding_window_view
 from lrdbench.core.arrays import Vector
 
 _WINDOW = 5
-# Of |x(t) - the mean of its neighbours| in unit Gaussian white noise. A quantile this high still
-# gives a scale to a series that is mostly zeros or ties.
+# A value's kink is |x(t) - the mean of its two neighbours|. This quantile of the kinks, over its
+# value for unit Gaussian white noise, measures the roughness, even if most values are ties.
 _QUANTILE, _GAUSSIAN_QUANTILE = 0.8, 1.5696
-# Values between this share of the limit and the limit show whether a tail leads up to it.
+# The shoulder is the sizes from this share of the limit up to the limit. A heavy tail has many.
 _SHOULDER = 0.6
-# Outliers are this many times as numerous as those, or else separated from them by a gap: a
-# narrow one if the tail is no heavier than Gaussian, and a wide one if it is.
+# Sizes past the limit are outliers if they outnumber the shoulder by this factor, or lie beyond a
+# gap in the sizes. A narrow gap is enough if the shoulder holds no more than Gaussian noise's.
 _OUTNUMBER, _GAUSSIAN_SHOULDER = 3, 4
 _NARROW_GAP, _WIDE_GAP = 1.6, 4.0
 _CLOSE_GAP, _BURST_LEVEL = 0.2, 0.001
 
 
 def find_spikes(x: Vector) -> tuple[np.ndarray, Vector]:
-    """Where x has outliers, and their sizes as multiples of the least that one can have."""
+    """The positions of the outliers, and their sizes as multiples of the limit."""
     kink = np.pad(abs(x[1:-1] - (x[:-2] + x[2:]) / 2), 1, mode="edge")
     roughness = np.quantile(kink, _QUANTILE) / _GAUSSIAN_QUANTILE
     if roughness <= 1e-12 * np.quantile(abs(x), _QUANTILE):
         return np.empty(0, dtype=int), np.empty(0)
     # Just past the largest kink that Gaussian noise of this length has.
     limit = roughness * (np.sqrt(2 * np.log(x.size)) + 1.5)
-    # The crest of a smooth series is far from the median too, but has no kink.
+    # The peak of a smooth series is far from the median too, but has no kink.
     suspects = np.flatnonzero(kink > _SHOULDER * limit)
     sizes = np.minimum(abs(x[suspects] - running_median(x, suspects)), kink[suspects]) / limit
     far = sizes > _end_of_tail(sizes, _in_bursts(suspects[sizes > 1], x.size))
@@ -55,7 +55,7 @@ def _end_of_tail(sizes: Vector, in_bursts: bool) -> float:
 
 
 def _in_bursts(positions: np.ndarray, n: int) -> bool:
-    """Whether more gaps are short than at random, not counting spikes two samples wide."""
+    """Whether the spikes cluster in time more than by chance. Adjacent ones count as one."""
     gaps = np.diff(positions)
     gaps = gaps[gaps > 1]
     if not gaps.size:

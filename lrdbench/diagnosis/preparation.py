@@ -9,10 +9,10 @@ from lrdbench.diagnosis.outliers import find_spikes, running_median
 from lrdbench.diagnosis.structure import FIRM
 
 _TAILS, _BULK = (0.05, 0.5, 0.95), (0.005, 0.995)
-# How much longer one tail is than the other, as a share of both. A lognormal series whose
-# logarithm has a standard deviation of 0.4 is just past it.
+# Logs are considered if the two tails' lengths differ by this share of their sum. A lognormal
+# series whose logarithm has a standard deviation of 0.4 just qualifies.
 _LEAST_SKEW = 0.3
-# In log-likelihood, for each step and in all.
+# Logs must raise the log-likelihood by this much per value, and by this much in total.
 _GAIN_A_STEP, _LEAST_GAIN = 0.02, 10.0
 
 
@@ -23,7 +23,7 @@ class Prepared:
     # As multiples of the standard deviation of the values.
     spike_sizes: Vector = field(default_factory=lambda: np.empty(0))
     logged: bool = False
-    # Whether the firm steps alone would have done less.
+    # Whether ``firm_only``, which takes no logs and only clear outliers, would have done less.
     doubtful: bool = False
 
 
@@ -43,7 +43,7 @@ def prepare(x: Vector, firm_only: bool) -> Prepared:
 
 
 def _log_scaled(x: Vector) -> Vector | None:
-    """log(x + its mean), counted from its least value; None if x is better left as it is.
+    """Roughly log(y + mean(y)), where y = x - min(x); None if x is better left as it is.
 
     Flows and volatility vary more where they are larger. They have the same d as their logarithm,
     but a few large values outweigh all the others. The mean is added because values near zero
@@ -56,10 +56,10 @@ def _log_scaled(x: Vector) -> Vector | None:
     upright = np.sign(skew) * x
     least, most = np.quantile(upright, _BULK)
     unit = np.clip(upright, least, most).mean() - least
-    # Mirrored below the least value, so that it is defined for a stray one.
+    # `least` is a low quantile, not the minimum, so the curve is mirrored for values below it.
     logs = np.log1p(abs(upright - least) / unit)
     scaled = np.sign(skew) * np.copysign(unit * logs, upright - least)
-    # The Box-Cox likelihood ratio for Laplace steps. A shift or a season skews a series too, but
-    # leaves its steps the same size at every level.
+    # The Box-Cox likelihood ratio, for increments with a Laplace distribution. A shift or a season
+    # can skew a series too, but logs gain nothing there: its increments do not grow with its level.
     gain = np.log(np.mean(abs(np.diff(x))) / np.mean(abs(np.diff(scaled)))) - logs.mean()
     return scaled if gain > max(_GAIN_A_STEP, _LEAST_GAIN / x.size) else None

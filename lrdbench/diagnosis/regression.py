@@ -11,7 +11,7 @@ from lrdbench.core.arrays import Batch, Vector
 from lrdbench.diagnosis.bands import binned
 from lrdbench.diagnosis.models import BACKGROUND, Fitted, fit
 
-# Of the variance of the series. Keeps logarithms finite when the terms explain everything.
+# Keeps logarithms finite when the terms explain everything. The series has unit variance.
 POWER_FLOOR = 1e-24
 
 
@@ -29,7 +29,7 @@ class Term:
     """A deterministic part of a series: any combination of its ``columns``."""
 
     kind: Literal["trend", "shift", "cycle"]
-    # The degree of a trend, the samples before a shift, or the cycles a sample of a sinusoid.
+    # The degree of a trend, the number of samples before a shift, or the frequency of a sinusoid.
     place: float
     columns: Batch
 
@@ -40,7 +40,7 @@ class Term:
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """``target``, the transform of a series of length n, as terms plus noise."""
+    """Explains ``target``, the DFT of a series of length n, as a sum of terms plus noise."""
 
     n: int
     target: np.ndarray
@@ -48,7 +48,7 @@ class Regression:
     # The noise spectrum at each Fourier frequency, which weights the regression.
     noise: Vector
     background: Fitted | None = None
-    # The share of each ordinate's noise that gaps in the series leave.
+    # The share of each ordinate's noise that is not lost to gaps in the series.
     observed: Vector | float = 1.0
 
     @cached_property
@@ -74,7 +74,7 @@ class Regression:
 
     @cached_property
     def coefficients(self) -> list[Vector]:
-        """An array a term."""
+        """One array for each term."""
         ends = np.cumsum([len(term.columns) for term in self.terms])
         return np.split(self._weights, ends[:-1])
 
@@ -89,7 +89,10 @@ class Regression:
 
     @cached_property
     def _causal_filter(self) -> np.ndarray:
-        """Kolmogorov's factor of the noise spectrum. Its plain root would smear each shock."""
+        """The causal (Kolmogorov) factor of the noise spectrum.
+
+        Whitening by the plain square root would spread each shock over its neighbours.
+        """
         logs = np.log(self.noise)
         cepstrum = scipy.fft.irfft(np.concatenate([logs[:1], logs]), self.n)
         cepstrum[(self.n + 1) // 2 :] = 0
@@ -110,6 +113,7 @@ class Regression:
 
     @property
     def kept(self) -> Vector:
+        """The share of each ordinate's noise that is lost neither to the terms nor to gaps."""
         return (1 - self.leverage) * self.observed
 
     @cached_property
@@ -120,7 +124,7 @@ class Regression:
         return replace(self, terms=(*self.terms, term))
 
     def refitted(self, *, afresh: bool = True) -> "Regression":
-        """With the noise spectrum estimated from these residuals."""
+        """The same regression, with the noise spectrum estimated again from its residuals."""
         band = binned(self.power, self.n, self.kept)
         near = [self.background] if self.background else []
         background = fit(BACKGROUND, band, near, afresh=afresh)

@@ -8,15 +8,15 @@ from lrdbench.diagnosis.structure import Structure
 
 LEAST_ORDINATES = 24
 _NARROWING = 3
-# Of a chi-square with two degrees of freedom: exceeded by chance 4 times in 1,000.
+# The critical value of `_misfit`, a chi-square with two degrees of freedom, at the 0.4% level.
 _LOW_MISFIT = 11.0
 
 
 def widest_fitting(structure: Structure, widest: Comparison) -> Comparison:
-    """That band if some model fits it, and otherwise a narrower one."""
+    """``widest`` if some model fits its band; otherwise halve the band until one does."""
     current, settled = widest, widest.adequate
-    # The widest band that passes does so narrowly, with d making up for what is wrong; so the
-    # band is halved once more.
+    # The first band to pass often does so only because a biased d absorbs the misfit, so halve it
+    # once more.
     while not settled and current.band.m >= 2 * LEAST_ORDINATES:
         wider, current = current, compare(structure, current.band.m // 2)
         settled = wider.adequate and current.adequate
@@ -24,15 +24,18 @@ def widest_fitting(structure: Structure, widest: Comparison) -> Comparison:
 
 
 def checked_below(structure: Structure, reading: Reading) -> tuple[Reading, Reading | None]:
-    """The reading to report, and one of lower frequencies if that has another verdict."""
+    """Check a reading against ever lower frequencies.
+
+    Returns the reading to report, and the lower band's reading if that gives another verdict.
+    """
     m = reading.comparison.band.m
     while (m := m // _NARROWING) >= LEAST_ORDINATES:
         misfits = _misfit(structure, reading, m) > _LOW_MISFIT
-        # Autoregression can bend the low frequencies to fit, and leave d to the high ones.
+        # Check a fit with AR terms too: they may explain the low frequencies, and d the high ones.
         if not (misfits or (reading.chosen.model.p and not reading.holds(0))):
             continue
         lower = read_memory(compare(structure, m))
-        # Few frequencies give a wide interval, but the misfit has already ruled out chance.
+        # Memory that fades counts even if the intervals overlap, as the misfit has excluded chance.
         fades = misfits and lower.holds(0) and max(lower.d, 0) < reading.low / 2
         if fades or lower.contradicts(reading):
             if lower.verdict != reading.verdict:

@@ -1,7 +1,7 @@
 """Seasonal autoregression: each value is correlated with the one a season before.
 
-Its spectrum has evenly spaced peaks. The one at frequency zero looks like long memory, and an ARMA
-model of low order cannot fit the others, which would explain it.
+Its spectrum has evenly spaced peaks, and the one at frequency zero looks like long memory. An ARMA
+model of low order cannot fit such peaks, so the season is filtered out before models are compared.
 """
 
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Season:
 
 
 def find_season(structure: Structure) -> Season | None:
-    """At the lag where the whitened series is most correlated, if that is beyond chance."""
+    """A season at the lag where the whitened series is most correlated, if that is significant."""
     n = structure.n
     covariance = inverse(structure.power / structure.noise, n)
     lag = _SHORTEST_LAG + int(np.argmax(covariance[_SHORTEST_LAG : n // _FEWEST_SEASONS]))

@@ -1,8 +1,8 @@
-"""Where smoothing or oversampling ends.
+"""Find the frequency above which a series has been smoothed or oversampled.
 
-The increments of a series have power that rises with frequency, or stays level, up to the point
-at which a filter takes over. A hump in their spectrum therefore marks the filter's reach, whatever
-the filter was, and only the frequencies below it say anything about memory.
+The power of a series' increments rises with frequency, or stays level, until a low-pass filter cuts
+it down. So any such filter leaves a hump in their spectrum. Only the frequencies below its top, the
+*crest*, say anything about memory.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ from lrdbench.diagnosis.structure import Structure
 _LOWEST_CREST, _STEP = 10, 1.12
 # Ranges of frequency, as multiples of the crest's.
 _BELOW, _CREST, _ABOVE = (0.0, 0.35), (0.7, 1.3), ((1.7, 2.3), (2.5, 4.0), (4.0, 7.0))
-# The crest is this many times as high as what lies on either side, beyond chance.
+# A crest is this many times as high as the power below and above it, by this many standard errors.
 _RISE, _FALL, _STANDARD_ERRORS = 1.5, 3.0, 2.0
 
 
@@ -52,7 +52,7 @@ def find_crest(structure: Structure) -> int | None:
 
 
 def resampled(x: Vector, size: int) -> Vector:
-    """With fewer points over the same time, and the frequencies that they can hold unchanged."""
+    """Downsample x to ``size`` points, leaving the frequencies that remain unchanged."""
     slow = scipy.fft.idct(scipy.fft.dct(bridged(x))[:size]) * size / x.size
     starts = np.arange(size) * x.size // size
     lost = np.add.reduceat(np.isnan(x), starts, dtype=int) / np.diff(starts, append=x.size)

@@ -16,16 +16,18 @@ from lrdbench.diagnosis.gaps import bridged, refilled
 from lrdbench.diagnosis.regression import Regression, Term, inverse, transform
 
 _MAX_DEGREE, _MAX_SHIFTS, _MAX_SINUSOIDS = 3, 10, 40
-# Later sinusoids are subtracted once and for all, which bounds the size of the regression.
+# Further sinusoids are subtracted and not fitted again ("settled"), to keep the regression small.
 _REFITTED_SINUSOIDS = 4
 _FEWEST_CYCLES = 2.5
 _PADDING = 4
 _LOUDNESS_WINDOW, _VOLATILITY_LAGS = 65, 32
+# A term's price is its penalty: the gain in deviance that it needs in order to be kept.
 _TREND_PRICE, _SHIFT_PRICE = 16.0, 14.0
 _FALSE_CYCLE_RATE = 0.005
-# Refit for a term only if, under the present spectrum, it gains this share of its penalty.
+# To save time, a term is dropped unless it gains this share of its penalty before any refit.
 _PROMISE = 0.45
-# A term that could imitate memory is doubtful unless it gains this many times its penalty.
+# A term is "firm" if it gains this many times its penalty, or is a cycle too fast to imitate
+# memory. Any other is "doubtful", and the verdict is checked without it.
 FIRM = 2.0
 _FEW_CYCLES = 20
 _MOST_GROWTH = 1.5
@@ -49,7 +51,7 @@ class Structure:
     trend: Vector
     # The series without its shifts and cycles, and with its gaps predicted.
     levelled: Vector
-    # Of what is left: the periodogram, the share of each ordinate, and a smooth spectrum.
+    # For the residuals: the periodogram, `Regression.kept`, and the fitted noise spectrum.
     power: Vector
     kept: Vector
     noise: Vector
@@ -63,7 +65,7 @@ class Structure:
 def find_structure(
     x: Vector, *, search: bool = True, firm_only: bool = False, shifts: bool = True
 ) -> Structure:
-    """x has unit variance, and NaN at its gaps.
+    """Find and remove the terms of x, which has unit variance and NaN at its gaps.
 
     A straight line is always removed. The DFT joins the end of a series to its start, and the
     line takes up the jump there, whose leakage would otherwise pass for a wandering mean.
@@ -78,7 +80,7 @@ def find_structure(
         better, firm = addition
         doubtful |= not firm
         if _count(better, "shift") > _MAX_SHIFTS:
-            # Jumps are how this series moves, and removing only the largest would distort it.
+            # So many jumps are part of the process, and removing only the largest would distort it.
             return find_structure(x, firm_only=firm_only, shifts=False)
         if _count(better, "cycle") > _REFITTED_SINUSOIDS:
             settled.append(_parts(better, "cycle")[-1])
@@ -121,11 +123,12 @@ def _best_addition(
         trial = state.adding(term)
         if state.deviance - trial.deviance < _PROMISE * price:
             continue
-        # In a smooth series, a huge polynomial can gain by matching the slopes at the two ends.
+        # In a smooth series, a huge polynomial can gain just by matching the slopes at the two
+        # ends, so refuse one that inflates the residuals.
         if term.kind == "trend" and trial.power.sum() > _MOST_GROWTH * state.power.sum():
             continue
         trial = trial.refitted().refitted(afresh=False)
-        # Give a term no credit for a better optimum that the spectrum would reach without it.
+        # The refit may find a better spectrum that owes nothing to the term, so try it without.
         without = replace(state, background=trial.background).refitted(afresh=False)
         gain = min(state.deviance, without.deviance) - trial.deviance
         gain /= _surroundings(trial, term) if term.kind == "cycle" else _turbulence(trial, term)
@@ -146,7 +149,7 @@ def _polynomial(degree: int, n: int) -> Term:
 
 
 def _shift(state: Regression) -> tuple[Term, float]:
-    """The likelihood ratio of a step at every position at once, allowing for the line."""
+    """The most likely step and its penalty. All positions are scored at once, given the line."""
     n, line = state.n, state.terms[0].spectra[0]
     score, overlap = (np.cumsum(inverse(z / state.noise, n)) for z in (state.residual, line))
     # A step after k samples has the periodogram (1 - cos k lambda) / (1 - cos lambda) / n.
@@ -168,8 +171,8 @@ def _sinusoids(state: Regression, settled: list[Part]) -> Iterator[tuple[Term, f
     n, size = state.n, scipy.fft.next_fast_len(_PADDING * state.n, real=True)
     gain = 2 * abs(scipy.fft.rfft(state.innovations, size)) ** 2 / n
     cycles = np.maximum(np.arange(gain.size) * (n / size), 1e-9)
-    # The false alarms are shared equally among the octaves, where an equal share for each
-    # frequency would waste nearly all on short periods, which do not imitate memory.
+    # Each octave gets an equal share of the false alarms. An equal share for each frequency would
+    # spend nearly all of them on short periods, which do not imitate memory.
     price = 2 * np.log(2 * cycles * np.log(n) / _FALSE_CYCLE_RATE)
     for frequency in known:
         harmonics = np.arange(2, int(min(0.5 / frequency + 0.01, _MAX_SINUSOIDS)) + 1)[:, None]
@@ -181,7 +184,7 @@ def _sinusoids(state: Regression, settled: list[Part]) -> Iterator[tuple[Term, f
 
 
 def _tuned_sinusoid(state: Regression, frequency: float) -> Term:
-    """Gauss-Newton on the frequency; the third column is the derivative by it."""
+    """Refine the frequency by Gauss-Newton. The third column is the derivative by frequency."""
     n = state.n
     time = np.arange(n) - (n - 1) / 2
 
@@ -198,7 +201,7 @@ def _tuned_sinusoid(state: Regression, frequency: float) -> Term:
         trial = state.adding(term)
         a, b, drift = trial.coefficients[-1]
         move = np.clip(drift / size, -0.25, 0.25)
-        # Stop when what the derivative cannot absorb, of second order, is lost in the noise.
+        # Stop when the remaining error, of second order in the move, is small beside the noise.
         if size**2 * n * move**4 < 0.01 * np.median(trial.power[_around(frequency, n)]):
             break
         frequency = float(np.clip(frequency + move / n, 2 / n, 0.5))
@@ -206,7 +209,10 @@ def _tuned_sinusoid(state: Regression, frequency: float) -> Term:
 
 
 def _surroundings(state: Regression, term: Term) -> float:
-    """How far the ordinates around a peak exceed the noise spectrum: a broad hump is no cycle."""
+    """How far the ordinates around a peak exceed the noise spectrum.
+
+    A cycle's gain is divided by this, so that a broad hump is not taken for one.
+    """
     around = _around(term.place, state.n)
     return max(1.0, float(np.median(state.power[around] / state.noise[around])) / np.log(2))
 
@@ -217,21 +223,30 @@ def _around(frequency: float, n: int) -> slice:
 
 
 def _turbulence(state: Regression, term: Term) -> float:
-    """How much louder the noise is where a term gets its evidence: a burst is no shift."""
+    """The noise's relative variance at the times that the evidence for a term comes from.
+
+    The term's gain is divided by this, so that a burst of volatility is not taken for a shift.
+    """
     weights = state.whitened(term.spectra[0]) ** 2
     loudness = scipy.ndimage.uniform_filter1d(state.innovations**2, _LOUDNESS_WINDOW)
     return max(1.0, float(np.average(loudness, weights=weights)))
 
 
 def _edge_gain(state: Regression, position: int) -> float:
-    """What one large shock there would gain. Heavy tails give those, and the level comes back."""
+    """The deviance that one large shock at this position would explain.
+
+    It is added to a shift's penalty, since a heavy-tailed shock can look like the edge of a shift.
+    """
     squares = state.innovations**2
     share = squares[position - 2 : position + 3].max() / squares.sum()
     return -state.n * float(np.log1p(-min(share, 0.5)))
 
 
 def _inflation(innovations: Vector) -> float:
-    """The sample autocorrelation at lag k has the variance E[e(t)^2 e(t-k)^2] / n, not 1 / n."""
+    """The factor by which clustered volatility inflates likelihood ratios.
+
+    The sample autocorrelation at lag k has the variance E[e(t)^2 e(t-k)^2] / n, not 1 / n.
+    """
     squares = innovations**2
     lags = np.arange(1, min(_VOLATILITY_LAGS, squares.size // 2) + 1)
     products = [squares[lag:] @ squares[:-lag] / (squares.size - lag) for lag in lags]
@@ -239,7 +254,11 @@ def _inflation(innovations: Vector) -> float:
 
 
 def _slope_is_real(state: Regression) -> bool:
-    """The join makes the regression too sure of its slope; ordinary least squares is not."""
+    """Whether the straight line is a significant trend.
+
+    The DFT joins the two ends of the series, which makes the regression too sure of the slope. So
+    the variance of the ordinary least-squares slope is used if it is larger.
+    """
     line = abs(state.terms[0].spectra[0]) ** 2
     variance = max(line @ state.noise / (2 * line.sum() ** 2), state.covariance[0, 0])
     return bool(state.coefficients[0][0] ** 2 > _TREND_PRICE * variance)

@@ -1,4 +1,4 @@
-"""`diagnose`."""
+"""The public function `diagnose`, and its result."""
 
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -183,7 +183,7 @@ class _Judge:
         return result
 
     def _assessed(self, x: Vector) -> Assessment | str:
-        """Or why it cannot be."""
+        """The assessment of x, or a sentence that says why there is none."""
         if x.size < LEAST_ORDINATES * self.min_scale:
             return (
                 f"The series is too short for that smallest scale; it needs {LEAST_ORDINATES} "
@@ -218,7 +218,7 @@ class _Judge:
         )
 
     def _with_increments(self, outer: Diagnosis, x: Vector, is_path: bool) -> Diagnosis:
-        """H, the features and the model become those of the increments; the rest stays."""
+        """Diagnose the increments too, and take H, the features and the model from them."""
         transform = "log_return" if not is_path and _moves_in_proportion(x) else "diff"
         name = "second differences" if is_path else _INCREMENTS[transform]
         found = self._assessed(_transformed(x, transform))
@@ -245,7 +245,7 @@ class _Judge:
 
 
 def _transformed(x: Vector, transform: str) -> Vector:
-    """Up to a factor, which keeps differences of the largest floats finite."""
+    """The log returns, or the differences after scaling x so that they cannot overflow."""
     steps = np.diff(np.log(x) if transform == "log_return" else x / np.nanmax(abs(x)))
     # The steps of a straight line differ by rounding alone.
     rounding = np.fmax.reduce(steps) - np.fmin.reduce(steps) <= 8 * np.finfo(float).eps
@@ -253,9 +253,9 @@ def _transformed(x: Vector, transform: str) -> Vector:
 
 
 def _moves_in_proportion(x: Vector) -> bool:
-    """Whether a positive series is logged: unless its plain steps are clearly the steadier.
+    """Whether to suggest log returns: yes for a positive series, unless differences are steadier.
 
-    This is the Box-Cox likelihood ratio for Laplace steps, which one crash does not decide.
+    The test is the Box-Cox likelihood ratio for Laplace increments, so one crash cannot decide it.
     """
     x = x[~np.isnan(x)]
     if x.min() <= 0:

@@ -10,7 +10,7 @@ from lrdbench.numerics.rows import chunks, standardise
 
 _QUANTILES = np.array([0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99])
 _BLOCKS = (8, 16, 32, 64, 128)
-# Each band of the periodogram ends at the Nyquist frequency over one of these.
+# The periodogram's bands end at the Nyquist frequency divided by each of these.
 _BAND_DIVISORS = np.array([32, 16, 8, 4])
 
 
@@ -28,7 +28,7 @@ def features(x: Batch, max_lag: int) -> Batch:
 
 
 def _block_variances(y: Batch, block: int) -> list[Vector]:
-    """Between the blocks, and within them."""
+    """The variance of the block means, and the mean variance within a block."""
     count = y.shape[1] // block
     if count < 2:
         return [np.zeros(len(y))] * 2

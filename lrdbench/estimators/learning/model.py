@@ -1,4 +1,4 @@
-"""A trained model, and what every kind of model file says about itself."""
+"""A trained model, and the record of its training that every model file holds."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -41,7 +41,7 @@ class Training:
         return {"lrdbench_format": FORMAT_VERSION, "training": asdict(self)}
 
     def fit(self, predictions: Vector, n: int) -> Fit:
-        """Predictions for series of length n, held to what the model has seen."""
+        """Clip the predictions to the training labels' range, and warn of an unseen length n."""
         point = np.clip(predictions, self.lowest_label, self.highest_label)
         unseen_length = not self.shortest <= n <= self.longest
         warnings = {
@@ -64,9 +64,9 @@ def open_model(
     restore: Callable[[Training, dict[str, Any]], M],
     other_version: Callable[[Path], str | None] = lambda path: None,
 ) -> M:
-    """Raises `InputError` unless the file holds this method's model, for these inputs.
+    """Load a model file; raise `InputError` unless it is for this method and these settings.
 
-    ``other_version`` says so if the file was written by another version of its library.
+    If loading fails, ``other_version`` may name a mismatch of library versions as the cause.
     """
     if not path.is_file():
         raise InputError(f"model_path: there is no file {path}")

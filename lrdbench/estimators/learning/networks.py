@@ -18,7 +18,7 @@ from lrdbench.numerics.rows import chunks
 # Parameters -> a torch module that maps (series, length) to (series, 1).
 Architecture = Callable[[Params], Any]
 
-# A network holds some tens of activations for each sample that it is shown.
+# A rough count of activations per input sample, used to bound the memory of a batch.
 _ACTIVATIONS = 16
 
 
@@ -91,7 +91,7 @@ def network_learner(method: str, architecture: Architecture) -> Learner:
     def restore(training: Training, content: dict[str, Any]) -> Network:
         import torch
 
-        # On the meta device nothing is allocated, or drawn, before the file's weights take over.
+        # The meta device skips allocating random initial weights, which the file's would replace.
         with torch.device("meta"):
             module = architecture(training.params)
         module.load_state_dict(content["weights"], assign=True)
@@ -104,7 +104,7 @@ def network_learner(method: str, architecture: Architecture) -> Learner:
 
 
 def _label_scale(training: Training) -> tuple[float, float]:
-    """Networks learn labels mapped to [-1, 1], which an untrained one is already centred on."""
+    """Labels are mapped to [-1, 1], so an untrained network's output, near 0, is in the middle."""
     low, high = training.lowest_label, training.highest_label
     return (low + high) / 2, (high - low) / 2
 

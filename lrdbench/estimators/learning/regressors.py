@@ -17,7 +17,7 @@ from lrdbench.estimators.learning.inputs import features, for_each
 from lrdbench.estimators.learning.model import Training, open_model
 from lrdbench.estimators.registry import Fit, Learner
 
-# Beyond what skops trusts by itself. `_check_trees` covers what it cannot vouch for.
+# skops does not trust trees by default, so `_check_trees` validates them after loading.
 _TRUSTED_TYPES = ["sklearn.tree._tree.Tree"]
 _LEAST_SPREAD = 1e-10
 
@@ -25,7 +25,7 @@ _LEAST_SPREAD = 1e-10
 @dataclass(frozen=True)
 class Regressor:
     training: Training
-    # Standardise the features.
+    # The features are standardised as (features - centre) * weight.
     centre: Vector
     weight: Vector
     fitted: Any
@@ -102,7 +102,7 @@ def _restore(training: Training, content: dict[str, Any]) -> Regressor:
 
 
 def _check_trees(model: Regressor) -> None:
-    """scikit-learn follows a tree's indices without checking them."""
+    """Refuse a tree with bad indices, which scikit-learn would follow out of its arrays."""
     for member in getattr(model.fitted, "estimators_", ()):
         tree = member.tree_
         splits = np.flatnonzero(tree.children_left != -1)

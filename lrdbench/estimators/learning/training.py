@@ -94,7 +94,7 @@ def error_summary(
 
 
 def hold_out(groups: NDArray[np.integer], fraction: float, seed: int) -> Mask:
-    """The series of a random share of the groups; one group at least is left to learn from."""
+    """Mark a random share of the groups for validation, leaving at least one to train on."""
     distinct = np.unique(groups)
     count = min(round(fraction * distinct.size), distinct.size - 1)
     return np.isin(groups, np.random.default_rng(seed).choice(distinct, count, replace=False))

@@ -23,9 +23,9 @@ FLOOR = 1e-12
 
 @dataclass(frozen=True)
 class Bands:
-    """The bands of one length. A band below the first coefficient has a count of 0."""
+    """The bands for one length of series. A band below the first coefficient has a count of 0."""
 
-    # Coefficient k spans k - 1/2 to k + 1/2 and may be shared, so features are continuous in n.
+    # An edge may split a coefficient between two bands, so that features vary smoothly with n.
     edges: Vector
     counts: Vector
     frequencies: Vector
@@ -37,7 +37,7 @@ class Bands:
 
 @lru_cache(maxsize=8)
 def bands(n: int, first: int = 1) -> Bands:
-    """Of the coefficients from ``first`` on."""
+    """The bands for length n, leaving out the coefficients below ``first``."""
     edges = np.clip(_EDGES * n + 0.5, first, n)
     counts = np.diff(edges)
     log_k = _sums(np.log(np.maximum(np.arange(n), 1))[None], edges)[0] / np.maximum(counts, FLOOR)
@@ -64,7 +64,10 @@ def cosine_transform(x: Batch) -> Batch:
 
 
 def smooth_spectrum(squares: Batch) -> Batch:
-    """A power law with one short-range term, fitted above the frequencies that shifts reach."""
+    """Fit a power law with one short-range term, discounting the lowest frequencies.
+
+    Level shifts would inflate those, and this spectrum is what shifts are tested against.
+    """
     n = squares.shape[1]
     solver, terms, offset = _smoother(n)
     return np.exp(row_products(np.log(bands(n).power(squares)) + offset, solver, terms))

@@ -11,9 +11,9 @@ from lrdbench.numerics.compiled import compiled
 from lrdbench.numerics.rows import row_products
 
 _MOST_LINES = 8
-# Fewer turns than this cannot be told from a drift.
+# A sinusoid with fewer cycles than this in the series cannot be told from a drift.
 _FEWEST_TURNS = 3
-# The highest of n noise ordinates is about ln n times the background; a line needs this much more.
+# The highest of n noise ordinates is about ln n times the background. A line needs ln n + this.
 _MARGIN = 5.0
 _SHORTEST_SEASON, _LONGEST_SEASON = 3, 400
 # In standard errors of an autocorrelation.
@@ -35,7 +35,7 @@ def find_cycles(x: Batch) -> tuple[Batch, Batch]:
 
 @lru_cache(maxsize=4)
 def _background(n: int) -> tuple[Batch, Batch]:
-    """Least squares for a broken line in log frequency, which one peak hardly moves."""
+    """Least squares for a log spectrum piecewise linear in log frequency, too stiff for a peak."""
     knots = [2.0, 32.0]
     while knots[-1] < n:
         knots.append(knots[-1] + min(knots[-1], max(n / 6, 32)))
@@ -66,7 +66,7 @@ def _fit_lines(x: Batch, power: Batch, background: Batch) -> tuple[Batch, Batch]
                 break
             if heights[peak] > threshold:
                 frequency = np.pi * (peak + 1 + _vertex(power[row], peak)) / n
-                # A side lobe has gone with its line, so measure the power again.
+                # The peak may be a side lobe of a line already removed, so this tests it again.
                 described[row, 0] += _subtract(rest, frequency, threshold * background[row, peak])
             heights[max(peak - 3, 0) : peak + 4] = 0
         cycles[row] = x[row] - rest

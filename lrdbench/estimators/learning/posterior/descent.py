@@ -1,4 +1,4 @@
-"""Fit the network's weights to features and labels. This alone needs torch."""
+"""Fit the network's weights to features and labels. Only this module needs torch."""
 
 import math
 from typing import Any
@@ -75,7 +75,7 @@ def _initial(inputs: int, width: int, blocks: int) -> dict[str, Any]:
             weights[f"{name}{block}"] = torch.randn(width, width) / math.sqrt(width)
             weights[f"{name}_bias{block}"] = torch.zeros(width)
         weights[f"back{block}"] = torch.zeros(width, width)
-    # The components start at different spreads, or they would never part.
+    # The components start with different spreads; identical ones would stay identical.
     bias = torch.zeros(OUTPUTS)
     bias[2 * COMPONENTS :] = torch.tensor([*np.linspace(-2.5, -1, COMPONENTS), -3])
     weights |= {"last": torch.zeros(width, OUTPUTS), "last_bias": bias}
@@ -107,7 +107,11 @@ def _descend(weights: dict[str, Any], inputs: Any, labels: Any, params: Params) 
 
 
 def _loss(outputs: Any, labels: Any) -> Any:
-    """The mixture is that of `network.posteriors`, with its integrals in closed form."""
+    """Minus the log posterior density at the label, plus the squared error of the posterior mean.
+
+    A third term trains the output for "H is out of range". The mixture is that of
+    `network.posteriors`, with its integrals in closed form.
+    """
     import torch
 
     inside = labels.abs() <= 1

@@ -1,4 +1,4 @@
-"""What simple spectral models make of a series: for each, a posterior for H and its evidence."""
+"""Features from simple spectral models: each one's posterior for H, and its marginal likelihood."""
 
 from functools import lru_cache
 
@@ -13,16 +13,16 @@ from lrdbench.numerics.whittle import fgn_spectral_shape
 
 _FINE_H = np.linspace(0.005, 0.995, 100)
 _COARSE_H = np.linspace(0.0125, 0.9875, 40)
-# The likelihood is flattened to that of at most this many points, so that the grids resolve it.
+# A long series counts as at most this many points, or its posterior would be finer than the grids.
 _MOST_POINTS = 6000
 PLAIN_MODELS, ALL_MODELS = 2, 8
 
 
 def model_features(power: Batch, n: int, first: int, models: int) -> Batch:
-    """From `Bands.power`: each model's mean and log spread of H, and its relative evidence.
+    """From `Bands.power`: each model's mean and log spread of H, and its relative likelihood.
 
-    The models are fGn and ARFIMA(0,d,0); then ARFIMA with a positive or a negative AR term, or MA
-    term; then fGn with white noise, and with the spectrum of level shifts.
+    The first ``models`` of these are used: fGn; ARFIMA(0,d,0); ARFIMA with an AR term, or an MA
+    term, of either sign (four models); fGn plus white noise; and fGn plus level shifts.
     """
     counts = bands(n, first).counts
     points = counts.sum() / (1 + counts.sum() / _MOST_POINTS)
@@ -73,7 +73,11 @@ def _grid(n: int, first: int) -> tuple[Batch, Vector, np.ndarray]:
 
 @compiled
 def _posteriors(contrasts: Batch, hursts: Vector, edges: np.ndarray, exponent: float) -> np.ndarray:
-    """Whittle's likelihood, with the variance profiled out, is the contrast to the -exponent."""
+    """The mean and spread of H, and the log marginal likelihood, for each row and model.
+
+    A contrast is the mean of periodogram / spectrum at one grid point. With the variance profiled
+    out, Whittle's likelihood is contrast ** -exponent.
+    """
     found = np.empty((3, len(contrasts), edges.size - 1))
     for row in range(len(contrasts)):
         for model in range(edges.size - 1):

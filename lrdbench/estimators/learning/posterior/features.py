@@ -24,11 +24,11 @@ from lrdbench.numerics.rows import centred_with_spread, row_products
 from lrdbench.numerics.spectra import difference_gain
 
 SHORTEST, LONGEST = 128, 2**14
-# Stored with a model, and raised whenever a feature changes its meaning.
+# Stored with a model. Increase it when a feature changes, so that older models are refused.
 FEATURES_VERSION = 1
-# A cubic trend takes the first three cosine coefficients with it.
+# Removing a cubic trend all but erases the first three cosine coefficients, so start after them.
 _FIRST_DETRENDED = 4
-# Trends and shifts sit at fixed coefficients, not at fixed frequencies; these groups follow them.
+# Trends and shifts affect the lowest coefficients whatever n is, so these are grouped by index.
 _LOWEST_GROUPS = np.array([1, 2, 3, 4, 6, 9, 13, 19, 28])
 # A dozen arrays of this size are alive at once, and should fit the processor's cache.
 _CHUNK_SAMPLES = 2**16
@@ -102,7 +102,7 @@ def _cubics(n: int) -> Batch:
 
 
 def _about_power_law(power: Batch, band: Bands, squares: Batch) -> Batch:
-    """The slope of the log spectrum, and how the bands and the lowest coefficients depart."""
+    """The slope of a fitted power law, and how far the bands and lowest coefficients are off it."""
     log_gain = np.log(difference_gain(band.frequencies))
     centre = np.average(log_gain, weights=band.counts)
     logs, log_gain = np.log(power), log_gain - centre

@@ -1,4 +1,4 @@
-"""A trained posterior network: how it is made from batches of series, kept, and asked."""
+"""A trained posterior network: its predictions, and how it is saved and loaded."""
 
 import json
 import math
@@ -45,7 +45,7 @@ class PosteriorModel:
         return np.concatenate([self.posteriors(p).densities.mean_and_spread()[0] for p in parts])
 
     def predict(self, x: Batch) -> Fit:
-        """A series longer than any in training gets the mean answer of its windows."""
+        """A series longer than any in training gets the mean of its windows' results."""
         rows, n = x.shape
         found = self.posteriors(features(windows(x, self.training.longest)))
 

@@ -34,7 +34,7 @@ class Posteriors:
     densities: Densities
     # H seems to lie outside the range of the training labels.
     out_of_range: Mask
-    # The features' Mahalanobis distance from the training set's, over the limit for a warning.
+    # The features' Mahalanobis distance from the training set's, divided by the warning limit.
     novelty: Vector
 
 

@@ -35,7 +35,11 @@ def _normal_quantiles(n: int) -> Vector:
 
 @compiled
 def _scores(x: Batch, order: np.ndarray, quantiles: Vector) -> tuple[Batch, Batch, Batch]:
-    """Tied values share their mean score. Ties: the share of repeats, and of the commonest."""
+    """The normal scores, the sorted values, and two measures of ties.
+
+    Tied values get their mean score. The measures are the share of values that repeat another, and
+    the share that repeat the commonest one.
+    """
     rows, n = x.shape
     scores, ordered, ties = np.empty((rows, n)), np.empty((rows, n)), np.zeros((rows, 2))
     for row in range(rows):
@@ -54,7 +58,7 @@ def _scores(x: Batch, order: np.ndarray, quantiles: Vector) -> tuple[Batch, Batc
 
 
 def shock_features(shocks: Batch) -> Batch:
-    """Of standardised prediction errors: their tails, clustering, and what follows a large one."""
+    """The tails and clustering of standardised prediction errors, and what follows a large one."""
     n = shocks.shape[1]
     size, squares = abs(shocks), shocks * shocks
     tails = [
@@ -99,7 +103,7 @@ def _haar(x: Batch) -> np.ndarray:
 def _echoes(shocks: Batch) -> Batch:
     """Correlations of the shocks' tails with the sums of earlier and of later shocks, by octave.
 
-    A large shock of the process echoes through its memory; an outlier added to it does not.
+    These tell heavy tails from outliers: a large shock affects later values; an outlier does not.
     """
     rows, n = shocks.shape
     found, reach = np.zeros((rows, 2 * _LAG_OCTAVES)), 2**_LAG_OCTAVES

@@ -16,7 +16,7 @@ _DRIFT_INDEX = 5.0
 
 
 def find_shifts(x: Batch, coefficients: Batch) -> tuple[Batch, Batch]:
-    """Each row's level, and the log of: the number of shifts, and the first four t statistics."""
+    """Each row's fitted steps, and features: log(1 + x) of their count and first four t values."""
     level, described = _given_noise(coefficients, coefficients)
     # Shifts inflate the spectrum that they are tested against, so look again without them.
     if (again := described[:, 0] > 0).any():
@@ -40,7 +40,7 @@ def _given_noise(coefficients: Batch, noise: Batch) -> tuple[Batch, Batch]:
 
 @compiled
 def _select(products: Batch, kernel: Batch) -> tuple[Batch, Batch]:
-    """Index i stands for a step between samples i and i + 1."""
+    """Add the most significant step until none is left. Step i is between samples i and i + 1."""
     rows, n = products.shape
     level, described = np.zeros((rows, n)), np.zeros((rows, 5))
     # The candidates' parts along each chosen step, made orthogonal: rows of a Cholesky factor.

@@ -55,7 +55,7 @@ def _whitening_filter(x: Vector) -> Vector:
 
 @compiled
 def _repair(x: Vector, whitener: Vector) -> bool:
-    """In place; says whether anything changed."""
+    """Replace the spikes of x in place, and return whether there were any."""
     n = x.size
     # The error of interpolating a value from both sides is the series filtered both ways.
     kernel = np.zeros(2 * _ORDER + 1)
@@ -94,7 +94,7 @@ def _repair(x: Vector, whitener: Vector) -> bool:
 
 @compiled
 def _robust_spread(errors: Vector) -> float:
-    """The root mean square, with each value held to 2.5 times the result."""
+    """The root mean square, with each value clipped at 2.5 times the result."""
     total = 0.0
     for t in range(errors.size):
         total += abs(errors[t])
@@ -104,5 +104,5 @@ def _robust_spread(errors: Vector) -> float:
         for t in range(errors.size):
             square = errors[t] * errors[t]
             total += square if square < cap else cap
-        variance = total / errors.size / 0.978  # the share that a normal variance keeps
+        variance = total / errors.size / 0.978  # clipping keeps 97.8% of a normal variance
     return np.sqrt(variance)

@@ -14,8 +14,8 @@ from lrdbench.estimators.learning.posterior.model import MARGIN, NAME, Posterior
 from lrdbench.estimators.learning.training import check_labels, error_summary, hold_out
 from lrdbench.estimators.registry import Examples
 
-# Summing a series adds 1 to H, and differencing takes 1 away. One series in this many is also shown
-# so changed, which teaches the network to say when H is out of its range.
+# One series in this many is also shown summed (H + 1), or differenced (H - 1). That teaches the
+# network to say when H is out of its range.
 _SUMMED_EVERY, _DIFFERENCED_EVERY = 24, 72
 
 
@@ -52,7 +52,7 @@ def scaled_labels(labels: Vector, lowest: float, highest: float) -> Vector:
 
 
 def _versions(x: Batch, groups: np.ndarray) -> Iterator[tuple[Batch, int, np.ndarray]]:
-    """Series, what has been added to their H, and their groups."""
+    """The original, summed and differenced series, each with its change in H and its groups."""
     yield x, 0, groups
     summed, differenced = groups % _SUMMED_EVERY == 0, groups % _DIFFERENCED_EVERY == 1
     means = x.mean(axis=1, keepdims=True)
