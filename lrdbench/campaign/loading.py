@@ -52,6 +52,7 @@ def load_manifest(source: ManifestSource, *, base_dir: str | Path | None = None)
 
     Examples
     --------
+    >>> from lrdbench import load_manifest
     >>> load_manifest("smoke_ground_truth").mode.value
     'ground_truth'
     """

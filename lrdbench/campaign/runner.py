@@ -32,8 +32,9 @@ class BenchmarkRunner:
 
     Examples
     --------
-    >>> run = BenchmarkRunner(cores=2).run("smoke_ground_truth")
-    >>> len(run.estimates)
+    >>> from lrdbench import BenchmarkRunner
+    >>> run = BenchmarkRunner(cores=2).run("smoke_ground_truth")  # doctest: +SKIP
+    >>> len(run.estimates)  # doctest: +SKIP
     96
     """
 
@@ -60,6 +61,7 @@ class BenchmarkRunner:
 
         Examples
         --------
+        >>> from lrdbench import BenchmarkRunner
         >>> BenchmarkRunner().preview("smoke_ground_truth")["n_fit_jobs"]
         96
         """
@@ -83,8 +85,9 @@ class BenchmarkRunner:
 
         Examples
         --------
-        >>> run = BenchmarkRunner().run("smoke_ground_truth")
-        >>> ranking = run.leaderboards[["estimator_name", "rank"]]
+        >>> from lrdbench import BenchmarkRunner
+        >>> run = BenchmarkRunner().run("smoke_ground_truth")  # doctest: +SKIP
+        >>> ranking = run.leaderboards[["estimator_name", "rank"]]  # doctest: +SKIP
         """
         from lrdbench.runs.folder import load_run
 

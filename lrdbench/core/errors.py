@@ -15,10 +15,12 @@ class LrdbenchError(Exception):
 
     Examples
     --------
+    >>> from lrdbench import LrdbenchError, load_run
     >>> try:
-    ...     run = BenchmarkRunner().run("study.yaml")
+    ...     load_run("nowhere")
     ... except LrdbenchError as error:
     ...     print(error)
+    nowhere is not a finished run folder: it has no run_summary.json
     """
 
 
@@ -32,10 +34,12 @@ class InputError(LrdbenchError, ValueError):
 
     Examples
     --------
+    >>> from lrdbench import InputError, simulate
     >>> try:
     ...     simulate("fGn", n=1024, H=1.5)
     ... except InputError as error:
     ...     print(error)
+    fGn: H: should be less than 1 (got 1.5)
     """
 
 
@@ -69,11 +73,12 @@ class ManifestError(InputError):
 
     Examples
     --------
+    >>> from lrdbench import ManifestError, load_manifest
     >>> try:
-    ...     load_manifest("study.yaml")
+    ...     load_manifest({"manifest_id": "mine", "name": "Mine", "mode": "ground_truth"})
     ... except ManifestError as error:
-    ...     for problem in error.problems:
-    ...         print(problem.line, problem.key, problem.message)
+    ...     print([problem.key for problem in error.problems])
+    ['source', 'estimators', 'metrics']
     """
 
     def __init__(self, problems: Sequence[Problem]) -> None:

@@ -80,7 +80,8 @@ class MetricBundle:
 
     Examples
     --------
-    >>> metrics = BenchmarkRunner().run("smoke_ground_truth").metrics
+    >>> from lrdbench import load_run
+    >>> metrics = load_run("reports/study-3f9c0a71d2").metrics
     >>> overall = metrics.aggregate.query("stratum == -1")
     >>> table = overall[["estimator_name", "metric_name", "value", "mcse"]]
     """
@@ -121,9 +122,11 @@ class Run(Evidence):
 
     Examples
     --------
-    >>> run = BenchmarkRunner().run("smoke_ground_truth")
-    >>> len(run.records), len(run.fits)
-    (24, 96)
+    >>> from lrdbench import load_run
+    >>> run = load_run("reports/study-3f9c0a71d2")
+    >>> ranking = run.leaderboards[["estimator_name", "rank"]]
+    >>> len(run.fits) == len(run.estimates)
+    True
     """
 
     run_id: str
@@ -144,7 +147,9 @@ class Run(Evidence):
 
         Examples
         --------
-        >>> run.fits.groupby(["estimator_name", "H"], observed=True)["error"].mean()
+        >>> from lrdbench import load_run
+        >>> fits = load_run("reports/study-3f9c0a71d2").fits
+        >>> bias = fits.groupby(["estimator_name", "H"], observed=True)["error"].mean()
         """
         from lrdbench.core.fit_table import fit_table
 

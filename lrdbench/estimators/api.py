@@ -64,6 +64,7 @@ def estimate(
 
     Examples
     --------
+    >>> from lrdbench import estimate, simulate
     >>> x = simulate("fGn", n=4096, H=0.7, seed=1)
     >>> round(estimate(x, "WhittleFGN", ci_method="asymptotic").point, 1)
     0.7
@@ -105,6 +106,7 @@ def estimate_batch(
 
     Examples
     --------
+    >>> from lrdbench import estimate_batch, simulate
     >>> many = simulate("fGn", n=1024, H=0.7, seed=1, size=100)
     >>> round(float(estimate_batch(many, "WhittleFGN", n_bootstrap=0)["point"].mean()), 1)
     0.7

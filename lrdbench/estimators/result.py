@@ -37,6 +37,7 @@ class EstimateResult:
 
     Examples
     --------
+    >>> from lrdbench import estimate, simulate
     >>> result = estimate(simulate("fGn", n=4096, H=0.7, seed=1), "WhittleFGN", n_bootstrap=0)
     >>> result.valid, round(result.point, 1), result.ci_low
     (True, 0.7, None)

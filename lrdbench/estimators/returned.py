@@ -38,6 +38,7 @@ class Estimate:
 
     Examples
     --------
+    >>> from lrdbench import Estimate
     >>> Estimate(0.7, stderr=0.05, ci=(0.6, 0.8), diagnostics={"m": 32}).point
     0.7
     """

@@ -41,6 +41,7 @@ def read(path: str | os.PathLike[str], **keys: Any) -> dict[str, pd.Series]:
     Examples
     --------
     >>> import pathlib, tempfile
+    >>> from lrdbench import read
     >>> file = pathlib.Path(tempfile.mkdtemp(), "river.csv")
     >>> _ = file.write_text("date,flow\\n2024-01-01,3.5\\n2024-01-02,NA\\n2024-01-03,4.1\\n")
     >>> read(file)["flow"].tolist()

@@ -39,6 +39,7 @@ def simulate(
 
     Examples
     --------
+    >>> from lrdbench import simulate
     >>> simulate("fGn", n=1024, H=0.7, seed=1, size=10).shape
     (10, 1024)
     """
@@ -83,6 +84,7 @@ def transform(
 
     Examples
     --------
+    >>> from lrdbench import transform
     >>> transform([1.0, 4.0, 9.0], "diff").tolist()
     [3.0, 5.0]
     """

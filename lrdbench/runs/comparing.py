@@ -42,8 +42,9 @@ def compare(a: RunOrPath, b: RunOrPath) -> pd.DataFrame:
 
     Examples
     --------
-    >>> changes = lrdbench.compare("reports/before-3f9c0a71d2", "reports/after-b04e6c18aa")
-    >>> changes.query("stratum == -1 and metric_name == 'rmse'")[["difference", "mcse"]]
+    >>> from lrdbench import compare
+    >>> changes = compare("reports/before-3f9c0a71d2", "reports/after-b04e6c18aa")
+    >>> rmse = changes.query("stratum == -1 and metric_name == 'rmse'")[["difference", "mcse"]]
     """
     return compare_runs(*opened(a), *opened(b)).table
 

@@ -42,8 +42,9 @@ def load_run(path: str | os.PathLike[str]) -> Run:
 
     Examples
     --------
+    >>> from lrdbench import load_run
     >>> run = load_run("reports/study-3f9c0a71d2")
-    >>> run.fits.groupby("estimator_name", observed=True)["error"].mean()
+    >>> bias = run.fits.groupby("estimator_name", observed=True)["error"].mean()
     """
     folder = as_path("a run folder", path).absolute()
     if not (folder / layout.SUMMARY).is_file():

@@ -29,6 +29,7 @@ class HypothesisResult:
 
     Examples
     --------
+    >>> from lrdbench import run_test, simulate
     >>> result = run_test(simulate("fGn", n=4096, H=0.9, seed=1), "VS", lags=10)
     >>> result.null_hypothesis, result.pvalue < 0.01
     ('short_memory', True)
@@ -63,6 +64,7 @@ def run_test(x: Any, name: str, **params: Any) -> HypothesisResult:
 
     Examples
     --------
+    >>> from lrdbench import run_test, simulate
     >>> x = simulate("fGn", n=4096, H=0.9, seed=1)
     >>> run_test(x, "VS", lags=10).pvalue < 0.01
     True

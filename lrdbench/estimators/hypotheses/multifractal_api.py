@@ -70,6 +70,7 @@ def multifractal(
 
     Examples
     --------
+    >>> from lrdbench import multifractal, simulate
     >>> x = simulate("MRW", n=4096, H=0.5, lambda2=0.1, seed=1)
     >>> multifractal(x).pvalue
     0.01

@@ -79,6 +79,7 @@ def qu_test(
 
     Examples
     --------
+    >>> from lrdbench import qu_test, simulate
     >>> qu_test(simulate("fGn", n=4096, H=0.7, seed=1)).m
     337
     """
