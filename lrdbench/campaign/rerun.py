@@ -15,6 +15,7 @@ import numpy as np
 from lrdbench.campaign.engine import console
 from lrdbench.campaign.loading import load_manifest, to_yaml
 from lrdbench.core.errors import InputError
+from lrdbench.core.hashing import sha256
 from lrdbench.core.identity import slug
 from lrdbench.manifest.document import read_document
 from lrdbench.manifest.model import Manifest
@@ -23,7 +24,6 @@ from lrdbench.runs import layout
 from lrdbench.runs.folder import read_table
 from lrdbench.runs.inputs import InputFile, Inputs, nesting, read_inputs, with_paths
 from lrdbench.runs.integrity import missing_files
-from lrdbench.store.files import sha256
 
 _UNPACKED = ".reruns"
 # Another processor or library may round differently.

@@ -14,7 +14,9 @@ from lrdbench.runs.seal import folder_files
 from lrdbench.store.files import write_bytes
 
 # The page links to these as folders, and not to each of their files.
-_FOLDERS = (f"{layout.VALUES}/", f"{layout.COMPANION}/", f"{layout.INPUTS}/")
+_FOLDERS = [
+    f"{name}/" for name in (layout.VALUES, layout.ALL_VALUES, layout.COMPANION, layout.INPUTS)
+]
 _WRITTEN_LAST = (layout.SUMMARY, layout.METRICS, *layout.INDEXES)
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from lrdbench.core.bundle import OUTPUT_CONTRACT
+from lrdbench.core.hashing import sha256
 from lrdbench.runs import layout
-from lrdbench.store.files import sha256
 
 
 @cache

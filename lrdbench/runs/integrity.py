@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from lrdbench.core.errors import InputError
+from lrdbench.core.hashing import sha256
 from lrdbench.runs import layout
 from lrdbench.runs.contract import output_problems
 from lrdbench.runs.seal import folder_files, index_rows, write_index
-from lrdbench.store.files import sha256
 
 # What a report is made from. A file added there would be read without a hash to check it by.
 _READ = ("raw/", "manifest/", f"{layout.MODELS}/", f"{layout.COMPANION}/")

@@ -84,7 +84,7 @@ def _indexed(folder: Path) -> dict[str, Written]:
 
 
 def _could_be_ours(name: str) -> bool:
-    is_series = name.startswith(f"{layout.VALUES}/") and name.endswith(".npy")
+    is_series = name.startswith(layout.VALUES) and name.endswith((".npy", ".parquet"))
     return is_series or name.removeprefix(f"{layout.COMPANION}/") in reserved_names()
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 import uuid
 from collections.abc import Callable, Iterator
@@ -11,7 +12,6 @@ from typing import Any
 
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.store import journal
-from lrdbench.store.journal import sha256 as sha256
 
 PARTIAL = ".partial"
 
@@ -41,6 +41,20 @@ def is_partial(path: Path) -> bool:
 def write_bytes(path: Path, content: bytes) -> None:
     with atomic(path) as partial:
         partial.write_bytes(content)
+
+
+def link_or_copy(source: Path, path: Path) -> None:
+    with atomic(path) as partial:
+        try:
+            partial.hardlink_to(source)
+        except OSError:  # another file system, or one without links
+            shutil.copyfile(source, partial)
+
+
+def remove(path: Path) -> None:
+    """Delete a file that `atomic` wrote, so that its absence is not taken for damage."""
+    journal.record(None, path)
+    path.unlink(missing_ok=True)
 
 
 def json_bytes(value: Any) -> bytes:

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from lrdbench.core.hashing import sha256
 
 JOURNAL = ".lrdbench-journal"
+_REMOVED = "removed"
 
 
 class Written(NamedTuple):
@@ -45,12 +46,16 @@ def begin(folder: Path, known: Iterable[Written] = ()) -> None:
     _append(folder, known)
 
 
-def record(content: Path, path: Path) -> None:
-    """Note that ``content`` is about to become ``path``, if a folder above it has a journal."""
+def record(content: Path | None, path: Path) -> None:
+    """Note that ``content`` is about to become ``path``, if a folder above it has a journal.
+
+    With None for the content, the file is about to be removed.
+    """
     for folder in path.parents:
         if (folder / JOURNAL).is_dir():
             name = path.relative_to(folder).as_posix()
-            _append(folder, [Written(name, sha256(content), _stamp(content), time.time_ns())])
+            found = (sha256(content), _stamp(content)) if content else (_REMOVED, None)
+            _append(folder, [Written(name, *found, time.time_ns())])
             return
 
 
@@ -61,7 +66,8 @@ def read(folder: Path) -> dict[str, Written]:
         for line in path.read_bytes().splitlines():
             with suppress(ValueError, TypeError):  # a line that a kill cut short
                 entries.append(Written(*json.loads(line)))
-    return {entry.name: entry for entry in sorted(entries, key=lambda entry: entry.when)}
+    latest = {entry.name: entry for entry in sorted(entries, key=lambda entry: entry.when)}
+    return {name: entry for name, entry in latest.items() if entry.sha256 != _REMOVED}
 
 
 def end(folder: Path) -> None:

@@ -35,6 +35,7 @@ MODELS, CALIBRATION, RUNS, PRIVATE = "models", "calibration", "runs", "private"
 RESULTS = (RECORDS, FITS, RESCALED, DIAGNOSES, MODELS, CALIBRATION)
 MARKER = "lrdbench-store.json"
 _FOOTER_KEY = b"lrdbench"
+_OPTIONAL_FIELDS = {"writer", "trial", "failure", "groups"}
 _MIXED = "mixed"
 
 # A store may share its folder with the user's files. Only names of these forms are ours.
@@ -63,6 +64,9 @@ class Footer:
     # Of a calibration table: the estimate for one fixed series, or why there is no table.
     trial: float | None = None
     failure: str = ""
+    # Of series, for each span: their length, the CRC-32 of their samples, and the rows that could
+    # not be made, each with the reason.
+    groups: list[tuple[int, int, list[tuple[int, str]]]] = field(default_factory=list)
 
 
 def part_name(spans: list[Span], taken: Collection[str]) -> str:
@@ -111,7 +115,7 @@ def read_footer(path: Path) -> Footer | None:
 
 def footer_of(metadata: Any) -> Footer:
     stored = json.loads(metadata.metadata[_FOOTER_KEY])
-    optional = {name: stored[name] for name in ("writer", "trial", "failure") if name in stored}
+    optional = {name: stored[name] for name in stored.keys() & _OPTIONAL_FIELDS}
     return Footer([Span(*span) for span in stored["spans"]], stored["unsettled"], **optional)
 
 
@@ -127,14 +131,8 @@ class PartWriter:
         import pyarrow.parquet as pq
 
         if self._writer is None:
-            self._writer = pq.ParquetWriter(
-                self._path,
-                table.schema,
-                write_page_checksum=True,
-                write_statistics=False,
-                store_schema=False,
-                **self._options,
-            )
+            options = {"write_page_checksum": True, "write_statistics": False} | self._options
+            self._writer = pq.ParquetWriter(self._path, table.schema, store_schema=False, **options)
         self._writer.write_table(table, row_group_size=max(len(table), 1))
 
     def close(self) -> None:
@@ -162,9 +160,14 @@ def reading_part(path: Path) -> Iterator[Any]:
     except (OSError, ValueError) as error:
         if getattr(error, "errno", None):
             raise
-        path.unlink(missing_ok=True)
-        message = f"{path} was damaged ({error}) and has been removed; run the same command again"
-        raise LrdbenchError(message) from None
+        raise discard_damaged(path, str(error)) from None
+
+
+def discard_damaged(path: Path, why: str) -> LrdbenchError:
+    """Delete a part, and give the error to raise."""
+    path.unlink(missing_ok=True)
+    message = f"{path} was damaged ({why}) and has been removed; run the same command again"
+    return LrdbenchError(message)
 
 
 @contextmanager

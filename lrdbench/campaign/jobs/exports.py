@@ -1,25 +1,22 @@
 """Fill a run folder's ``raw/``, ``manifest/``, ``inputs/`` and ``ml_models/`` from the store."""
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lrdbench.campaign.jobs.diagnose import export_diagnoses
 from lrdbench.campaign.jobs.gathering import estimates_table, gather, with_intervals_json
 from lrdbench.campaign.jobs.provenance import export_provenance
+from lrdbench.campaign.jobs.series_export import Homes, export_each, export_together
 from lrdbench.campaign.jobs.train import read_training_summary
-from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Mode
 from lrdbench.core.identity import file_stem
 from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.outline import outline_of
-from lrdbench.records.cells import Cell
 from lrdbench.runs import layout
 from lrdbench.runs.companion import keep_companion
 from lrdbench.runs.folder import read_table, write_csv, write_table, write_twins
@@ -28,28 +25,16 @@ from lrdbench.runs.labels import with_labels
 from lrdbench.runs.outline import write_outline
 from lrdbench.runs.record_tables import Order, record_tables
 from lrdbench.store.files import atomic, json_bytes, write_bytes
-from lrdbench.store.record_parts import read_records
-from lrdbench.store.spans import Span, pack
-
-_SAMPLES_AT_ONCE = 2**21
-
-Homes = Mapping[Path, list[Span]]
 
 
 def export_records(manifest: Manifest, keys: Sequence[str], homes: Homes, folder: Path) -> None:
     n_fits = sum(cell.size for cell in manifest.cells) * len(manifest.estimators)
-    series = _series(dict(zip(keys, manifest.cells, strict=True)), homes)
+    cells = dict(zip(keys, manifest.cells, strict=True))
     values_file = layout.ALL_VALUES if n_fits > CSV_FIT_LIMIT else None
     if not manifest.keeps_series:
         values_file = ""
-    elif values_file:
-        _write_all_values(series, folder / layout.ALL_VALUES)
     else:
-        for ids, values in series:
-            for record_id, row in zip(ids, values, strict=True):
-                path = folder / layout.VALUES / f"{file_stem(record_id)}.npy"
-                with atomic(path) as temporary, temporary.open("wb") as stream:
-                    np.save(stream, row)
+        (export_together if values_file else export_each)(cells, homes, folder)
     write_outline(folder, outline_of(manifest))
     tables = record_tables(manifest.cells, values_file)
     write_table(folder / layout.STRATA, tables["strata"])
@@ -57,23 +42,6 @@ def export_records(manifest: Manifest, keys: Sequence[str], homes: Homes, folder
         write_csv(folder / layout.csv_twin(layout.TRUTHS), tables["truths"])
     write_table(folder / layout.TRUTHS, tables["truths"])
     write_twins(folder, layout.RECORDS, tables["records"])
-
-
-def _series(cells: Mapping[str, Cell], homes: Homes) -> Iterator[tuple[list[str], Batch]]:
-    for path, spans in homes.items():
-        for some in pack(spans, lambda cell: cells[cell].spec.n + 1, _SAMPLES_AT_ONCE):
-            for span, values in zip(some, read_records(path, some), strict=True):
-                yield cells[span.cell].record_ids(span.replicates), values
-
-
-def _write_all_values(series: Iterator[tuple[list[str], Batch]], path: Path) -> None:
-    schema = pa.schema({"record_id": pa.string(), "values": pa.large_list(pa.float64())})
-    options = {"compression": "none", "use_dictionary": False, "write_statistics": ["record_id"]}
-    with atomic(path) as temporary, pq.ParquetWriter(temporary, schema, **options) as writer:
-        for ids, values in series:
-            offsets = np.arange(len(ids) + 1) * values.shape[1]
-            lists = pa.LargeListArray.from_arrays(offsets, values.ravel())
-            writer.write_table(pa.table([ids, lists], schema=schema))
 
 
 def collect(

@@ -28,6 +28,7 @@ from lrdbench.campaign.jobs.timing import ranks_on_runtime, time_single_calls
 from lrdbench.campaign.planning.fingerprint import code_hash
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
+from lrdbench.core.hashing import sha256
 from lrdbench.core.identity import derive_seeds, digest
 from lrdbench.core.results import bound_columns
 from lrdbench.core.version import FORMAT_VERSION
@@ -36,7 +37,6 @@ from lrdbench.estimators.registry import Fit
 from lrdbench.evaluation.measurement import metric_of
 from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.store import parts
-from lrdbench.store.files import sha256
 from lrdbench.store.record_parts import read_failures
 from lrdbench.store.shards import key_columns, number_column, strict_json, text_column
 from lrdbench.store.spans import Span, pack

@@ -16,6 +16,7 @@ import pandas as pd
 from lrdbench.core.citations import bibtex
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.estimands import Mode
+from lrdbench.core.hashing import sha256
 from lrdbench.core.plugins.loading import UserCode, UserFunction
 from lrdbench.core.registry import Component
 from lrdbench.core.version import FORMAT_VERSION, __version__
@@ -30,7 +31,7 @@ from lrdbench.records.sources import Observed, Simulated
 from lrdbench.runs import layout
 from lrdbench.runs.folder import write_twins
 from lrdbench.runs.inputs import InputFile, Inputs, nesting, with_paths
-from lrdbench.store.files import atomic, json_bytes, sha256, write_bytes
+from lrdbench.store.files import atomic, json_bytes, write_bytes
 
 _PACKAGES = "numpy scipy pandas pyarrow numba PyWavelets scikit-learn torch snakemake matplotlib"
 # Files are copied, the smallest first, up to this total. The rest are treated as data files are.

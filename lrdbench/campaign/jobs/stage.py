@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pyarrow as pa
 
 from lrdbench.core.arrays import Batch
@@ -128,11 +127,8 @@ def locate(plan: Plan, spans: list[Span]) -> list[StoredRecords]:
 
 def read_batches(stored: Sequence[StoredRecords]) -> Iterator[tuple[list[StoredRecords], Batch]]:
     """The series, in a batch for each file and shape."""
-    for path in dict.fromkeys(records.path for records in stored):
-        in_file = [records for records in stored if records.path == path]
-        spans = [records.span for records in in_file]
-        series = dict(zip(spans, read_records(path, spans), strict=True))
-        for shape in dict.fromkeys(records.shape for records in in_file):
-            alike = [records for records in in_file if records.shape == shape]
-            batches = [series[records.span] for records in alike]
-            yield alike, batches[0] if len(batches) == 1 else np.concatenate(batches)
+    batches: dict[tuple[Path, Shape], list[StoredRecords]] = {}
+    for records in stored:
+        batches.setdefault((records.path, records.shape), []).append(records)
+    for (path, _), alike in batches.items():
+        yield alike, read_records(path, [records.span for records in alike])

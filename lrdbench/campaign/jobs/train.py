@@ -16,13 +16,14 @@ from lrdbench.campaign.jobs.stage import Cost
 from lrdbench.campaign.planning.fingerprint import code_hash
 from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind
+from lrdbench.core.hashing import sha256
 from lrdbench.core.identity import digest
 from lrdbench.estimators.registry import Examples, Method
 from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.numerics.rows import chunks
 from lrdbench.records.cells import Cell
 from lrdbench.store import parts
-from lrdbench.store.files import atomic, json_bytes, sha256, write_bytes
+from lrdbench.store.files import atomic, json_bytes, write_bytes
 
 if TYPE_CHECKING:
     from lrdbench.campaign.engine.workers import Workers

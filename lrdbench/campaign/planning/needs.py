@@ -63,6 +63,8 @@ def _folder_bytes(plan: Plan) -> float:
     is_small = campaign.n_fits <= CSV_FIT_LIMIT
     samples = sum(cell.size * cell.spec.n for cell in campaign.cells.values())
     series = samples * _BYTES_A_SAMPLE + is_small * campaign.n_records * _BYTES_A_FILE / 2
+    if not is_small and _device(campaign.store) == _device(campaign.folder):
+        series = 0  # they are linked
     row = _BYTES_A_METRIC_ROW["csv" if is_small else "parquet"]
     return (
         _BYTES_OF_REPORT
@@ -82,8 +84,8 @@ def check_room(plan: Plan) -> None:
         (campaign.store, needs.store_bytes),
         (campaign.folder, needs.folder_bytes - written),
     ):
-        place = next(each for each in path.absolute().parents if each.exists())
-        device, disk = place.stat().st_dev, shutil.disk_usage(place)
+        place = _existing(path)
+        device, disk = _device(path), shutil.disk_usage(place)
         wanted[device] += max(math.ceil(size), 0)
         if disk.total and wanted[device] > disk.free:  # some file systems report no size
             raise InputError(
@@ -91,6 +93,14 @@ def check_room(plan: Plan) -> None:
                 f"{_size(disk.free)} free; use fewer or shorter series, or name a larger disk "
                 "with report.export_root and execution.estimate_cache_dir"
             )
+
+
+def _existing(path: Path) -> Path:
+    return next(each for each in path.absolute().parents if each.exists())
+
+
+def _device(path: Path) -> int:
+    return _existing(path).stat().st_dev
 
 
 def _size(size: float) -> str:

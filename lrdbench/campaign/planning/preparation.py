@@ -83,8 +83,8 @@ def _reopen_folder(campaign: Campaign) -> None:
         (folder / name).unlink(missing_ok=True)
     campaign.published.unlink(missing_ok=True)
     if campaign.has_user_code or campaign.manifest.settings.precision:  # the series may differ
-        patterns = f"{layout.VALUES}/*.npy", layout.PRECISION_ROUND.format(round="*")
-        for pattern in (layout.RECORDS, layout.ALL_VALUES, *patterns):
+        series = f"{layout.VALUES}/*.npy", f"{layout.ALL_VALUES}/*.parquet"
+        for pattern in (layout.RECORDS, *series, layout.PRECISION_ROUND.format(round="*")):
             for path in list(folder.glob(pattern)):
                 path.unlink()
 

@@ -44,7 +44,7 @@ def _cells_to_redo(checker: Checker, references: tuple[str, ...], cells: set[str
         if not held:
             continue
         path, (key, first, _) = held[0]
-        series = read_records(path, [Span(key, first, first + 1)])[0][0]
+        series = read_records(path, [Span(key, first, first + 1)])[0]
         if checker.has_changed(name, series, partial(_redraw, checker.campaign.cells[key], first)):
             checker.warn(
                 f"{name} has changed: it gives another series for the same seed, though its code "

@@ -1,0 +1,48 @@
+"""Put a run's series in its folder: a file for each, or in a large run the store's own files."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from lrdbench.core.identity import file_stem
+from lrdbench.records.cells import Cell
+from lrdbench.records.draws import Draw
+from lrdbench.runs import layout
+from lrdbench.store.files import atomic, link_or_copy, remove
+from lrdbench.store.record_parts import read_ids, read_records, row_groups, write_draws
+from lrdbench.store.spans import Span
+
+Cells = Mapping[str, Cell]
+# Files of the store, each with the records that the run takes from it.
+Homes = Mapping[Path, list[Span]]
+
+
+def export_each(cells: Cells, homes: Homes, folder: Path) -> None:
+    for path, spans in homes.items():
+        for span, draw in _stored(cells, path, spans):
+            ids = cells[span.cell].record_ids(span.replicates)
+            for record_id, row in zip(ids, draw.values, strict=True):
+                target = folder / layout.VALUES / f"{file_stem(record_id)}.npy"
+                with atomic(target) as partial, partial.open("wb") as stream:
+                    np.save(stream, row)
+
+
+def export_together(cells: Cells, homes: Homes, folder: Path) -> None:
+    """As a folder of Parquet files, which Parquet readers open as one table."""
+    dataset = folder / layout.ALL_VALUES
+    for earlier in dataset.glob("part-*.parquet"):
+        remove(earlier)
+    for number, (path, spans) in enumerate(homes.items()):
+        target, drawn = dataset / f"part-{number:05}.parquet", _stored(cells, path, spans)
+        ids = [name for span in spans for name in cells[span.cell].record_ids(span.replicates)]
+        if read_ids(path) == ids:
+            for _ in drawn:  # reading checks them, so that a damaged file is never linked
+                pass
+            link_or_copy(path, target)
+        else:  # the file is another campaign's, which had other records too
+            write_draws(cells, drawn, target, writer="")
+
+
+def _stored(cells: Cells, path: Path, spans: list[Span]) -> Iterator[tuple[Span, Draw]]:
+    return ((span, Draw(read_records(path, [span]))) for span in row_groups(cells, spans))
