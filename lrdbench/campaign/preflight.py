@@ -7,6 +7,7 @@ import sys
 from importlib.util import find_spec
 
 from lrdbench.campaign.engine.console import print_error
+from lrdbench.campaign.engine.forkserver import collect_garbage_rarely, start_ahead
 from lrdbench.campaign.engine.profiles import options
 from lrdbench.core.errors import InputError, LrdbenchError, ManifestError
 from lrdbench.manifest.document import read_document
@@ -29,6 +30,13 @@ def check_command_line() -> None:
                 document.raise_problems()
         except ManifestError as error:
             sys.exit(print_error(error))
+
+
+def prepare_local_run() -> None:
+    collect_garbage_rarely()
+    if options().configfile:
+        start_ahead(sys.argv[1:])
+    check_command_line()
 
 
 def executor(name: str, extra: str) -> str:

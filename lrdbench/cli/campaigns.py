@@ -48,11 +48,6 @@ def run(
     ] = None,
 ) -> None:
     """Run the study that a manifest describes and write its report, reusing earlier results."""
-    if not dry_run and not snakemake_arguments and profile == "default" and os.name == "posix":
-        from lrdbench.campaign.engine.forkserver import start_forkserver
-
-        start_forkserver()  # on another core, while this process does its own imports
-
     from lrdbench.campaign.engine.dry_run import print_dry_run
     from lrdbench.campaign.engine.launch import launch
     from lrdbench.campaign.engine.profiles import find_profile

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import struct
 import unicodedata
 from collections.abc import Mapping
 from typing import Any
@@ -32,8 +33,9 @@ def derive_seed(*parts: str | int) -> int:
 
 def derive_seeds(identity: str, replicates: range, purpose: str) -> list[int]:
     """`derive_seed` for each replicate, with less overhead."""
-    texts = (f"{identity}\0{replicate}\0{purpose}".encode() for replicate in replicates)
-    return [int.from_bytes(hashlib.sha256(text).digest()[:8]) >> 1 for text in texts]
+    start, end, sha256 = f"{identity}\0".encode(), f"\0{purpose}".encode(), hashlib.sha256
+    digests = b"".join([sha256(b"%b%d%b" % (start, r, end)).digest() for r in replicates])
+    return [first >> 1 for (first,) in struct.iter_unpack(">Q24x", digests)]
 
 
 def slug(text: str) -> str:

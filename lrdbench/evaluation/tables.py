@@ -47,12 +47,14 @@ class Table:
             coded = Coded([values], 0) if isinstance(values, str) else values
             known = self._labels[name]
             codes = [known.setdefault(label, len(known)) for label in coded.labels]
-            values = np.array([*codes, -1], np.int32)[coded.codes]
+            return np.array([*codes, -1], _code_type(len(known)))[coded.codes]
         return np.asarray(values, self._stored_as(name))
 
     def _stored_as(self, name: str) -> Any:
         kind = self._types[name]
-        if kind is TEXT or isinstance(kind, pd.CategoricalDtype):
+        if kind is TEXT:
+            return _code_type(len(self._labels[name]))
+        if isinstance(kind, pd.CategoricalDtype):
             return np.int32
         return np.float64 if kind == "Int64" else kind
 
@@ -68,3 +70,8 @@ class Table:
         if isinstance(kind, pd.CategoricalDtype):
             return pd.Categorical.from_codes(values, dtype=kind, validate=False)
         return pd.array(values, dtype=kind) if kind == "Int64" else values
+
+
+def _code_type(labels: int) -> np.dtype:
+    """The smallest that holds every code and -1, since a table may have millions of rows."""
+    return np.min_scalar_type(-labels - 1)

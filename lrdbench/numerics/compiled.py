@@ -16,6 +16,7 @@ from typing import Any
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
+    "no_cfunc_wrapper": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
 }
@@ -43,6 +44,7 @@ class Compiled:
             return numba.njit(**_OPTIONS)(self._function)
         cache = _KernelCache(Path(dispatcher.stats.cache_path), self._function, numba.__version__)
         dispatcher._cache._cache_file = cache
+        dispatcher._cache.load_overload = functools.partial(_load, dispatcher._cache)
         dispatcher.compile = cache.taking_turns()(dispatcher.compile)
         return dispatcher
 
@@ -52,6 +54,14 @@ class Compiled:
 
     def __call__(self, *args: Any) -> Any:
         return self.dispatcher(*args)
+
+
+def _load(cache: Any, signature: Any, context: Any) -> Any:
+    """As Numba loads a cached kernel, but without first importing all that its compiler knows."""
+    from numba.core.runtime import rtsys
+
+    rtsys.initialize(context)
+    return cache._load_overload(signature, context)
 
 
 def compiled(function: Callable[..., Any]) -> Compiled:

@@ -11,7 +11,7 @@ import numpy as np
 
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.estimands import Estimand, Kind
-from lrdbench.core.identity import derive_seed, digest
+from lrdbench.core.identity import derive_seeds, digest
 from lrdbench.core.parameters import Params
 from lrdbench.core.plugins.loading import UserFunction
 from lrdbench.records.chain import Step, given, spec_after
@@ -26,7 +26,7 @@ _whole: dict[Any, Draw] = {}
 
 
 def streams(identity: str, replicates: range, purpose: str = "values") -> list[np.random.Generator]:
-    return [np.random.default_rng(derive_seed(identity, r, purpose)) for r in replicates]
+    return [np.random.default_rng(seed) for seed in derive_seeds(identity, replicates, purpose)]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

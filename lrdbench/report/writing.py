@@ -17,7 +17,7 @@ from lrdbench.store.files import write_bytes
 _FOLDERS = [
     f"{name}/" for name in (layout.VALUES, layout.ALL_VALUES, layout.COMPANION, layout.INPUTS)
 ]
-_WRITTEN_LAST = (layout.SUMMARY, layout.METRICS, *layout.INDEXES)
+_WRITTEN_LAST = (layout.SUMMARY, layout.METRICS, layout.csv_twin(layout.ESTIMATES), *layout.INDEXES)
 
 
 def write_report(run: Run, processes: int = 1) -> list[str]:

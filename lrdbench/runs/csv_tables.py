@@ -1,14 +1,13 @@
 """The CSV files of a run that are made from its metrics. ``docs/outputs.md`` lists the columns."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lrdbench.core.estimands import Mode
-from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.core.text_dtype import TEXT_DTYPE
 from lrdbench.evaluation.contrasts import contrasts, has_conditions
@@ -20,16 +19,19 @@ from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.runs import layout
 from lrdbench.runs.csv_metrics import MetricRows
 from lrdbench.runs.csv_rejections import size_and_power
-from lrdbench.runs.csv_text import csv_bytes
 
-__all__ = ["csv_bytes", "csv_tables"]
-
+COUNTED_COLUMNS = ["stratum", "estimator_name", "metric_name", "value", "missing_reason"]
 _M = ["estimator_name", "metric_name", "value"]
 _JSON = ["stratum_json", "metadata_json"]
 
 
-def csv_tables(run: Run, manifest: Manifest) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each file's path in the run folder, and its content."""
+def csv_tables(
+    run: Run, manifest: Manifest, unlisted: Iterable[pd.DataFrame] = ()
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each file's path in the run folder, and its content.
+
+    A large run's per-record rows are only counted, so they come as slices in ``unlisted``.
+    """
     per_series, aggregate, uncertainty = (
         table.drop(columns=run.strata.columns, errors="ignore").reset_index(drop=True)
         for table in (run.metrics.per_series, run.metrics.aggregate, run.metrics.uncertainty)
@@ -38,14 +40,12 @@ def csv_tables(run: Run, manifest: Manifest) -> Iterator[tuple[str, pd.DataFrame
     yield "tables/run_summary.csv", _run_summary(run, manifest)
     yield "tables/estimator_metadata.csv", pd.DataFrame(map(_metadata, manifest.estimators))
     yield from _leaderboards(run.leaderboards, manifest)
-    yield "tables/failures.csv", _failures(per_series, writer)
+    yield "tables/failures.csv", _failures(unlisted, per_series, writer)
     yield "tables/failure_map.csv", _failure_map(aggregate, writer)
     if any(request.name == "rejection_rate" for request in manifest.metrics):
         yield "tables/size_and_power.csv", size_and_power(aggregate, run.strata, manifest)
     if has_conditions(run):
         yield layout.CONTRASTS, contrasts(run)
-    if len(run.estimates) > CSV_FIT_LIMIT:
-        per_series = per_series.iloc[:0]
     if manifest.mode is Mode.STRESS_TEST:
         yield "tables/stress_metrics.csv", _stress(per_series, writer)
     yield "tables/correction_metrics.csv", _corrections(per_series, writer, run)
@@ -112,38 +112,51 @@ def _leaderboards(table: pd.DataFrame, manifest: Manifest) -> Iterator[tuple[str
         yield "raw/leaderboards.csv", table[[*leading, "components_json", *extras]]
 
 
+def _groups(rows: pd.DataFrame) -> tuple[Grid, pd.DataFrame]:
+    """Each row's group, and each group's stratum and name."""
+    name = pd.Categorical(rows["estimator_name"])
+    width = max(len(name.categories), 1)
+    group, pairs = pd.factorize(rows["stratum"].to_numpy(np.int64) * width + name.codes, sort=True)
+    names = pd.Categorical.from_codes(pairs % width, dtype=name.dtype)
+    return group, pd.DataFrame({"stratum": pairs // width, "estimator_name": names})
+
+
 def _by_name_and_stratum(
     rows: pd.DataFrame, writer: MetricRows
 ) -> tuple[Grid, pd.DataFrame, pd.DataFrame]:
     """Each row's group; and for each group its name with its stratum, and the stratum's keys."""
-    name = pd.Categorical(rows["estimator_name"])
-    width = max(len(name.categories), 1)
-    group, pairs = pd.factorize(rows["stratum"].to_numpy(np.int64) * width + name.codes, sort=True)
-    groups = pd.DataFrame({"stratum": pairs // width})
-    names = {
-        "estimator_name": pd.Categorical.from_codes(pairs % width, dtype=name.dtype),
-        "stratum_json": writer.stratum_json(groups),
-    }
-    keys = with_strata(groups, writer.keys[sorted(writer.keys)].add_prefix("stratum__"))
-    return group, pd.DataFrame(names), keys.drop(columns="stratum")
-
-
-def _failures(per_series: pd.DataFrame, writer: MetricRows) -> pd.DataFrame:
-    group, names, keys = _by_name_and_stratum(per_series, writer)
-    validity = per_series["metric_name"] == "validity_rate"
-    counted = {
-        "n_metric_rows": slice(None),
-        "n_missing_values": per_series["missing_reason"] != "",
-        "n_missing_uncertainty": per_series["missing_reason"] == MISSING_CI,
-        "n_validity_observations": validity,
-        "n_invalid_estimates": validity & (per_series["value"] == 0),
-    }
-    counts = pd.DataFrame(
-        {key: np.bincount(group[rows], minlength=len(names)) for key, rows in counted.items()}
+    group, groups = _groups(rows)
+    names = groups[["estimator_name"]].assign(stratum_json=writer.stratum_json(groups))
+    keys = with_strata(
+        groups[["stratum"]], writer.keys[sorted(writer.keys)].add_prefix("stratum__")
     )
+    return group, names, keys.drop(columns="stratum")
+
+
+def _failures(
+    unlisted: Iterable[pd.DataFrame], listed: pd.DataFrame, writer: MetricRows
+) -> pd.DataFrame:
+    tallies = pd.concat([*map(_tally, unlisted)] or [_tally(listed)], ignore_index=True)
+    group, names, keys = _by_name_and_stratum(tallies, writer)
+    counts = tallies.filter(regex="^n_").groupby(group).sum()
     counts["invalid_rate"] = counts["n_invalid_estimates"] / counts["n_validity_observations"]
     counts["missing_value_rate"] = counts["n_missing_values"] / counts["n_metric_rows"]
     return pd.concat([names, counts, keys], axis=1)
+
+
+def _tally(rows: pd.DataFrame) -> pd.DataFrame:
+    group, groups = _groups(rows)
+    validity = rows["metric_name"] == "validity_rate"
+    counted = {
+        "n_metric_rows": slice(None),
+        "n_missing_values": rows["missing_reason"] != "",
+        "n_missing_uncertainty": rows["missing_reason"] == MISSING_CI,
+        "n_validity_observations": validity,
+        "n_invalid_estimates": validity & (rows["value"] == 0),
+    }
+    return groups.assign(
+        **{key: np.bincount(group[which], minlength=len(groups)) for key, which in counted.items()}
+    )
 
 
 def _failure_map(aggregate: pd.DataFrame, writer: MetricRows) -> pd.DataFrame:

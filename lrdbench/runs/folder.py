@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,11 +20,13 @@ from lrdbench.core.text_dtype import to_frame
 from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.evaluation.strata import with_strata
 from lrdbench.runs import layout
-from lrdbench.runs.csv_tables import csv_bytes
+from lrdbench.runs.csv_text import csv_bytes
 from lrdbench.runs.grid import with_grid
 from lrdbench.store.files import atomic
 
 _CSV_SLICE = 100_000
+# By default Arrow gives up on coding a column with as many labels as a large run has record ids.
+LARGE_DICTIONARIES: dict[str, Any] = {"dictionary_pagesize_limit": 2**26}
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:
@@ -108,14 +110,31 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    with pq.ParquetFile(path) as stored:
-        return to_frame(stored.read(use_threads=False))
+    with pq.ParquetFile(path, pre_buffer=False) as stored:
+        if stored.metadata.num_rows <= _CSV_SLICE:
+            return to_frame(stored.read(use_threads=False))
+        # A column at a time, or the whole table would be in memory twice.
+        names = stored.schema_arrow.names
+        columns = [to_frame(stored.read([name], use_threads=False))[name] for name in names]
+    return pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)
+
+
+def read_slices(path: Path, columns: list[str]) -> Iterator[pd.DataFrame]:
+    with pq.ParquetFile(path, pre_buffer=False) as stored:
+        for batch in stored.iter_batches(4 * _CSV_SLICE, columns=columns, use_threads=False):
+            yield to_frame(pa.table(batch))
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
     with atomic(path) as partial:
         arrow = pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
-        pq.write_table(arrow, partial, row_group_size=max(len(table), 1))
+        pq.write_table(arrow, partial, row_group_size=max(len(table), 1), **_options(arrow))
+
+
+def _options(table: pa.Table) -> dict[str, Any]:
+    """Only text is coded: trying to code a million estimates takes longer than writing them."""
+    coded = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
+    return {"use_dictionary": coded, **LARGE_DICTIONARIES}
 
 
 def write_csv(

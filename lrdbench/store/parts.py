@@ -122,9 +122,9 @@ def footer_of(metadata: Any) -> Footer:
 class PartWriter:
     """Appends a row group at a time, so that memory does not grow with the part."""
 
-    def __init__(self, path: Path, writer: str, options: dict[str, Any]) -> None:
+    def __init__(self, file: pa.NativeFile, writer: str, options: dict[str, Any]) -> None:
         self.footer = Footer(writer=writer)
-        self._path, self._options = path, options
+        self._file, self._options = file, options
         self._writer: Any = None
 
     def write(self, table: pa.Table) -> None:
@@ -132,7 +132,7 @@ class PartWriter:
 
         if self._writer is None:
             options = {"write_page_checksum": True, "write_statistics": False} | self._options
-            self._writer = pq.ParquetWriter(self._path, table.schema, store_schema=False, **options)
+            self._writer = pq.ParquetWriter(self._file, table.schema, store_schema=False, **options)
         self._writer.write_table(table, row_group_size=max(len(table), 1))
 
     def close(self) -> None:
@@ -143,8 +143,10 @@ class PartWriter:
 
 @contextmanager
 def writing_part(path: Path, writer: str, **options: Any) -> Iterator[PartWriter]:
-    with atomic(path) as partial:
-        part = PartWriter(partial, writer, options)
+    import pyarrow as pa
+
+    with atomic(path) as partial, pa.OSFile(str(partial), "wb") as file:
+        part = PartWriter(file, writer, options)
         yield part
         part.close()
 
@@ -155,7 +157,7 @@ def reading_part(path: Path) -> Iterator[Any]:
     import pyarrow.parquet as pq
 
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as part:
+        with pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False) as part:
             yield part
     except (OSError, ValueError) as error:
         if getattr(error, "errno", None):

@@ -2,7 +2,7 @@
 __use_yte__: true
 __definitions__:
   - import os
-  - from lrdbench.campaign.preflight import check_command_line; check_command_line()
+  - from lrdbench.campaign.preflight import prepare_local_run; prepare_local_run()
 
 cores: all
 # Rules run in threads that feed worker processes; otherwise each job starts a new Snakemake.

@@ -21,7 +21,8 @@ from lrdbench.evaluation.registry import METRICS
 from lrdbench.evaluation.strata import with_strata
 from lrdbench.records.cells import Cell
 from lrdbench.runs import csv_tables as module
-from lrdbench.runs.csv_tables import csv_bytes, csv_tables
+from lrdbench.runs.csv_tables import csv_tables
+from lrdbench.runs.csv_text import csv_bytes
 
 M = "estimator_name,metric_name,value"
 LONG = f"scope,record_id,{M},stratum_json,metadata_json"

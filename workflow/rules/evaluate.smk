@@ -4,7 +4,7 @@ rule collect:
         session.after(checkpoints.precision, session.results),
         rules.export_records.output,
     output:
-        session.in_run(layout.ESTIMATES, layout.csv_twin(layout.ESTIMATES), layout.ENVIRONMENT),
+        session.in_run(layout.ESTIMATES, layout.ENVIRONMENT),
     resources:
         **session.needs(run_folder.cost),
     run:

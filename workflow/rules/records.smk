@@ -5,6 +5,7 @@ rule materialise:
     """Simulate, contaminate and correct records, or store the user's series."""
     output:
         RECORD_PART,
+    priority: 1  # so that export_records can start early
     resources:
         **session.needs(stage.cost, RECORD_PART),
     run:

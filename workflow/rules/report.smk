@@ -12,6 +12,19 @@ rule tabulate:
         session.write(rule, run_folder.tabulate)
 
 
+rule export_estimates:
+    """Write the estimates as CSV."""
+    input:
+        rules.collect.output,
+    output:
+        session.in_run(layout.csv_twin(layout.ESTIMATES)),
+    priority: -1  # nothing waits for it but the seal
+    resources:
+        **session.needs(run_folder.cost),
+    run:
+        session.write(rule, run_folder.export_estimates)
+
+
 rule export_metrics:
     """Write every row of the metrics as Parquet."""
     input:
@@ -19,6 +32,7 @@ rule export_metrics:
         rules.bootstrap.output,
     output:
         session.in_run(layout.METRICS),
+    priority: -1
     resources:
         **session.needs(run_folder.cost),
     run:
@@ -55,6 +69,7 @@ rule seal:
     """Index every file with its hash, and mark the run as finished."""
     input:
         rules.report.output,
+        rules.export_estimates.output,
         rules.export_metrics.output,
     output:
         session.in_run(layout.SUMMARY, layout.INDEX, layout.csv_twin(layout.ARTEFACTS)),

@@ -3,18 +3,19 @@
 # ruff: noqa: E402
 import gc
 
-gc.disable()  # garbage collection would only scan modules that stay loaded
+from lrdbench.campaign.engine.forkserver import collect_garbage_rarely
+
+collect_garbage_rarely()
 
 import numpy as np
-import pyarrow.parquet  # noqa: F401
 import scipy.fft  # noqa: F401
 
-from lrdbench.campaign.jobs import run_folder  # noqa: F401
+from lrdbench.campaign.jobs import exports, results, run_folder  # noqa: F401
 from lrdbench.core.arrays import read_only
 from lrdbench.estimators.registry import ESTIMATORS
-from lrdbench.numerics.rows import partial_sums
+from lrdbench.numerics.rows import centred
+from lrdbench.runs import seal  # noqa: F401
 
 ESTIMATORS.names()
-partial_sums(read_only(np.zeros((1, 2))), centre=True)  # the first kernel sets Numba up
-gc.enable()
+centred(read_only(np.zeros((1, 2))))  # the first kernel sets Numba up
 gc.freeze()  # so that workers neither scan nor copy what is loaded

@@ -36,7 +36,8 @@ from lrdbench.store import parts
 # How `lrdbench run` names its manifest. With --configfile, Snakemake would parse it as well.
 MANIFEST_KEY, BASE_DIR_KEY = "lrdbench_manifest", "lrdbench_base_dir"
 
-_MOST_FITS_FOR_ONE_WORKER = 300_000
+# Past this, each job that writes the run folder gets a new worker, which frees its memory after.
+_MOST_FITS_OF_A_SMALL_RUN = 300_000
 _DRAWING_PROCESSES = 4
 
 InputFunction = Callable[[Any], list[Any]]
@@ -215,11 +216,15 @@ class Session:
         if self.engine.submits_to_cluster:
             return  # Snakemake's own handlers cancel the submitted jobs
         self.engine.lift_rate_limit()
+        self.engine.skip_incomplete_markers()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._interrupt)
-        figures = self.campaign.manifest.settings.report.figure_set != []
-        if not self._is_large:
-            self.workers.for_run_folder.start(run_folder.import_libraries, figures)
+        if self._is_large:  # its jobs are few and long, and it has no memory to spare
+            self.engine.weigh_all_jobs()
+        else:
+            report = self.campaign.manifest.settings.report
+            wanted = report.figure_set != [], "latex" in report.formats
+            self.workers.for_report.start(run_folder.import_report, *wanted)
         if self._wants_bar:
             self._bar = console.ProgressBar(self.plan.campaign.n_fits)
             self._bar.update("starting", self.plan.counts()["n_fits_stored"])
@@ -234,17 +239,18 @@ class Session:
     def write(self, rule: str, job: Callable[..., None], *args: Any) -> None:
         """Do a job that writes to the run folder."""
         with self._running(rule):
-            # A worker for each job imports pandas again, but lets the jobs run in parallel.
             if self._is_large:
                 if rule == "collect":
                     self.workers.stop_idle()
                 self.workers.call_once(job, self.plan, *args)
+            elif rule == "report":
+                self.workers.for_report.call(job, self.plan, *args)
             else:
-                self.workers.for_run_folder.call(job, self.plan, *args)
+                self.workers.call(job, self.plan, *args)
 
     @property
     def _is_large(self) -> bool:
-        return self.plan.campaign.n_fits > _MOST_FITS_FOR_ONE_WORKER
+        return self.plan.campaign.n_fits > _MOST_FITS_OF_A_SMALL_RUN
 
     def report_threads(self, wildcards: Any) -> int:
         """How many processes draw figures; Snakemake lowers this to its cores.

@@ -76,6 +76,17 @@ class Engine:
         """
         self.workflow.scheduler.job_rate_limiter = None
 
+    def weigh_all_jobs(self) -> None:
+        """Undo ``--scheduler-subsample``, which hides most priorities; call from ``onstart``."""
+        self.workflow.scheduler.subsample = None
+
+    def skip_incomplete_markers(self) -> None:
+        """Stop Snakemake writing a file that marks each running job; call this from ``onstart``.
+
+        Our outputs appear whole or not at all, so nothing reads these markers.
+        """
+        self.workflow.persistence.started = lambda job, external_jobid=None: None
+
 
 def run_snakemake(arguments: list[str], *, errors_only: bool, caller: Any = None) -> int:
     """Run Snakemake's command line in this process. Its Python API would ignore profiles."""

@@ -110,9 +110,9 @@ class Workers:
     def __init__(self) -> None:
         self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
         start_forkserver()
-        # The jobs that write the run folder share one worker, and so import its libraries once.
-        self.for_run_folder = Worker()
-        self._all = [self.for_run_folder]
+        # Only this one imports the plotting libraries.
+        self.for_report = Worker()
+        self._all = [self.for_report]
 
     @contextmanager
     def borrow(self) -> Iterator[Worker]:

@@ -69,10 +69,14 @@ def collect(
         write_table(folder / layout.GRID, grid.reset_index(names="estimator_name"))
     estimates = with_grid(estimates_table(manifest, records, fits, rescaled), grid)
     estimates = with_labels(estimates, manifest, records, read_table(folder / layout.STRATA))
+    write_table(folder / layout.ESTIMATES, estimates)
+
+
+def export_estimates(manifest: Manifest, folder: Path) -> None:
     levels = sorted({level for each in manifest.estimators for level in each.ci_levels})
     as_csv = partial(with_intervals_json, levels=levels)
+    estimates = read_table(folder / layout.ESTIMATES)
     write_csv(folder / layout.csv_twin(layout.ESTIMATES), estimates, as_csv)
-    write_table(folder / layout.ESTIMATES, estimates)
 
 
 def _export_models(manifest: Manifest, models: Mapping[str, Path], folder: Path) -> None:

@@ -1,7 +1,8 @@
 """An estimator of a campaign, with the store keys that `train`, `calibrate` and `fit` share."""
 
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+import pickle
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from lrdbench.core.identity import digest
@@ -33,6 +34,14 @@ class KeyedEstimator:
         """The estimator for records of this rate, which turns durations such as 2s into samples."""
         return self.overridden(at_rate=sampling_rate) if self.enrolled.has_units else self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Thousands of jobs send the same estimator, so each side converts it only once."""
+        return _unpickled, (self._pickled,)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps({each.name: getattr(self, each.name) for each in fields(self)})
+
     @property
     def estimator(self) -> Estimator:
         return _build(self)
@@ -42,6 +51,11 @@ def plugin_hash(enrolled: Enrolled) -> str | None:
     if enrolled.code is None:
         return None
     return digest(enrolled.code.key(enrolled.build().params), enrolled.entry.batched)
+
+
+@lru_cache(maxsize=256)
+def _unpickled(pickled: bytes) -> KeyedEstimator:
+    return KeyedEstimator(**pickle.loads(pickled))
 
 
 @lru_cache(maxsize=256)

@@ -46,6 +46,12 @@ def collect(plan: Plan) -> None:
     exports.collect(campaign.manifest, list(campaign.cells), shards, models, campaign.folder)
 
 
+def export_estimates(plan: Plan) -> None:
+    from lrdbench.campaign.jobs import exports
+
+    exports.export_estimates(plan.campaign.manifest, plan.campaign.folder)
+
+
 def aggregate(plan: Plan) -> None:
     from lrdbench.campaign.jobs import results
 
@@ -82,16 +88,12 @@ def seal(plan: Plan) -> None:
     sealing.seal(plan.campaign.manifest, plan.campaign.folder)
 
 
-def import_libraries(figures: bool) -> None:
-    """Called while the fits run, so that these rules need not wait for their imports."""
-    gc.disable()  # garbage collection would only scan modules that stay loaded
-    try:
-        import lrdbench.campaign.jobs.exports
-        import lrdbench.campaign.jobs.results
-        import lrdbench.report.writing
+def import_report(figures: bool, for_papers: bool) -> None:
+    """Called while the fits run, so that `report` need not wait for its imports."""
+    import lrdbench.report.writing
 
-        if figures:
-            import lrdbench.report.figures.drawing.canvas  # noqa: F401
-    finally:
-        gc.freeze()
-        gc.enable()
+    if figures:
+        import lrdbench.report.figures.drawing.canvas  # noqa: F401
+    if figures and for_papers:
+        import matplotlib.backends.backend_pdf  # noqa: F401
+    gc.freeze()

@@ -76,6 +76,9 @@ def like_for_like(study: Study, metric: str, names: list[str]) -> list[str]:
 
 def rank_among(study: Study, metric: str, names: list[str]) -> pd.DataFrame:
     run, outline = study.run, study.outline
+    declared = [board.component_metrics for board in outline.settings.leaderboards]
+    if names == study.names and declared == [[metric]]:
+        return next(iter(boards(run, outline).values()))  # the run has ranked them so already
     if names != study.names:
         kept = study.fits()["estimator"].isin(names).to_numpy()
         run = replace(run, estimates=run.estimates[kept])
