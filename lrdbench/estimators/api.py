@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 # A field of `EstimateResult` -> its value for each series.
 Columns = dict[str, Any]
+_OBJECTS = ("warnings", "diagnostics", "intervals", "notes")
 
 
 def estimate(
@@ -118,6 +119,8 @@ def estimate_batch(
     batches = by_length(x)
     fitted = _fit(batches.series, estimator, seed, kind, estimand, params, curves=False)
     for columns in fitted:
+        for name in _OBJECTS:  # which spares pandas looking for their type
+            columns[name] = np.fromiter(columns[name], object, len(columns[name]))
         columns["failure_reason"] = pd.Series(columns["failure_reason"], dtype=object)
     table, *others = map(pd.DataFrame, fitted)
     if others:

@@ -14,7 +14,7 @@ from lrdbench.estimators.checks.fits import check_fits
 from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.intervals.registry import INTERVALS, Fitted
 from lrdbench.estimators.registry import Fit, TooShort, Unfittable
-from lrdbench.numerics.rows import chunks
+from lrdbench.numerics.rows import chunks, extremes
 
 # Squares of series outside this range of amplitudes lose digits or overflow.
 _AMPLITUDES = (1e-100, 1e100)
@@ -36,6 +36,8 @@ class Estimates:
     interval_seconds: Vector = field(init=False)
     low: Batch = field(init=False)
     high: Batch = field(init=False)
+    # The lowest value of each series, and below that the highest.
+    extremes: Batch = field(init=False)
     # Those of `Estimator.columns`, NaN where a row has no value.
     columns: dict[str, Vector] = field(default_factory=dict)
     # These three are by row, and hold only the rows that have any.
@@ -45,6 +47,7 @@ class Estimates:
 
     def __post_init__(self) -> None:
         self.point, self.stderr = np.full((2, self.size), np.nan)
+        self.extremes = np.full((2, self.size), np.nan)
         self.runtime_seconds, self.interval_seconds = np.zeros((2, self.size))
         self.low, self.high = np.full((2, self.size, len(self.levels)), np.nan)
 
@@ -110,7 +113,7 @@ def _screen(estimator: Estimator, x: Batch, rows: Rows, kind: Kind, out: Estimat
     if block.shape[1] < 2:
         return rows  # `Estimator.apply` knows what length is needed
     with np.errstate(all="ignore"):
-        high, low = block.max(axis=1), block.min(axis=1)
+        low, high = out.extremes[:, rows] = extremes(block)
         flat = high == low
         if kind is Kind.PATH:
             rounding = 8 * np.finfo(float).eps * np.maximum(high, -low)

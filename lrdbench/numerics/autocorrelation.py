@@ -33,15 +33,22 @@ def autocorrelation(x: Batch, max_lag: int, *, floor: float = -np.inf) -> Batch:
 
 @compiled
 def lagged_products(x: Batch, max_lag: int, floor: float) -> Batch:
-    """`autocorrelation` of rows that are already centred, by a pass over them for each lag."""
-    rho = np.zeros((len(x), max_lag + 1))
+    """`autocorrelation` of rows that are already centred, by a pass over them for every 4 lags."""
+    n = x.shape[1]
+    rho, padded = np.zeros((len(x), max_lag + 1)), np.zeros(n + max_lag + 4)
     for row in range(len(x)):
-        squares = 0.0
+        for t in range(n):
+            padded[t] = x[row, t]
+        squares, sums = 0.0, (0.0, 0.0, 0.0, 0.0)
         for lag in range(max_lag + 1):
-            earlier, later = x[row], x[row, lag:]
-            total = 0.0
-            for t in range(later.size):
-                total += earlier[t] * later[t]
+            if lag % 4 == 0:
+                later, a, b, c, d = padded[lag:], 0.0, 0.0, 0.0, 0.0
+                for t in range(n - lag):
+                    value = padded[t]
+                    a, b = a + value * later[t], b + value * later[t + 1]
+                    c, d = c + value * later[t + 2], d + value * later[t + 3]
+                sums = a, b, c, d
+            total = sums[lag % 4]
             squares = squares if lag else total
             if total < floor * squares:
                 break

@@ -20,6 +20,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
 }
+_LANES_SOURCES = [Path(__file__).with_name(name) for name in ("lanes.py", "lanes_llvm.py")]
 
 
 class Compiled:
@@ -27,6 +28,9 @@ class Compiled:
 
     One kernel may call another. Keep both in one file: Numba's cache does not notice an edit
     to a callee in another.
+
+    Every new install waits for the compiler, so write plain loops. Each NumPy function or array
+    expression in a kernel adds up to half a second, and assigning an array to a slice adds two.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -41,6 +45,7 @@ class Compiled:
             dispatcher = numba.njit(cache=True, **_OPTIONS)(self._function)
         except RuntimeError:  # neither the install nor the user's cache folder is writable
             _announce("no cache folder is writable, so kernels compile anew; set NUMBA_CACHE_DIR")
+            _prepare_to_compile()
             return numba.njit(**_OPTIONS)(self._function)
         cache = _KernelCache(Path(dispatcher.stats.cache_path), self._function, numba.__version__)
         dispatcher._cache._cache_file = cache
@@ -56,12 +61,25 @@ class Compiled:
         return self.dispatcher(*args)
 
 
-def _load(cache: Any, signature: Any, context: Any) -> Any:
-    """As Numba loads a cached kernel, but without first importing all that its compiler knows."""
+def load_numba() -> None:
+    """All that is needed to run a cached kernel."""
+    from numba.core.registry import cpu_target
     from numba.core.runtime import rtsys
 
-    rtsys.initialize(context)
-    return cache._load_overload(signature, context)
+    rtsys.initialize(cpu_target.target_context)
+
+
+def _load(cache: Any, signature: Any, context: Any) -> Any:
+    """As Numba loads a cached kernel, but without first importing all that its compiler knows."""
+    load_numba()
+    loaded = cache._load_overload(signature, context)
+    if loaded is None:
+        _prepare_to_compile()
+    return loaded
+
+
+def _prepare_to_compile() -> None:
+    from lrdbench.numerics import lanes_llvm  # noqa: F401
 
 
 def compiled(function: Callable[..., Any]) -> Compiled:
@@ -79,9 +97,8 @@ class _KernelCache:
         source = Path(function.__code__.co_filename)
         self._folder, self._name = folder, f"{source.stem}.{function.__name__}"
         options = sorted(_OPTIONS["fastmath"]), _OPTIONS["nogil"], _OPTIONS["error_model"]
-        self._origin = repr(
-            (source.read_bytes(), function.__qualname__, options, version, sys.version)
-        )
+        code = [path.read_bytes() for path in (source, *_LANES_SOURCES)]
+        self._origin = repr((code, function.__qualname__, options, version, sys.version))
         self._has_turn = False
 
     def load(self, key: Any) -> Any:

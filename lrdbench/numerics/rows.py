@@ -5,10 +5,12 @@ from functools import reduce
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Vector, read_only
+from lrdbench.numerics import lanes
 from lrdbench.numerics.compiled import compiled
 
 # Samples in one piece of work: small enough to stay in the processor's cache.
 CHUNK_SAMPLES = 2**18
+_ALL_BUT_SIGN = 2**63 - 1
 
 # glibc gives a piece's scratch arrays back to the system, and the next piece spends a third of its
 # time faulting them in again, until it has seen a larger block freed (mallopt(3), under
@@ -66,6 +68,24 @@ def _mean(values: Vector) -> float:
     return first + total / values.size
 
 
+def extremes(x: Batch) -> Batch:
+    """The lowest value of each row, and below that the highest. A NaN makes one of them NaN."""
+    keys = np.empty((2, len(x)), np.int64)
+    _extreme_keys(read_only(x).view(np.int64), keys)
+    return (keys ^ (keys >> 63 & _ALL_BUT_SIGN)).view(np.float64)
+
+
+@compiled
+def _extreme_keys(bits: np.ndarray, keys: np.ndarray) -> None:
+    """With a negative float's other bits flipped, floats order as integers do. Those vectorise."""
+    for row in range(len(bits)):
+        low, high = _ALL_BUT_SIGN, -_ALL_BUT_SIGN - 1
+        for t in range(bits.shape[1]):
+            key = bits[row, t] ^ (bits[row, t] >> 63 & _ALL_BUT_SIGN)
+            low, high = key if key < low else low, key if key > high else high
+        keys[0, row], keys[1, row] = low, high
+
+
 def partial_sums(x: Batch, *, centre: bool) -> Batch:
     """The path that starts at 0 and has each row, less its mean if asked, as increments."""
     return _partial_sums(read_only(x), centre)
@@ -73,11 +93,13 @@ def partial_sums(x: Batch, *, centre: bool) -> Batch:
 
 @compiled
 def _partial_sums(x: Batch, centre: bool) -> Batch:
-    path = np.empty((x.shape[0], x.shape[1] + 1))
-    for row in range(x.shape[0]):
-        total, offset = 0.0, _mean(x[row]) if centre else 0.0
-        path[row, 0] = 0.0
+    path, offsets = np.empty((len(x), x.shape[1] + 1)), np.empty((len(x), 1))
+    for row in range(len(x)):
+        offsets[row, 0] = _mean(x[row]) if centre else 0.0
+    for row in range(0, len(x), lanes.WIDTH):
+        total, offset = lanes.zero(), lanes.gather(offsets, row, 0)
+        lanes.scatter(path, row, 0, total)
         for t in range(x.shape[1]):
-            total += x[row, t] - offset
-            path[row, t + 1] = total
+            total = total - offset + lanes.gather(x, row, t)
+            lanes.scatter(path, row, t + 1, total)
     return path

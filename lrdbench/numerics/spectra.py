@@ -4,9 +4,12 @@ import numpy as np
 import scipy
 
 from lrdbench.core.arrays import Batch, Vector
-from lrdbench.numerics.compiled import compiled
+from lrdbench.numerics import fourier
 from lrdbench.numerics.rounding import zero_if_rounding
 from lrdbench.numerics.rows import centred_with_spread
+
+# As a share of the variance.
+_FAINT = 1e-12
 
 
 def fourier_frequencies(n: int, m: int) -> Vector:
@@ -24,16 +27,19 @@ def periodogram(x: Batch, m: int) -> Batch:
 
     An ordinate that is only rounding error is exactly 0.
     """
-    x, spread = centred_with_spread(x)
-    power = _power(scipy.fft.rfft(x, axis=1), min(m, x.shape[1] // 2), x.shape[1])
-    return zero_if_rounding(power, spread, power=2)
-
-
-@compiled
-def _power(transform: np.ndarray, m: int, n: int) -> Batch:
-    power = np.empty((len(transform), m))
-    for row in range(len(transform)):
-        for j in range(m):
-            coefficient = transform[row, j + 1]
-            power[row, j] = (coefficient.real**2 + coefficient.imag**2) / n
+    m = min(m, x.shape[1] // 2)
+    if not fourier.suits(x.shape[1]):
+        return _by_scipy(x, m)
+    power, variance = fourier.lowest_power(x, m)
+    # SciPy's rounding error is the smaller, so it decides which ordinates are zero.
+    faint = np.flatnonzero(power.min(axis=1, initial=np.inf) <= _FAINT * variance)
+    if faint.size:
+        power[faint] = _by_scipy(x[faint], m)
     return power
+
+
+def _by_scipy(x: Batch, m: int) -> Batch:
+    x, spread = centred_with_spread(x)
+    coefficients = scipy.fft.rfft(x, axis=1)[:, 1 : m + 1]
+    power = (coefficients.real**2 + coefficients.imag**2) / x.shape[1]
+    return zero_if_rounding(power, spread, power=2)

@@ -19,12 +19,12 @@ _SMALLEST_CODE = 98.9
 _LEAST_FLAT = 16
 
 
-def worth_checking(x: Batch) -> Mask:
+def worth_checking(x: Batch, lowest: Vector, highest: Vector) -> Mask:
     """A quick pass that clears nearly every row in which the checks below would find nothing."""
-    # Any flat stretch that is long enough holds two neighbours of this subsample.
-    sample = x[:, :: _LEAST_FLAT // 2]
-    suspect = (sample[:, 1:] == sample[:, :-1]).any(axis=1)
-    for extremes in (x.min(axis=1), x.max(axis=1)):
+    # Any flat stretch that is long enough holds one of these pairs of neighbours.
+    step = _LEAST_FLAT - 1
+    suspect = (x[:, :-1:step] == x[:, 1::step]).any(axis=1)
+    for extremes in (lowest, highest):
         rows = np.flatnonzero(abs(extremes) > _SMALLEST_CODE)
         suspect[rows] |= np.array([_is_code(value) for value in extremes[rows].tolist()], bool)
     return suspect

@@ -6,11 +6,14 @@ from typing import Annotated
 import numpy as np
 from pydantic import AfterValidator
 
-from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.arrays import Batch, Lengths, Vector, read_only
 from lrdbench.core.errors import unknown
 from lrdbench.numerics.compiled import compiled
+from lrdbench.numerics.lanes import WIDTH, load, store, zero
 from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
-from lrdbench.numerics.rows import centred
+
+# The coefficients that the kernel computes at once.
+_RUN = 2 * WIDTH
 
 
 def _known(name: str) -> str:
@@ -48,60 +51,81 @@ def detail_coefficients(x: Batch, wavelet: str, levels: int) -> list[Batch]:
 
     The ends are mirrored, and the result is that of PyWavelets' ``wavedec(mode="symmetric")``.
     """
-    smooth = centred(x)
-    details = []
-    for _ in range(levels):
-        smooth, detail = _halve(smooth, filter_bank(wavelet))
-        details.append(detail)
-    return details
+    return _decompose(x, wavelet, levels)[0]
 
 
 def level_variances(x: Batch, wavelet: str) -> tuple[Vector, Batch]:
     """The number of detail coefficients at every level, and their sample variance in each row."""
-    details = detail_coefficients(x, wavelet, level_count(x.shape[1], wavelet))
+    details, variances = _decompose(x, wavelet, level_count(x.shape[1], wavelet))
     counts = np.array([float(detail.shape[1]) for detail in details])
-    variances = np.stack([_variance(detail) for detail in details], axis=1)
     size = np.maximum(root_mean_square(details[0]), np.sqrt(variances.max(axis=1)))
     return counts, zero_if_rounding(variances, size, power=2)
 
 
-@compiled
-def _variance(x: Batch) -> Vector:
-    out = np.empty(len(x))
-    for row in range(len(x)):
-        values = x[row]
-        total = squares = 0.0
-        for t in range(values.size):
-            total += values[t]
-        mean = total / values.size
-        for t in range(values.size):
-            squares += (values[t] - mean) ** 2
-        out[row] = squares / (values.size - 1)
-    return out
+def _decompose(x: Batch, wavelet: str, levels: int) -> tuple[list[Batch], Batch]:
+    filters, sizes = filter_bank(wavelet), [x.shape[1]]
+    for _ in range(levels):
+        sizes.append((sizes[-1] + filters.shape[1] - 1) // 2)
+    # The levels lie end to end, with room after each, since the kernel writes whole runs.
+    starts = np.cumsum([0, *(len(x) * size + _RUN for size in sizes[1:])])
+    flat, variances = np.empty(starts[-1]), np.empty((len(x), levels))
+    _filter(read_only(x), filters, np.array(sizes), starts, flat, variances)
+    details = [
+        flat[start : start + len(x) * size].reshape(len(x), size)
+        for start, size in zip(starts.tolist(), sizes[1:], strict=False)
+    ]
+    return details, variances
 
 
 @compiled
-def _halve(x: Batch, filters: Batch) -> tuple[Batch, Batch]:
-    n, length = x.shape[1], filters.shape[1]
-    size, lead = (n + length - 1) // 2, length // 2 - 1
-    smooth, detail = np.zeros((len(x), size)), np.zeros((len(x), size))
-    # With even and odd samples apart, each tap is a contiguous pass that vectorises.
-    even, odd = np.empty(size + lead), np.empty(size + lead)
+def _filter(
+    x: Batch, filters: Batch, sizes: Lengths, starts: Lengths, details: Vector, variances: Batch
+) -> None:
+    """One row goes through every level before the next, so that it stays in the cache."""
+    lead = filters.shape[1] // 2 - 1
+    room = sizes[0] + 2 * lead + _RUN + 1
+    # With even and odd samples apart, the samples that one tap meets are neighbours.
+    smooth, even, odd = np.empty(room), np.empty(room), np.empty(room)
     for row in range(len(x)):
-        series, low, high = x[row], smooth[row], detail[row]
-        for k in range(lead):
-            even[k], odd[k] = series[2 * (lead - k) - 1], series[2 * (lead - k) - 2]
-        inner_even, inner_odd = even[lead:], odd[lead:]
-        for k in range(n // 2):
-            inner_even[k], inner_odd[k] = series[2 * k], series[2 * k + 1]
-        for k in range(n // 2, size):
-            inner_even[k] = series[min(2 * k, 2 * (n - k) - 1)]
-            inner_odd[k] = series[2 * (n - k) - 2]
-        for tap in range(length // 2):
-            low_even, low_odd = filters[0, 2 * tap], filters[0, 2 * tap + 1]
-            high_even, high_odd = filters[1, 2 * tap], filters[1, 2 * tap + 1]
-            a, b = even[tap:], odd[tap:]
+        first, added = x[row, 0], 0.0
+        for t in range(sizes[0]):
+            added += x[row, t] - first
+        mean = first + added / sizes[0]
+        for t in range(sizes[0]):
+            smooth[t] = x[row, t] - mean
+        for level in range(sizes.size - 1):
+            n, size = sizes[level], sizes[level + 1]
+            for k in range(lead):
+                even[k], odd[k] = smooth[2 * (lead - k) - 1], smooth[2 * (lead - k) - 2]
+            inner_even, inner_odd = even[lead:], odd[lead:]
+            for k in range(n // 2):
+                inner_even[k], inner_odd[k] = smooth[2 * k], smooth[2 * k + 1]
+            for k in range(n // 2, size):
+                inner_even[k] = smooth[min(2 * k, 2 * (n - k) - 1)]
+                inner_odd[k] = smooth[2 * (n - k) - 2]
+            for k in range(size, size + _RUN, WIDTH):
+                store(inner_even, k, zero())
+                store(inner_odd, k, zero())
+            detail = details[starts[level] + row * size :]
+            for k in range(0, size, _RUN):
+                low = high = next_low = next_high = zero()
+                for tap in range(lead + 1):
+                    low_even, low_odd = filters[0, 2 * tap], filters[0, 2 * tap + 1]
+                    high_even, high_odd = filters[1, 2 * tap], filters[1, 2 * tap + 1]
+                    a, b = load(even, k + tap), load(odd, k + tap)
+                    low = low + low_even * a + low_odd * b
+                    high = high + high_even * a + high_odd * b
+                    a, b = load(even, k + tap + WIDTH), load(odd, k + tap + WIDTH)
+                    next_low = next_low + low_even * a + low_odd * b
+                    next_high = next_high + high_even * a + high_odd * b
+                store(smooth, k, low)
+                store(smooth, k + WIDTH, next_low)
+                store(detail, k, high)
+                store(detail, k + WIDTH, next_high)
+            added = squares = 0.0
             for k in range(size):
-                low[k] += low_even * a[k] + low_odd * b[k]
-                high[k] += high_even * a[k] + high_odd * b[k]
-    return smooth, detail
+                added += detail[k]
+            mean = added / size
+            for k in range(size):
+                squares += (detail[k] - mean) * (detail[k] - mean)
+            variances[row, level] = squares / (size - 1)

@@ -7,15 +7,13 @@ from lrdbench.campaign.engine.forkserver import collect_garbage_rarely
 
 collect_garbage_rarely()
 
-import numpy as np
 import scipy.fft  # noqa: F401
 
 from lrdbench.campaign.jobs import exports, results, run_folder  # noqa: F401
-from lrdbench.core.arrays import read_only
 from lrdbench.estimators.registry import ESTIMATORS
-from lrdbench.numerics.rows import centred
+from lrdbench.numerics.compiled import load_numba
 from lrdbench.runs import seal  # noqa: F401
 
 ESTIMATORS.names()
-centred(read_only(np.zeros((1, 2))))  # the first kernel sets Numba up
+load_numba()
 gc.freeze()  # so that workers neither scan nor copy what is loaded

@@ -22,7 +22,8 @@ def warnings_with_notes(
     found: dict[int, dict[str, str]] = {}
     if x.shape[1] >= 4:
         for piece in chunks(*x.shape):
-            for row in (piece.start + np.flatnonzero(worth_checking(x[piece]))).tolist():
+            suspect = worth_checking(x[piece], *out.extremes[:, piece])
+            for row in (piece.start + np.flatnonzero(suspect)).tolist():
                 found[row] = _value_notes(x[row])
     notes: dict[str, str] = {}  # the same for every row, as all have one length
     for row, codes in out.warnings.items():
