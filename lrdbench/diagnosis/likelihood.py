@@ -16,6 +16,8 @@ from lrdbench.numerics.compiled import compiled
 
 SCALE, D, AR, MA, WANDER, NOISE, ROLLOFF, PARAMETERS = 0, 1, 2, 4, 6, 7, 8, 9
 
+# Loops take their length from an array: given a constant, the compiler unrolls them at length.
+
 _MAX_STEPS = 60
 _ENOUGH_GAIN = 1e-3
 
@@ -69,18 +71,19 @@ def _squared_gain(r1: float, r2: float, u: float) -> tuple[float, float, float]:
 @compiled
 def _solve(system: Batch, damping: float, work: Batch) -> None:
     """Gauss-Jordan on a positive definite system; the solution is left in work's last column."""
-    for a in range(PARAMETERS):
-        for b in range(PARAMETERS + 1):
+    size = system.shape[1] - 1
+    for a in range(size):
+        for b in range(size + 1):
             work[a, b] = system[a, b]
         work[a, a] = system[a, a] * (1 + damping) + 1e-30
-    for a in range(PARAMETERS):
+    for a in range(size):
         pivot = 1 / work[a, a]
-        for b in range(a, PARAMETERS + 1):
+        for b in range(a, size + 1):
             work[a, b] *= pivot
-        for row in range(PARAMETERS):
+        for row in range(size):
             factor = work[row, a]
             if row != a and factor != 0:
-                for b in range(a, PARAMETERS + 1):
+                for b in range(a, size + 1):
                     work[row, b] -= factor * work[a, b]
 
 
@@ -104,7 +107,7 @@ def maximise(
             break
         while True:
             _solve(system, damping, solved)
-            for a in range(PARAMETERS):
+            for a in range(theta.size):
                 move = solved[a, PARAMETERS]
                 if a != WANDER and a != NOISE:
                     move = min(max(move, -1.0), 1.0)
@@ -115,9 +118,9 @@ def maximise(
             damping *= 8
         damping = max(damping / 6, 1e-8)
         deviance -= gain
-        for a in range(PARAMETERS):
+        for a in range(theta.size):
             theta[a] = trial[a]
-    for a in range(PARAMETERS):
+    for a in range(theta.size):
         system[a, PARAMETERS] = 1.0 if a == D else 0.0
     _solve(system, 1e-9, solved)
     return deviance, solved[D, PARAMETERS]
@@ -137,10 +140,10 @@ def _normal_equations(
 
     A parameter that is fixed, or that the score pushes against its bound, is left out.
     """
-    for a in range(PARAMETERS):
-        for b in range(PARAMETERS + 1):
+    for a in range(theta.size):
+        for b in range(theta.size + 1):
             system[a, b] = 0.0
-    for a in range(PARAMETERS):
+    for a in range(theta.size):
         if bounds[0, a] == bounds[1, a]:
             continue
         score = 0.0

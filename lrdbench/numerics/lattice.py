@@ -82,16 +82,17 @@ def _stencils(values: Batch) -> np.ndarray:
 @compiled
 def _nearest_minimum(coefficients: Batch) -> Vector:
     """Of each polynomial (highest power first), going downhill from 0 for at most one unit."""
-    found = np.full(coefficients.shape[0], np.nan)
+    found = np.empty(coefficients.shape[0])
     degree = coefficients.shape[1] - 1
     for row in range(found.size):
-        if not np.isfinite(coefficients[row]).all():
-            continue
+        is_finite = True
+        for k in range(degree + 1):
+            is_finite &= np.isfinite(coefficients[row, k])
         left, right = (-1.0, 0.0) if coefficients[row, degree - 1] > 0 else (0.0, 1.0)
         for _ in range(52):
             middle, slope = (left + right) / 2, 0.0
             for k in range(degree):
                 slope = slope * middle + (degree - k) * coefficients[row, k]
             left, right = (left, middle) if slope > 0 else (middle, right)
-        found[row] = (left + right) / 2
+        found[row] = (left + right) / 2 if is_finite else np.nan
     return found

@@ -77,9 +77,12 @@ def whittle_logit(power: Batch, model: MemoryModel, n: int) -> Vector:
 @compiled
 def _products_near(power: Batch, table: Batch, nodes: np.ndarray) -> Batch:
     """``power @ table.T`` as far from each row's node as its minimum can need; NaN elsewhere."""
-    products = np.full((power.shape[0], table.shape[0]), np.nan)
+    products = np.empty((power.shape[0], table.shape[0]))
     reach = _STRIDE + REACH
-    for row, node in enumerate(nodes):
+    for row in range(nodes.size):
+        node = nodes[row]
+        for k in range(table.shape[0]):
+            products[row, k] = np.nan
         for k in range(max(node - reach, 0), min(node + reach + 1, table.shape[0])):
             left, right, total = power[row], table[k], 0.0
             for j in range(left.size):

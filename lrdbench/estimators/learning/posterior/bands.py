@@ -47,7 +47,7 @@ def bands(n: int, first: int = 1) -> Bands:
 @compiled
 def _sums(values: Batch, edges: Vector) -> Batch:
     """Integrals of the step function that has values[k] from k to k + 1."""
-    sums = np.zeros((len(values), edges.size - 1))
+    sums = np.empty((len(values), edges.size - 1))
     for row in range(len(values)):
         for band in range(edges.size - 1):
             low, high, total = edges[band], edges[band + 1], 0.0

@@ -30,7 +30,10 @@ def find_cycles(x: Batch) -> tuple[Batch, Batch]:
     power = (transform.real**2 + transform.imag**2) / n + FLOOR
     solver, basis = _background(n)
     background = np.exp(row_products(np.log(power), solver, basis) + np.euler_gamma)
-    return _fit_lines(x, power, background)
+    heights, rest, described = power / background, x.copy(), np.zeros((len(x), 5))
+    heights[:, : 2 * _FEWEST_TURNS - 1] = 0
+    _fit_lines(rest, power, background, heights, described)
+    return x - rest, described
 
 
 @lru_cache(maxsize=4)
@@ -48,15 +51,20 @@ def _background(n: int) -> tuple[Batch, Batch]:
 
 
 @compiled
-def _fit_lines(x: Batch, power: Batch, background: Batch) -> tuple[Batch, Batch]:
-    rows, n = x.shape
-    cycles, described = np.zeros((rows, n)), np.zeros((rows, 5))
+def _fit_lines(
+    rest: Batch, power: Batch, background: Batch, all_heights: Batch, described: Batch
+) -> None:
+    """Take the lines out of ``rest``, and describe them."""
+    rows, n = rest.shape
     threshold = np.log(n) + _MARGIN
     for row in range(rows):
-        heights, rest = power[row] / background[row], x[row].copy()
-        heights[: 2 * _FEWEST_TURNS - 1] = 0
+        heights = all_heights[row]
         for attempt in range(2 * _MOST_LINES):
-            peak = np.argmax(heights)
+            # Starting from a literal 0 would compile `_vertex` a second time.
+            peak, highest = heights.size - 1, -1.0
+            for j in range(heights.size):
+                if heights[j] > highest:
+                    peak, highest = j, heights[j]
             if attempt < 2:
                 described[row, 1 + 2 * attempt] = np.log1p(heights[peak])
                 described[row, 2 + 2 * attempt] = np.log((peak + 1) / n) * (
@@ -67,10 +75,11 @@ def _fit_lines(x: Batch, power: Batch, background: Batch) -> tuple[Batch, Batch]
             if heights[peak] > threshold:
                 frequency = np.pi * (peak + 1 + _vertex(power[row], peak)) / n
                 # The peak may be a side lobe of a line already removed, so this tests it again.
-                described[row, 0] += _subtract(rest, frequency, threshold * background[row, peak])
-            heights[max(peak - 3, 0) : peak + 4] = 0
-        cycles[row] = x[row] - rest
-    return cycles, described
+                described[row, 0] += _subtract(
+                    rest[row], frequency, threshold * background[row, peak]
+                )
+            for j in range(max(peak - 3, 0), min(peak + 4, heights.size)):
+                heights[j] = 0
 
 
 @compiled
@@ -88,15 +97,17 @@ def _subtract(x: Vector, frequency: float, least_power: float) -> bool:
     """Remove a sinusoid whose amplitude may drift linearly, if it has enough power."""
     n = x.size
     waves = np.empty((4, n))
-    turn, phase = np.exp(1j * frequency), np.exp(-0.5j * frequency * (n - 1))
+    start = -0.5 * frequency * (n - 1)
+    turn = complex(np.cos(frequency), np.sin(frequency))
+    phase = complex(np.cos(start), np.sin(start))
     for t in range(n):
         time = (t - (n - 1) / 2) / n
         waves[0, t], waves[1, t] = phase.real, phase.imag
         waves[2, t], waves[3, t] = time * phase.real, time * phase.imag
         phase *= turn
     # About the middle of the series the four waves are all but orthogonal.
-    sizes, explained = np.zeros(4), 0.0
-    for index in range(4):
+    sizes, explained = np.empty(4), 0.0
+    for index in range(sizes.size):
         wave, product, norm = waves[index], 0.0, 1e-6
         for t in range(n):
             product += wave[t] * x[t]
@@ -105,7 +116,7 @@ def _subtract(x: Vector, frequency: float, least_power: float) -> bool:
         explained += product * sizes[index] * (index < 2)
     if explained / 2 < least_power:
         return False
-    for index in range(4):
+    for index in range(sizes.size):
         wave, size = waves[index], sizes[index]
         for t in range(n):
             x[t] -= size * wave[t]

@@ -41,8 +41,9 @@ def _scores(x: Batch, order: np.ndarray, quantiles: Vector) -> tuple[Batch, Batc
     the share that repeat the commonest one.
     """
     rows, n = x.shape
-    scores, ordered, ties = np.empty((rows, n)), np.empty((rows, n)), np.zeros((rows, 2))
+    scores, ordered, ties = np.empty((rows, n)), np.empty((rows, n)), np.empty((rows, 2))
     for row in range(rows):
+        ties[row, 0] = ties[row, 1] = 0.0
         for rank in range(n):
             ordered[row, rank] = x[row, order[row, rank]]
         start, total = 0, 0.0
@@ -82,9 +83,11 @@ def wavelet_features(x: Batch) -> Batch:
 @compiled
 def _haar(x: Batch) -> np.ndarray:
     """The mean square, mean size and largest size of the details at each octave."""
-    found = np.zeros((len(x), 3, _OCTAVES))
+    found, smooth = np.empty((len(x), 3, _OCTAVES)), np.empty(x.shape[1])
     for row in range(len(x)):
-        smooth, count = x[row].copy(), x.shape[1]
+        count = x.shape[1]
+        for t in range(count):
+            smooth[t] = x[row, t]
         for octave in range(_OCTAVES):
             count //= 2
             squares = sizes = largest = 0.0
@@ -106,17 +109,22 @@ def _echoes(shocks: Batch) -> Batch:
     These tell heavy tails from outliers: a large shock affects later values; an outlier does not.
     """
     rows, n = shocks.shape
-    found, reach = np.zeros((rows, 2 * _LAG_OCTAVES)), 2**_LAG_OCTAVES
-    sums, tail = np.zeros(n + 2 * reach + 1), np.empty(n)
+    found, reach = np.empty((rows, 2 * _LAG_OCTAVES)), 2**_LAG_OCTAVES
+    sums, tail = np.empty(n + 2 * reach + 1), np.empty(n)
+    for t in range(reach + 1):
+        sums[t] = 0.0
     for row in range(rows):
+        squares = 0.0
         for t in range(n):
             shock = shocks[row, t]
             tail[t] = shock - min(max(shock, -1.5), 1.5)
             sums[reach + t + 1] = sums[reach + t] + shock
-        sums[reach + n + 1 :] = sums[reach + n]
-        norm = np.sqrt((tail * tail).sum()) + 1e-3
+            squares += tail[t] * tail[t]
+        for t in range(reach + n + 1, sums.size):
+            sums[t] = sums[reach + n]
+        norm = np.sqrt(squares) + 1e-3
         for index in range(2 * _LAG_OCTAVES):
-            width = 2 ** (index // 2)
+            width = 1 << index // 2
             start = reach + (width if index % 2 else 1 - 2 * width)
             low, high, total = sums[start:], sums[start + width :], 0.0
             for t in range(n):

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy
 
-from lrdbench.core.arrays import Batch
+from lrdbench.core.arrays import Batch, Lengths
 from lrdbench.estimators.learning.posterior.bands import cosine_transform, smooth_spectrum
 from lrdbench.numerics.compiled import compiled
 from lrdbench.numerics.spectra import difference_gain
@@ -35,19 +35,25 @@ def _given_noise(coefficients: Batch, noise: Batch) -> tuple[Batch, Batch]:
     # That of steps at times s and t is kernel[|s - t|] - kernel[s + t].
     per_step = weights / (n * difference_gain(np.pi / n * k) ** 2)
     kernel = np.ascontiguousarray(scipy.fft.rfft(per_step, 2 * n, axis=1).real)
-    return _select(products, kernel)
+    steps, described = np.zeros(products.shape), np.zeros((len(products), 5))
+    _select(products, kernel, np.empty(_MOST_SHIFTS, np.int64), steps, described)
+    return steps.cumsum(axis=1), described
 
 
 @compiled
-def _select(products: Batch, kernel: Batch) -> tuple[Batch, Batch]:
-    """Add the most significant step until none is left. Step i is between samples i and i + 1."""
+def _select(
+    products: Batch, kernel: Batch, places: Lengths, steps: Batch, described: Batch
+) -> None:
+    """Add the most significant step until none is left. Step i is between samples i and i + 1.
+
+    This uses up ``products``, and writes each step's size at the sample after it.
+    """
     rows, n = products.shape
-    level, described = np.zeros((rows, n)), np.zeros((rows, 5))
     # The candidates' parts along each chosen step, made orthogonal: rows of a Cholesky factor.
     factor, norms = np.empty((_MOST_SHIFTS, n - 1)), np.empty(n - 1)
-    places, scores = np.zeros(_MOST_SHIFTS, np.int64), np.zeros(_MOST_SHIFTS)
+    scores = np.empty(_MOST_SHIFTS)
     for row in range(rows):
-        left, gram, count = products[row].copy(), kernel[row], 0
+        left, gram, count = products[row], kernel[row], 0
         for i in range(n - 1):
             norms[i] = gram[0] - gram[n - abs(n - 2 * i - 2)]
         least = 1e-9 * gram[0]
@@ -78,5 +84,4 @@ def _select(products: Batch, kernel: Batch) -> tuple[Batch, Batch]:
             for later in range(step + 1, count):
                 scores[step] -= factor[step, places[later]] * scores[later]
             scores[step] /= factor[step, places[step]]
-            level[row, places[step] + 1 :] += scores[step]
-    return level, described
+            steps[row, places[step] + 1] = scores[step]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.arrays import Batch, Mask, Vector
 from lrdbench.numerics.compiled import compiled
 
 _ORDER = 6
@@ -11,85 +11,83 @@ _THRESHOLD = 4.5
 _PASSES = 3
 
 
-@compiled
 def without_spikes(x: Batch) -> tuple[Batch, Batch]:
     """The repaired series, and the one-step prediction errors of the original."""
-    rows, n = x.shape
-    repaired, shocks = x.copy(), np.zeros((rows, n))
-    for row in range(rows):
-        for _ in range(2):  # the spikes distort the first autoregression
-            whitener = _whitening_filter(repaired[row])
-            repaired[row] = x[row]
-            if not _repair(repaired[row], whitener):
-                break
-        out = shocks[row, _ORDER:]
-        for lag in range(_ORDER + 1):
-            weight, past = whitener[lag], x[row, _ORDER - lag :]
-            for t in range(out.size):
-                out[t] += weight * past[t]
-    return repaired, shocks
+    repaired, whiteners = x.copy(), np.zeros((len(x), _ORDER + 1))
+    rows = np.arange(len(x))
+    for _ in range(2):  # the spikes distort the first autoregression
+        whiteners[rows] = _whitening_filters(repaired[rows])
+        attempt, changed = x[rows], np.zeros(rows.size, dtype=bool)
+        _repair(attempt, whiteners[rows], changed)
+        repaired[rows], rows = attempt, rows[changed]
+    return repaired, _prediction_errors(x, whiteners)
 
 
-@compiled
-def _whitening_filter(x: Vector) -> Vector:
+def _whitening_filters(x: Batch) -> Batch:
     """1, -phi_1, ..., -phi_p of the Yule-Walker autoregression, by Levinson's recursion."""
-    centred = x - x.mean()
-    covariance = np.zeros(_ORDER + 1)
-    for lag in range(_ORDER + 1):
-        later, total = centred[lag:], 0.0
-        for t in range(later.size):
-            total += later[t] * centred[t]
-        covariance[lag] = total
-    weights, error = np.zeros(_ORDER + 1), covariance[0] * (1 + 1e-6) + 1e-12
-    weights[0] = 1.0
+    centred, n = x - x.mean(axis=1, keepdims=True), x.shape[1]
+    covariance = np.column_stack(
+        [np.vecdot(centred[:, lag:], centred[:, : n - lag]) for lag in range(_ORDER + 1)]
+    )
+    weights, error = np.zeros_like(covariance), covariance[:, 0] * (1 + 1e-6) + 1e-12
+    weights[:, 0] = 1.0
     for order in range(1, _ORDER + 1):
-        reflection = 0.0
-        for lag in range(order):
-            reflection -= weights[lag] * covariance[order - lag] / error
-        before = weights.copy()
-        for lag in range(1, order + 1):
-            weights[lag] += reflection * before[order - lag]
+        reflection = -np.vecdot(weights[:, :order], covariance[:, order:0:-1]) / error
+        weights[:, 1 : order + 1] += reflection[:, None] * weights[:, order - 1 :: -1]
         error *= 1 - reflection**2
     return weights
 
 
-@compiled
-def _repair(x: Vector, whitener: Vector) -> bool:
-    """Replace the spikes of x in place, and return whether there were any."""
-    n = x.size
-    # The error of interpolating a value from both sides is the series filtered both ways.
-    kernel = np.zeros(2 * _ORDER + 1)
-    for i in range(_ORDER + 1):
-        for j in range(_ORDER + 1):
-            kernel[_ORDER + i - j] += whitener[i] * whitener[j]
-    kernel /= kernel[_ORDER]
-    mirrored, mean = np.empty(n + 2 * _ORDER), x.mean()
-    for t in range(n):
-        mirrored[_ORDER + t] = x[t] - mean
-    for lag in range(1, _ORDER + 1):
-        mirrored[_ORDER - lag] = x[lag] - mean
-        mirrored[_ORDER + n - 1 + lag] = x[n - 1 - lag] - mean
-    errors = np.zeros(n)
-    for lag in range(kernel.size):
-        weight, shifted = kernel[lag], mirrored[lag:]
-        for t in range(n):
-            errors[t] += weight * shifted[t]
+def _prediction_errors(x: Batch, whiteners: Batch) -> Batch:
+    errors = np.zeros_like(x)
+    for row, whitener in enumerate(whiteners):
+        errors[row, _ORDER:] = np.convolve(x[row], whitener, "valid")
+    return errors
 
-    limit, changed = _THRESHOLD * _robust_spread(errors), False
-    for _ in range(_PASSES):
-        found = False
+
+@compiled
+def _repair(series: Batch, whiteners: Batch, changed: Mask) -> None:
+    """Replace the spikes of each row in place, and note whether there were any."""
+    n, order = series.shape[1], whiteners.shape[1] - 1
+    kernel, mirrored, errors = np.empty(2 * order + 1), np.empty(n + 2 * order), np.empty(n)
+    for row in range(len(series)):
+        x, mean = series[row], 0.0
+        # The error of interpolating a value from both sides is the series filtered both ways.
+        for lag in range(order + 1):
+            product = 0.0
+            for j in range(order + 1 - lag):
+                product += whiteners[row, j] * whiteners[row, j + lag]
+            kernel[order + lag] = kernel[order - lag] = product
         for t in range(n):
-            if abs(errors[t]) <= limit:
-                continue
-            low, high, size = max(t - _ORDER, 0), min(t + _ORDER + 1, n), errors[t]
-            if abs(size) >= np.abs(errors[low:high]).max():
-                x[t] -= size
-                for near in range(low, high):
-                    errors[near] -= size * kernel[_ORDER + near - t]
-                found = changed = True
-        if not found:
-            break
-    return changed
+            mean += x[t]
+        mean /= n
+        for t in range(n):
+            mirrored[order + t], errors[t] = x[t] - mean, 0.0
+        for lag in range(1, order + 1):
+            mirrored[order - lag] = x[lag] - mean
+            mirrored[order + n - 1 + lag] = x[n - 1 - lag] - mean
+        middle = kernel[order]
+        for lag in range(kernel.size):
+            kernel[lag] /= middle
+            weight, shifted = kernel[lag], mirrored[lag:]
+            for t in range(n):
+                errors[t] += weight * shifted[t]
+
+        limit, found, passes = _THRESHOLD * _robust_spread(errors), True, 0
+        while found and passes < _PASSES:
+            found, passes = False, passes + 1
+            for t in range(n):
+                size = errors[t]
+                if abs(size) <= limit:
+                    continue
+                near, high = max(t - order, 0), min(t + order + 1, n)
+                while near < high and abs(errors[near]) <= abs(size):
+                    near += 1
+                if near == high:  # no neighbour is larger
+                    x[t] -= size
+                    for near in range(max(t - order, 0), high):
+                        errors[near] -= size * kernel[order + near - t]
+                    found = changed[row] = True
 
 
 @compiled
