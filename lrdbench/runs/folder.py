@@ -121,7 +121,7 @@ def read_table(path: Path) -> pd.DataFrame:
 
 def read_slices(path: Path, columns: list[str]) -> Iterator[pd.DataFrame]:
     with pq.ParquetFile(path, pre_buffer=False) as stored:
-        for batch in stored.iter_batches(4 * _CSV_SLICE, columns=columns, use_threads=False):
+        for batch in stored.iter_batches(2 * _CSV_SLICE, columns=columns, use_threads=False):
             yield to_frame(pa.table(batch))
 
 

@@ -54,8 +54,8 @@ def record(content: Path | None, path: Path) -> None:
     for folder in path.parents:
         if (folder / JOURNAL).is_dir():
             name = path.relative_to(folder).as_posix()
-            found = (sha256(content), _stamp(content)) if content else (_REMOVED, None)
-            _append(folder, [Written(name, *found, time.time_ns())])
+            hashed, stamp = (sha256(content), _stamp(content)) if content else (_REMOVED, None)
+            _append(folder, [Written(name, hashed, stamp, time.time_ns())])
             return
 
 

@@ -62,7 +62,7 @@ def write_draws(
             part.write(pa.Table.from_arrays(columns, schema=_SCHEMA))
             part.footer.spans.append(span)
             failures = sorted(draw.failures.items())
-            part.footer.groups.append((values.shape[1], zlib.crc32(values), failures))
+            part.footer.groups.append((values.shape[1], zlib.crc32(values.data), failures))
 
 
 def _as_lists(values: Batch) -> pa.Array:
@@ -92,7 +92,7 @@ class _Group:
                 return False
         stream.seek(self.end - (self.span.stop - first) * self.n * _SAMPLE.itemsize)
         is_whole = not out.size or stream.readinto(out.data) == out.nbytes
-        self.is_checked = is_whole and (self.is_checked or zlib.crc32(out) == self.checksum)
+        self.is_checked = is_whole and (self.is_checked or zlib.crc32(out.data) == self.checksum)
         return self.is_checked
 
 

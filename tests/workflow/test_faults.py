@@ -144,7 +144,8 @@ def test_a_bad_fit_is_a_row_and_crashes_and_timeouts_are_tried_again(bench):
     assert bench.snakemake(manifest, "-n").jobs == {}
 
 
-def test_max_workers_caps_concurrent_fits(bench):
+@pytest.mark.parametrize(("execution", "cores"), [({"max_workers": 1}, 4), ({}, 1)])
+def test_max_workers_or_cores_caps_concurrent_fits(bench, execution, cores):
     (bench.folder / "mine.py").write_text(
         "import os, time\n"
         "def f(x):\n"
@@ -153,8 +154,8 @@ def test_max_workers_caps_concurrent_fits(bench):
         "    os.rmdir('busy')\n"
         "    return float(os.environ['OMP_NUM_THREADS'])\n"
     )
-    manifest = study(source=grid(replicates=5), estimators=[MINE], execution={"max_workers": 1})
-    bench.snakemake(manifest, "--cores=4")
+    manifest = study(source=grid(replicates=5), estimators=[MINE], execution=execution)
+    bench.snakemake(manifest, f"--cores={cores}")
     assert numbers(bench.latest())["point"].tolist() == [1] * 10
 
 

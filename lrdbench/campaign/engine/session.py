@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -51,6 +51,8 @@ class Session:
         self._bar: console.ProgressBar | None = None
         self._resources = ExitStack()
         self._starting = threading.Lock()
+        # What a job holds while it works.
+        self._core: AbstractContextManager[Any] = nullcontext()
         self._workers: Workers | None = None
         self._warned: set[str] = set()
 
@@ -222,6 +224,8 @@ class Session:
         if self._is_large:  # its jobs are few and long, and it has no memory to spare
             self.engine.weigh_all_jobs()
         else:
+            self._core = threading.Semaphore(self.engine.cores)
+            self.engine.start_jobs_ahead()
             report = self.campaign.manifest.settings.report
             wanted = report.figure_set != [], "latex" in report.formats
             self.workers.for_report.start(run_folder.import_report, *wanted)
@@ -262,9 +266,9 @@ class Session:
 
     @contextmanager
     def _running(self, rule: str) -> Iterator[None]:
-        if self._bar:
-            self._bar.update(rule.replace("_", " "))
-        with self._stopping_on_errors():
+        with self._core, self._stopping_on_errors():
+            if self._bar:
+                self._bar.update(rule.replace("_", " "))
             yield
 
     @contextmanager

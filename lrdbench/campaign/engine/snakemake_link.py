@@ -80,6 +80,18 @@ class Engine:
         """Undo ``--scheduler-subsample``, which hides most priorities; call from ``onstart``."""
         self.workflow.scheduler.subsample = None
 
+    @property
+    def cores(self) -> int:
+        return self.workflow.cores
+
+    def start_jobs_ahead(self) -> None:
+        """Let Snakemake start more jobs than there are cores; call this from ``onstart``.
+
+        Starting a job takes it as long as a small fit does, and a core would be idle meanwhile.
+        The caller must make the extra jobs wait. Snakemake has threads for five of them.
+        """
+        self.workflow.scheduler.resources["_cores"] += min(self.cores, 5)
+
     def skip_incomplete_markers(self) -> None:
         """Stop Snakemake writing a file that marks each running job; call this from ``onstart``.
 

@@ -28,7 +28,7 @@ _MOST_GROWTH = 10
 
 
 def run(plan: Plan, workers: Workers, output: Path) -> None:
-    workers.for_run_folder.call(_decide, plan, output)
+    workers.call(_decide, plan, output)
 
 
 def replicates_needed(replicates: int, mcse: float, rule: Precision) -> int:

@@ -94,6 +94,9 @@ def compose(chart: Chart, position: Mapping[str, int]) -> Figure:
     areas = figure.subfigures(len(strips), 1, height_ratios=heights, squeeze=False)
     for strip, area in zip(strips, areas.flat, strict=True):
         strip.paint(area)
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if not axis.get_label_text():  # or every draw measures its ticks, to place nothing
+            axis.set_label_coords(0, 0)
     return figure
 
 
