@@ -7,9 +7,10 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.installed
 	$(BIN)/lrdbench run public_small_canonical_ground_truth
 
+# One process a core, so each gets one thread for its linear algebra.
 test: lint
 	$(BIN)/python -m compileall -q lrdbench
-	$(BIN)/pytest -n auto --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

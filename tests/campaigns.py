@@ -1,6 +1,7 @@
 """Run the product as a user would, in a scratch folder, and count what it did."""
 
 import copy
+import os
 import re
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+import warm_start
 import yaml
 
 ROOT = Path(__file__).parent.parent
@@ -68,6 +70,14 @@ class Outcome:
 @dataclass
 class Bench:
     folder: Path
+    # Whether each command starts a new interpreter, as it does for a user; see `warm_start`.
+    cold: bool = False
+
+    @property
+    def environment(self):
+        """For a shell in which ``lrdbench`` and ``snakemake`` are on the path."""
+        folders = BIN if self.cold else warm_start.commands(), BIN, os.environ["PATH"]
+        return os.environ | {"PATH": os.pathsep.join(map(str, folders))}
 
     def write(self, manifest, name="study.yaml"):
         text = manifest if isinstance(manifest, str) else yaml.safe_dump(manifest, sort_keys=False)
@@ -75,8 +85,11 @@ class Bench:
         return name
 
     def call(self, command, status=0, **options):
+        program, *arguments = map(str, command)
+        if program in (LRDBENCH[0], SNAKEMAKE[0]) and not (self.cold or options.keys() - {"cwd"}):
+            program = warm_start.commands() / Path(program).name
         done = subprocess.run(
-            list(map(str, command)),
+            [program, *arguments],
             capture_output=True,
             text=True,
             timeout=600,

@@ -1,11 +1,10 @@
 """Follow the docs as a reader would: `sh` and `python` blocks are run, named blocks are saved."""
 
-import os
 import re
 import sys
 
 import pytest
-from campaigns import BIN, ROOT
+from campaigns import ROOT
 
 PAGES = [
     "README.md",
@@ -46,14 +45,14 @@ PROMISED = {
 
 @pytest.mark.parametrize("page", PAGES)
 def test_examples_run(bench, page):
-    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    bench.cold = page == "README.md"
     printed = ""
     for language, code in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.S):
         if named := re.match(r"# (\w+\.(py|yaml))\n", code):
             bench.write(code, named[1])
         elif language in ("sh", "python"):
             runner = ["bash", "-e"] if language == "sh" else [sys.executable]
-            printed += bench.call([*runner, "-c", code], env=environment).out
+            printed += bench.call([*runner, "-c", code], env=bench.environment).out
     assert printed
     for pattern in PROMISED.get(page, ()):
         assert re.search(pattern, printed), printed

@@ -17,6 +17,7 @@ QUICK = [name for name in suites() if name.startswith(("smoke_", "public_small_"
 
 @pytest.mark.parametrize("name", QUICK)
 def test_a_quick_suite_runs_to_a_valid_folder(bench, name):
+    bench.cold = name == "smoke_stress_test"
     bench.call([*SNAKEMAKE, "--configfile", suites()[name]])
     folder = bench.latest()
     bench.lrdbench("validate-output", folder)
