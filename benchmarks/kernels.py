@@ -50,7 +50,7 @@ class Race:
         return 200 if self.rival == "lrdbench" else 0
 
 
-_TWENTY_TIMES = """DMA AbsoluteMoment Variance VarianceResidual GPH Periodogram PeriodogramBeta
+_FORTY_TIMES = """DMA AbsoluteMoment Variance VarianceResidual GPH Periodogram PeriodogramBeta
 WhittleMLE ModifiedLocalWhittle WaveletOLS WaveletAbryVeitch WaveletBardet WaveletWhittle
 WaveletJensen ACFDecay ThresholdHurstDiscriminator LowFreqSpectralDiscriminator
 ScaleCrossoverDiscriminator ICModelSelectDiscriminator"""
@@ -61,10 +61,10 @@ _ANTROPY_SCALES = sorted({int(4 * 1.2**i) for i in range(100) if 4 * 1.2**i <= N
 RACES = [
     Race("DFA", "lrdbench", 1000),
     Race("RS", "lrdbench", 500),
-    *(Race(name, "lrdbench", 20) for name in _TWENTY_TIMES.split()),
-    Race("Higuchi", "lrdbench", 20, kind="path"),
-    Race("GHE", "lrdbench", 20, kind="path"),
-    Race("DFA", "antropy", 20, {"scales": _ANTROPY_SCALES}),
+    *(Race(name, "lrdbench", 40) for name in _FORTY_TIMES.split()),
+    Race("Higuchi", "lrdbench", 40, kind="path"),
+    Race("GHE", "lrdbench", 40, kind="path"),
+    Race("DFA", "antropy", 40, {"scales": _ANTROPY_SCALES}),
     Race("DFA", "fathon", 1, {"scales": _SCALES}),
     Race("DFA", "MFDFA", 1, {"scales": _SCALES, "both_ends": True}),
     Race("Higuchi", "antropy", 1, {"k_max": 10}, kind="path"),

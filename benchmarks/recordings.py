@@ -10,7 +10,8 @@ from pathlib import Path
 
 import edfio
 import numpy as np
-from campaigns import OURS, measure, scratch
+from campaigns import OURS
+from measuring import measure, scratch
 
 import lrdbench
 
