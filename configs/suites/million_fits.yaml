@@ -1,6 +1,6 @@
 manifest_id: million_fits
 name: A million fits
-description: Ten classical estimators on 1,000 series of fGn at each of 100 values of H. Writes 2 GB.
+description: Ten classical estimators on 1,000 series of fGn at each of 100 values of H. Writes 1 GB.
 mode: ground_truth
 source:
   type: generator_grid

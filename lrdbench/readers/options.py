@@ -29,7 +29,8 @@ class SeriesFile(SeriesLabels):
     value_column: Text | None = Field(None, description="The column to read.")
     value_columns: Literal["all", "auto"] | tuple[Text, ...] | None = Field(
         None,
-        description="Several columns, a series each. auto is all, but joins a year-by-month table.",
+        description="Several columns, a series each. auto is like all, except that it reads a "
+        "year-by-month table as one series.",
     )
     series_by: Text | None = Field(
         None, description="A column, such as station, whose every value has a series of its own."
@@ -54,7 +55,9 @@ class SeriesFile(SeriesLabels):
     )
     skip_rows: int = Field(0, ge=0, description="Lines to leave out at the top.")
     skip_footer: Annotated[int, Field(ge=0)] | None = Field(
-        None, description="Rows to leave out at the bottom; 0 vouches for the last rows."
+        None,
+        description="Rows to leave out at the bottom. 0 says that a last row labelled Total or Max "
+        "is data.",
     )
     na_values: tuple[str, ...] = Field((), description="More spellings or codes of missing.")
     sheet: Text | None = Field(None, description="The sheet of an xlsx file, by name.")
