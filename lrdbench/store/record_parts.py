@@ -34,6 +34,8 @@ _ONE_PLAIN_PAGE = {
     "write_batch_size": 2**16,
     # The footer has a checksum of each group's samples instead.
     "write_page_checksum": False,
+    # So that a reader who filters on an id skips the other groups.
+    "write_statistics": ["record_id"],
 }
 # Arrow starts another page after 20,000 rows, so short series are counted as this long.
 _LEAST_FOOTPRINT = 16
