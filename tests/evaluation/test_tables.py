@@ -20,8 +20,7 @@ from lrdbench.core.results import MetricBundle
 from lrdbench.evaluation.registry import METRICS
 from lrdbench.evaluation.strata import with_strata
 from lrdbench.records.cells import Cell
-from lrdbench.runs import csv_tables as module
-from lrdbench.runs.csv_tables import csv_tables
+from lrdbench.runs.csv_tables import COUNTED_COLUMNS, csv_tables
 from lrdbench.runs.csv_text import csv_bytes
 
 M = "estimator_name,metric_name,value"
@@ -186,10 +185,15 @@ def test_pair_tables_name_both_records(full, written):
     assert (drift["raw_record_id"], drift["oracle_record_id"]) == (ids[1], "")
 
 
-def test_a_large_run_leaves_out_per_record_rows_only(full, written, monkeypatch):
-    monkeypatch.setattr(module, "CSV_FIT_LIMIT", len(full.evidence.estimates) - 1)
-    for path, content in files(full).items():
-        assert parse(content) == [row for row in written[path] if not row.get("record_id")]
+def test_a_large_run_leaves_out_per_record_rows_only(full, written):
+    per_series = full.run.metrics.per_series
+    run = replace(full.run, metrics=replace(full.run.metrics, per_series=per_series[:0]))
+    counted = stored(per_series)[COUNTED_COLUMNS]
+    slices = (counted[start : start + 100] for start in range(0, len(counted), 100))
+    tables = dict(csv_tables(run, full.manifest, unlisted=slices))
+    assert len(counted) > 200 and tables.keys() == written.keys()
+    for path, frame in tables.items():
+        assert parse(csv_bytes(frame)) == [row for row in written[path] if not row.get("record_id")]
 
 
 def test_names_stay_text_and_formulas_are_disarmed(written):

@@ -84,7 +84,8 @@ def changed(before):
     [
         ("dma", {"DMA"}),
         ("circular_blocks", ALL),  # reached through the registry of interval methods
-        ("derive_seed", ALL | {"records"}),
+        ("derive_seed", ALL),
+        ("derive_seeds", ALL | {"records"}),
         ("_fit_rows", ALL),
         ("key_columns", ALL | {"diagnosis"}),
         ("diagnose_records", {"diagnosis"}),
@@ -95,12 +96,12 @@ def test_an_edit_changes_the_keys_that_reach_it(package, function, expected):
     before = unedited()
     edit(package, function, "1 + 1")
     # The diagnosis may come to draw random numbers too.
-    assert changed(before) - ({"diagnosis"} if function == "derive_seed" else set()) == expected
+    assert changed(before) - ({"diagnosis"} if "seed" in function else set()) == expected
 
 
 def test_the_plugin_wrapper_counts_and_comments_do_not(package):
     before = unedited()
-    for function in ("dma", "derive_seed", "fit_batch"):
+    for function in ("dma", "derive_seeds", "fit_batch"):
         edit(package, function, '"""Other words."""  # and a comment\n')
     assert changed(before) == set()
     edit(package, "_fit_together", "1 + 1")

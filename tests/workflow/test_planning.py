@@ -72,7 +72,7 @@ def test_cluster_requests_follow_the_work_and_grow_with_retries():
 
 def test_a_run_that_cannot_fit_on_its_disk_is_refused(bench):
     huge = study(source=grid(replicates=1_500_000, n=2**20))
-    with pytest.raises(InputError, match=r"needs about 50\.3 TB of disk, and .* has .* free"):
+    with pytest.raises(InputError, match=r"needs about 25\.2 TB of disk, and .* has .* free"):
         BenchmarkRunner().preview(huge)
     with pytest.raises(InputError, match="TB of disk"):
         prepare(Campaign(load_manifest(huge)), set(), cluster=False)
