@@ -64,6 +64,14 @@ def study(cells: int, replicates: int, n: int, resamples: int = 50) -> dict[str,
     }
 
 
+def compile_kernels(*lrdbench: object) -> None:
+    names = "RS DFA DMA AbsoluteMoment Variance Higuchi GHE GPH WhittleMLE WaveletOLS"
+    with scratch() as folder:
+        manifest = study(1, 1, 1024) | {"estimators": names.split()}
+        (folder / "m.yaml").write_text(yaml.safe_dump(manifest))
+        measure(folder, *lrdbench, "run", "m.yaml")
+
+
 def idle_rows(folder: Path, manifest: Path, label: str) -> Iterator[Row]:
     """A dry run and a rerun of a finished campaign, against those of a trivial Snakefile."""
     (folder / "Trivial").write_text('rule a:\n    output: "a"\n    shell: "touch a"\n')
@@ -130,6 +138,7 @@ def against_baseline(source: Path, peer_python: Path | None) -> Iterator[Row]:
         name = "public_medium_stress_contamination"
         manifests[f"The peer's `{name}`"] = peer_suites(peer_python) / f"{name}.yaml"
     old = "env", f"PYTHONPATH={source}", sys.executable, "-m", "lrdbench"
+    compile_kernels(*old)
     for label, manifest in manifests.items():
         then, now = race([*old, "run", manifest], [OURS, "run", manifest], rounds=4)
         yield label, f"{now:.1f} s against {then:.1f} s: {now / then:.2f} of it"
@@ -222,8 +231,7 @@ def main() -> None:
     if arguments.baseline:
         peer_python = arguments.peer_python and arguments.peer_python.absolute()
         parts["baseline"] = lambda: against_baseline(arguments.baseline.absolute(), peer_python)
-    names = "RS DFA DMA AbsoluteMoment Variance Higuchi GHE GPH WhittleMLE WaveletOLS"
-    campaign(study(1, 1, 1024) | {"estimators": names.split()})
+    compile_kernels(OURS)
     print("| Work | Measured |\n| --- | --- |")
     for name in arguments.parts or parts:
         for row in parts[name]():
