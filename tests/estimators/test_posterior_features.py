@@ -59,7 +59,7 @@ def test_a_seasonal_autoregression_is_found_at_its_lag_and_undone(noise):
 
 
 def test_normal_scores_follow_the_ranks_and_share_ties():
-    x = np.array([[3.0, -1, 3, 0, 7, 2]])
+    x = scipy.stats.zscore([[3.0, -1, 3, 0, 7, 2]], axis=1)
     scores = normal_scores(x)[0][0]
     assert scipy.stats.rankdata(scores).tolist() == scipy.stats.rankdata(x[0]).tolist()
 
