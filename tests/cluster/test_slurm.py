@@ -30,6 +30,12 @@ def completed_jobs():
     return subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
 
 
+@pytest.fixture
+def bench(tmp_path):
+    """Cluster jobs start new interpreters, so the command that submits them does too."""
+    return Bench(tmp_path, cold=True)
+
+
 @pytest.fixture(scope="module")
 def local_run(tmp_path_factory):
     return Bench(tmp_path_factory.mktemp("local")).run(MANIFEST)

@@ -34,11 +34,13 @@ def exit_after(function):
     if not isinstance(status, int):
         print(status, file=sys.stderr)
         status = 1
-    threading._shutdown()
-    atexit._run_exitfuncs()
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(status)
+    try:
+        threading._shutdown()
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)  # or a fork would go on in its parent's code
 
 
 def fork_for_new_interpreter(executable, arguments, kept):
@@ -46,6 +48,7 @@ def fork_for_new_interpreter(executable, arguments, kept):
     if pid := os.fork():
         return pid
     atexit._clear()
+    threading._threading_atexits.clear()
     for descriptor in set(range(3, 256)) - set(kept):
         os.closerange(descriptor, descriptor + 1)
     return exit_after(lambda: exec(arguments[-1], {}))
