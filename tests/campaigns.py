@@ -92,7 +92,7 @@ class Bench:
             [program, *arguments],
             capture_output=True,
             text=True,
-            timeout=600,
+            timeout=1200,  # only to end a hang; a cluster test takes minutes
             check=False,
             **{"cwd": self.folder} | options,
         )
