@@ -88,8 +88,9 @@ def _parse(data: bytes, spec: SeriesFile, unit: str) -> Table:
     check_size(0, max(map(len, split(sample, delimiter))))
     body = Body(list(split(sample, delimiter)), spec)
     section = find_section(data, spec.skip_rows, delimiter, body, unit)
-    data = section.data
-    content, comments = _head(data, section.lines_above)
+    if (section.data, section.lines_above) != (data, spec.skip_rows):
+        data = section.data
+        content, comments = _head(data, section.lines_above)
     header = find_header(map(Row, content, split(content.values(), delimiter)), body, spec, unit)
     header = header or _header_in_comment(comments, min(content), delimiter, body)
     first = next((line for line in content if line > header.lines), None)
