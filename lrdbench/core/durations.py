@@ -1,10 +1,7 @@
 """Scales and windows that carry a unit, such as ``2s`` or ``30d``."""
 
 import re
-from numbers import Real
 from typing import Any
-
-import numpy as np
 
 from lrdbench.core.errors import InputError
 
@@ -45,51 +42,6 @@ def in_samples(value: Any, sampling_rate: float | None) -> Any:
     if samples < 1:
         raise InputError(f"{value!r} is shorter than one sample ({1 / sampling_rate:g} s)")
     return samples
-
-
-def usual_step(times: np.ndarray) -> float:
-    """The mean of the steps near the median, since 1/256 s may be written as 0.004 or 0.003."""
-    steps = np.abs(np.diff(times[np.isfinite(times)]))
-    median = float(np.median(steps)) if steps.size else 0.0
-    near = steps[np.abs(steps - median) < 0.45 * median]
-    return float(f"{near.mean():.10g}") if near.size else median
-
-
-def rate_of_times(seconds: np.ndarray) -> float | None:
-    """Samples a second, from the usual step. Months and years have their mean length."""
-    step = usual_step(seconds)
-    if abs(step / DAY - 1) < 0.01:  # days have 23 and 25 hours when the clocks change
-        step = DAY
-    if step >= 27 * DAY and abs((months := step / SECONDS["mo"]) - round(months)) < 0.1:
-        step = round(months) * SECONDS["mo"]
-    return 1 / step if step else None
-
-
-def seconds_of(x: Any) -> tuple[np.ndarray | None, bool]:
-    """The times of a pandas Series that is indexed by time, and whether they are dates."""
-    index = getattr(x, "index", None)
-    if type(index).__name__ == "PeriodIndex":
-        index = index.to_timestamp()  # type: ignore[union-attr]
-    if getattr(index, "tz", None):
-        index = index.tz_convert(None)  # type: ignore[union-attr]
-    times = np.asarray(getattr(index, "values", ()))
-    if times.dtype.kind not in "mM":
-        return None, False
-    dated = times.dtype.kind == "M"
-    elapsed = times - np.datetime64(0, "s") if dated else times
-    return elapsed / np.timedelta64(1, "s"), dated
-
-
-def rate_of(x: Any, stated: Any) -> float | None:
-    """The sampling rate that a public function is given, or else that of its series' index."""
-    if stated is None:
-        seconds = seconds_of(x)[0]
-        return None if seconds is None else rate_of_times(seconds)
-    if isinstance(stated, bool) or not (
-        isinstance(stated, Real) and not stated <= 0 and stated < 1e300
-    ):
-        raise InputError("sampling_rate must be a number of samples a second, above 0")
-    return float(stated)
 
 
 class TakesUnit:

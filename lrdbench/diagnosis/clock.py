@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from lrdbench.core.arrays import Lengths, Vector
-from lrdbench.core.durations import DAY, YEAR, rate_of, rate_of_times, seconds_of
+from lrdbench.core.durations import DAY, YEAR
+from lrdbench.core.times import Times, checked_rate, rate_of_times
 
 # Times are evenly spaced if this share of their spacings is within this much of a whole number of
 # steps. Months, which differ from their mean by up to 8%, pass; heartbeats and trades do not.
@@ -93,7 +94,7 @@ def clock_of(x: Any, values: Vector, sampling_rate: float | None) -> Clock:
     """Place the values on a grid by the index of x. At least two of them must be present."""
     rows = np.flatnonzero(~np.isnan(values))
     times, unit = _times(x, values.size)
-    rate = None if sampling_rate is None else rate_of(x, sampling_rate)
+    rate = checked_rate(sampling_rate)
     times = times[rows]
     steps = _steps(times, unit) if unit != "sample" else np.diff(times)
     if steps is None:
@@ -109,18 +110,12 @@ def clock_of(x: Any, values: Vector, sampling_rate: float | None) -> Clock:
 def _times(x: Any, n: int) -> tuple[Vector, str]:
     """The index as times, with their unit; or row numbers, if it is not of increasing times."""
     plain = np.arange(float(n)), "sample"
-    if not hasattr(x, "iloc") or len(x) != n:
-        return plain
-    if x.index.inferred_type == "date":
-        x = x.set_axis(x.index.astype("datetime64[s]"))
-    times, dated = seconds_of(x)
-    unit = "date" if dated else "s"
+    given = Times.of(x, n)
+    times, unit = given.stamps, given.unit
     if times is None:
-        if x.index.inferred_type not in ("integer", "floating"):
-            return plain
-        times, unit = x.index.to_numpy(float, na_value=np.nan), "time"
-        if x.index.inferred_type == "integer" and times[0] == 0 and np.median(np.diff(times)) == 1:
-            unit = "sample"
+        return plain
+    if unit == "time" and x.index.inferred_type == "integer" and times[0] == 0:
+        unit = "sample" if np.median(np.diff(times)) == 1 else unit
     return (times, unit) if np.isfinite(times).all() and np.all(np.diff(times) > 0) else plain
 
 

@@ -10,10 +10,11 @@ import numpy as np
 
 from lrdbench.core.arguments import one_of, shown, whole_number
 from lrdbench.core.arrays import Batch, as_series
-from lrdbench.core.durations import has_unit, rate_of
+from lrdbench.core.durations import has_unit
 from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.parameters import Params
+from lrdbench.core.times import Times, checked_rate
 from lrdbench.estimators.checks.explanation import warnings_with_notes
 from lrdbench.estimators.configured import configure
 from lrdbench.estimators.fitting import Estimates, fit_batch
@@ -70,14 +71,15 @@ def estimate(
     >>> round(estimate(x, "WhittleFGN", ci_method="asymptotic").point, 1)
     0.7
     """
+    values = as_series(x)
     if (
         isinstance(estimator, str)
         and estimator in ESTIMATORS
         and any(map(has_unit, params.values()))
     ):
-        params["sampling_rate"] = rate_of(x, params.get("sampling_rate"))
-    (columns,) = _fit([as_series(x)[None]], estimator, seed, kind, estimand, params, curves=True)
-    return EstimateResult(**{name: _plain(values[0]) for name, values in columns.items()})
+        params["sampling_rate"] = Times.of(x, values.size, params.get("sampling_rate")).rate
+    (columns,) = _fit([values[None]], estimator, seed, kind, estimand, params, curves=True)
+    return EstimateResult(**{name: _plain(column[0]) for name, column in columns.items()})
 
 
 def estimate_batch(
@@ -151,7 +153,7 @@ def _fit(
     for key in set(params) & set(method.inert):
         warnings.warn(f"{method.name}: {key} has no effect", stacklevel=3)
     given = dict(params)
-    rate = None if method.caller else rate_of(None, given.pop("sampling_rate", None))
+    rate = None if method.caller else checked_rate(given.pop("sampling_rate", None))
     configured = configure(method, given, target, rate)
     _ = configured.shared.model_path and configured.model  # a bad model file is a bad argument
     fitted = []

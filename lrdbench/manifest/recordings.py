@@ -9,6 +9,7 @@ import numpy as np
 from lrdbench.core.errors import InputError
 from lrdbench.core.limits import MAX_CELLS
 from lrdbench.core.parameters import Location
+from lrdbench.core.times import Times
 from lrdbench.manifest.components import reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.settings import InlineSeries
@@ -16,7 +17,6 @@ from lrdbench.manifest.steps import check_latent
 from lrdbench.manifest.structure import entries
 from lrdbench.readers.options import SeriesFile
 from lrdbench.records.chain import Step, split_at_reading
-from lrdbench.records.draws import Axis
 from lrdbench.records.series import Series
 from lrdbench.records.sources import Observed
 from lrdbench.records.step_entries import make_chain
@@ -48,7 +48,7 @@ def observed_sources(
             continue
         samples += source.n
         if reread and samples > _SAMPLES_HELD and not series.unusable:
-            light = replace(series, values=np.empty(0), axis=Axis(range(0), source.axis.rate))
+            light = replace(series, values=np.empty(0), times=Times(range(0), source.times.rate))
             windows = [replace(each, series=light, reread=reread) for each in windows]
         found += windows
         if len(found) > MAX_CELLS:

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 from lrdbench.core.arguments import as_path
 from lrdbench.core.errors import InputError, unknown
 from lrdbench.core.parameters import ParameterError, explain
+from lrdbench.core.times import Times
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.paths import is_glob
 from lrdbench.readers.read import read_files
-from lrdbench.records.draws import Axis
 from lrdbench.records.series import Series
 from lrdbench.records.step_entries import make_chain
 
@@ -86,9 +86,9 @@ def _entry(path: Path, keys: dict[str, Any]) -> SeriesFile:
 
 
 def _as_pandas(series: Series, name: str) -> pd.Series:
-    axis = series.axis or Axis(range(series.values.size), series.sampling_rate)
+    times = series.times or Times(range(series.values.size), series.sampling_rate)
     try:
-        index = axis.index()
+        index = times.index()
     except (OverflowError, ValueError):
         raise InputError(f"{name}: pandas cannot hold its times; set ignore_time=True") from None
     made = pd.Series(series.values, index, name=name, copy=True)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from lrdbench.core.arrays import Vector
-from lrdbench.core.durations import rate_of_times
 from lrdbench.core.errors import InputError
+from lrdbench.core.times import Times, rate_of_times
 from lrdbench.readers.numbers import parse_numbers
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.quality import Place, suspicions, unlabelled_total
@@ -19,7 +19,7 @@ from lrdbench.readers.spelling import missing_codes
 from lrdbench.readers.table import Column, Table
 from lrdbench.readers.timeline import Timeline
 from lrdbench.records.chain import Step, chain_text
-from lrdbench.records.draws import Axis, Draw
+from lrdbench.records.draws import Draw
 from lrdbench.records.sources import streams
 from lrdbench.records.spec import RecordSpec
 
@@ -58,12 +58,14 @@ def clean(
     if missing.all():
         raise InputError(f"column {column.name!r} has no values after {chain_text(steps[:early])}")
     if missing.any() and not keep_gaps:
-        filled, kept, warning = _without_missing(draw.values[0], column.name, draw.axis.place, spec)
+        filled, kept, warning = _without_missing(
+            draw.values[0], column.name, draw.times.place, spec
+        )
         draw = replace(draw, values=filled[None]).take(kept)
         warnings.append(warning)
-    axis = draw.axis
+    axis = draw.times
     qc = _quality_figures(
-        draw.values[0], None if axis.times is None else axis.times[axis.positions], missing
+        draw.values[0], None if axis.stamps is None else axis.stamps[axis.positions], missing
     )
     return Cleaned(_with_steps(draw, steps[early:], column.name, early), qc, warnings)
 
@@ -103,8 +105,8 @@ def _with_gaps(
     rate, dated = sampling_rate_of(table, timeline, spec), bool(timeline and timeline.are_dates)
     columns = _other_columns(table, steps, rows)
     numbered = None if column.load else lines
-    axis = Axis(range(values.size), rate, times, dated, numbered, table.unit, columns)
-    return Draw(values[None], sampling_rate=rate, stated_axis=axis), warnings
+    axis = Times(range(values.size), rate, times, dated, numbered, table.unit, columns)
+    return Draw(values[None], sampling_rate=rate, stated_times=axis), warnings
 
 
 def _without_missing(
@@ -181,8 +183,8 @@ def _other_columns(table: Table, steps: Sequence[Step], rows: Any) -> dict[str, 
 def rows_kept(table: Table, step: Step) -> np.ndarray:
     """The rows that a step such as `keep_rows` chooses."""
     count = table.lines.size
-    axis = Axis(range(count), columns=_other_columns(table, [step], slice(None)))
-    numbers = Draw(np.arange(count, dtype=float)[None], stated_axis=axis)
+    axis = Times(range(count), columns=_other_columns(table, [step], slice(None)))
+    numbers = Draw(np.arange(count, dtype=float)[None], stated_times=axis)
     return _with_steps(numbers, [step], table.columns[0].name).values[0].astype(np.int64)
 
 

@@ -132,7 +132,7 @@ class FileReading:
             values=np.ascontiguousarray(cleaned.draw.values[0]),
             kind=kind_after(spec.kind, self.steps),
             sampling_rate=cleaned.draw.sampling_rate,
-            axis=cleaned.draw.stated_axis,
+            times=cleaned.draw.stated_times,
             steps=self.steps,
             source_name=self.file.name,
             annotations=_how_read(channel, cleaned.qc, spec),

@@ -6,11 +6,11 @@ import numpy as np
 
 from lrdbench.core.arguments import text, whole_number
 from lrdbench.core.arrays import as_series
-from lrdbench.core.durations import rate_of, seconds_of
 from lrdbench.core.errors import InputError
 from lrdbench.core.limits import MAX_FITS
+from lrdbench.core.times import Times
 from lrdbench.numerics.rows import chunks
-from lrdbench.records.draws import Axis, Draw
+from lrdbench.records.draws import Draw
 from lrdbench.records.registry import GENERATORS, find_operator
 from lrdbench.records.spec import RecordSpec
 from lrdbench.records.step_entries import StepEntry, make_step
@@ -88,7 +88,9 @@ def transform(
     >>> transform([1.0, 4.0, 9.0], "diff").tolist()
     [3.0, 5.0]
     """
-    values, rate = as_series(x, level_matters=True), rate_of(x, sampling_rate)
+    values = as_series(x, level_matters=True)
+    times = Times.of(x, values.size, sampling_rate)
+    rate = times.rate
     operator = find_operator(text("name", name))
     if operator.column_keys or operator.needs_latent:
         raise InputError(f"{name} needs more than the series itself; use it in a manifest")
@@ -96,14 +98,13 @@ def transform(
         raise InputError(f"{name} needs a series without missing values; drop or fill them first")
     step = make_step(StepEntry(name=name), None, params)
     step.after(RecordSpec(n=values.size, sampling_rate=rate))
-    axis = Axis(range(values.size), rate, *seconds_of(x))
-    draw = Draw(values[None], sampling_rate=rate, stated_axis=axis)
+    draw = Draw(values[None], sampling_rate=rate, stated_times=times)
     rngs = [np.random.default_rng(whole_number("seed", seed))]
     if operator.splits:
         return np.array([values[window] for window in step.kept(values.size, rate)])
     made = step.apply(draw, rngs)
     if made.failures:
         raise InputError(made.failures[0].removeprefix("record_failed: "))
-    if hasattr(x, "to_frame") and hasattr(x, "iloc") and made.stated_axis:
-        return type(x)(made.values[0], x.index[made.axis.positions], name=x.name)
+    if hasattr(x, "to_frame") and hasattr(x, "iloc") and made.stated_times:
+        return type(x)(made.values[0], x.index[made.times.positions], name=x.name)
     return made.values[0]

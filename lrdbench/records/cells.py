@@ -98,4 +98,4 @@ class Cell:
         import pandas as pd
 
         draw = self.draw(range(replicate, replicate + 1))
-        return pd.Series(draw.values[0], index=draw.axis.index())
+        return pd.Series(draw.values[0], index=draw.times.index())

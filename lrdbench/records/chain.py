@@ -100,7 +100,7 @@ class Step:
             return replace(draw, values=np.full(draw.values.shape, np.nan), failures=failures)
         made = operator.function(draw, rngs, **self.arguments(rate))
         made = made if isinstance(made, Draw) else Draw(made)
-        if made.stated_axis:  # it has chosen its samples by their content
+        if made.stated_times:  # it has chosen its samples by their content
             return made
         kept = slice(None) if self.code else self.kept(n, rate)[self.part or 0]
         placed = draw.take(kept)

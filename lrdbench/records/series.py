@@ -5,8 +5,8 @@ from typing import Any
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Kind
+from lrdbench.core.times import Times
 from lrdbench.records.chain import Step
-from lrdbench.records.draws import Axis
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +18,7 @@ class Series:
     # Samples a second, if the user or the file says.
     sampling_rate: float | None = None
     # Where the values stand in time and in the file; None for even steps from 0.
-    axis: Axis | None = None
+    times: Times | None = None
     # Those that have been applied to it.
     steps: tuple[Step, ...] = ()
     # The observational keys of ``annotations_json``, the user's metadata among them.

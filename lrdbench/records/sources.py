@@ -14,8 +14,9 @@ from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.identity import derive_seeds, digest
 from lrdbench.core.parameters import Params
 from lrdbench.core.plugins.loading import UserFunction
+from lrdbench.core.times import Times
 from lrdbench.records.chain import Step, given, spec_after
-from lrdbench.records.draws import Axis, Draw
+from lrdbench.records.draws import Draw
 from lrdbench.records.plugins import user_generator
 from lrdbench.records.registry import GENERATORS, Generator, Process
 from lrdbench.records.series import Series
@@ -157,8 +158,8 @@ class Simulated(Source):
         return replace(spec, truths=self.stated_truths, exact_model=model)
 
     @property
-    def axis(self) -> Axis:
-        return Axis(range(self.params["n"]), self.sampling_rate)
+    def times(self) -> Times:
+        return Times(range(self.params["n"]), self.sampling_rate)
 
     def _draw(self, replicates: range) -> Draw:
         draw = self.generator.draw(streams(self.origin, replicates), self.params)
@@ -183,11 +184,11 @@ class Observed(Source):
 
     @classmethod
     def of(cls, series: Series, source_kind: str, index: int, global_seed: int) -> "Observed":
-        axis = series.axis or Axis(range(series.values.size))
-        even = axis.times is None and isinstance(axis.rows, range)
-        times = digest(axis.unit, repr(axis.rows) if even else _hash(axis.clock))
+        times = series.times or Times(range(series.values.size))
+        even = times.stamps is None and isinstance(times.rows, range)
+        times_hash = digest(times.unit, repr(times.rows) if even else _hash(times.values))
         values = series.values
-        return cls(series, source_kind, index, global_seed, values.size, _hash(values), times)
+        return cls(series, source_kind, index, global_seed, values.size, _hash(values), times_hash)
 
     @cached_property
     def origin(self) -> str:
@@ -203,8 +204,8 @@ class Observed(Source):
         return (*self.series.steps, *self.transform)
 
     @property
-    def axis(self) -> Axis:
-        return self.series.axis or Axis(range(self.n), self.series.sampling_rate)
+    def times(self) -> Times:
+        return self.series.times or Times(range(self.n), self.series.sampling_rate)
 
     @property
     def declared(self) -> RecordSpec:
@@ -217,8 +218,8 @@ class Observed(Source):
         if series is None or (self.reread and _hash(series.values) != self.values_hash):
             name = self.series.source_name
             raise LrdbenchError(f"{name} changed after this run began; start it again")
-        rate, axis = series.sampling_rate, series.axis
-        return Draw(series.values[None], sampling_rate=rate, stated_axis=axis)
+        rate, times = series.sampling_rate, series.times
+        return Draw(series.values[None], sampling_rate=rate, stated_times=times)
 
 
 def _hash(values: np.ndarray) -> str:

@@ -14,22 +14,22 @@ S = TypeVar("S", bound=Simulated | Observed)
 def windows_of(source: S) -> list[S]:
     """The source itself, if nothing splits it. Raises `InputError` if a step does not suit it."""
     chain: tuple[Step, ...] = source.transform
-    spec, axis = source.declared, source.axis
+    spec, times = source.declared, source.times
     for at, step in enumerate(chain):
         after = step.after(spec)
         kept = step.kept(spec.n, spec.sampling_rate) if spec.n else [slice(None)]
         if step.operator.splits and spec.n:
-            clock, found = axis.clock, []
+            clock, found = times.values, []
             for part, samples in enumerate(kept):
                 start, end = float(clock[samples.start]), float(clock[samples.stop - 1])
                 where = {"window": part + 1, "window_start": start, "window_end": end}
-                dates = {"window_date": _date(start)} if axis.dated else {}
+                dates = {"window_date": _date(start)} if times.dated else {}
                 steps = (*chain[:at], replace(step, part=part), *chain[at + 1 :])
-                keys = {**where, "window_unit": axis.unit, **dates}
+                keys = {**where, "window_unit": times.unit, **dates}
                 found.append(replace(source, transform=steps, window=keys))
             _ = found[0].spec  # the later steps must suit a window
             return found
-        spec, axis = after, axis.take(kept[0])
+        spec, times = after, times.take(kept[0])
     return [source]
 
 

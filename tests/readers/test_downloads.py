@@ -70,8 +70,8 @@ def test_a_download_gives_its_series_and_nothing_else(name):
 def test_a_grid_is_joined_unless_columns_are_asked_for():
     (series,) = read(CASES, path="grid_year_by_month.csv")
     assert series.record_id == "grid_year_by_month"
-    assert series.axis.index().equals(
-        pd.date_range("1851", periods=1800, freq="MS", unit=series.axis.index().unit)
+    assert series.times.index().equals(
+        pd.date_range("1851", periods=1800, freq="MS", unit=series.times.index().unit)
     )
     months = read(CASES, path="grid_year_by_month.csv", value_columns="all")
     assert [(s.values.size, codes(s)) for s in months] == [(150, ["table_not_joined"])] * 12

@@ -52,7 +52,7 @@ def test_each_channel_has_its_own_rate_and_physical_values(tmp_path, path, width
     for series, label in zip(found, DIGITAL, strict=False):
         np.testing.assert_allclose(series.values, 250 + DIGITAL[label] / 4)
         assert series.warnings == ()
-    assert read(tmp_path, path=path, value_column="resp")[0].axis.clock[-1] == pytest.approx(5.9)
+    assert read(tmp_path, path=path, value_column="resp")[0].times.values[-1] == pytest.approx(5.9)
     refusal(tmp_path, None, "several columns .* 'Fz', 'Resp'", path=path)
     refusal(tmp_path, None, "did you mean 'Resp'", path=path, value_columns=["Fz", "Rsp"])
 
@@ -134,7 +134,7 @@ def test_netcdf(tmp_path, form, units, calendar, ticks, dates):
     assert codes(found["index"]) == ["missing_values_dropped"]
     assert found["zonal_lat=52.5"].values.tolist() == X[2].tolist()
     expected = pd.date_range(dates[0], periods=600, freq=dates[1])
-    assert found["zonal_lat=-10"].axis.index().tolist() == expected.tolist()
+    assert found["zonal_lat=-10"].times.index().tolist() == expected.tolist()
     refusal(tmp_path, (tmp_path / "a.nc").read_bytes()[:-3000], "not a readable", path="a.nc")
 
 
@@ -175,7 +175,7 @@ def test_periods_are_times(tmp_path):
     (series,) = read(tmp_path, path="a.parquet", value_columns="auto")
     assert series.values.tolist() == np.delete(X[0], 9).tolist()
     assert codes(series) == ["newest_first", "time_gaps"]
-    assert series.axis.index()[-1] == pd.Timestamp("1999-12-01")
+    assert series.times.index()[-1] == pd.Timestamp("1999-12-01")
 
 
 @pytest.mark.parametrize("stray", [" ", "x"])

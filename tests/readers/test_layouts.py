@@ -194,7 +194,7 @@ def test_a_layout_gives_the_series_and_its_dates(tmp_path, layout):
     (series,) = read(tmp_path, text, value_columns="auto")
     assert series.values.tolist() == X.tolist()
     assert codes(series) == warnings
-    assert times is None or series.axis.index().tolist() == times.tolist()
+    assert times is None or series.times.index().tolist() == times.tolist()
 
 
 @pytest.mark.parametrize(

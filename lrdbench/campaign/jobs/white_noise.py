@@ -54,7 +54,7 @@ def _stand_in(cell: Cell, replicates: int, seed: int) -> Cell:
     """White noise in place of the recording, less the steps that need its columns or dates."""
     source = cell.source
     assert isinstance(source, Observed)
-    rate, thinned = source.axis.rate, source.series.sampling_rate
+    rate, thinned = source.times.rate, source.series.sampling_rate
     if rate and thinned:
         n = round(source.n * rate / thinned)
     else:
@@ -100,7 +100,7 @@ def _rows(plan: Plan, typical: Cell, recorded: np.ndarray) -> Iterator[dict[str,
             "estimator_name": enrolled.name,
             "steps": chain_text((*cell.source.chain, *cell.steps)),
             "n": cell.spec.n,
-            "sampling_rate": typical.source.axis.rate or np.nan,
+            "sampling_rate": typical.source.times.rate or np.nan,
             "noise_series": noise.size,
             "noise_mean": noise.mean() if noise.size else np.nan,
             "noise_low": low,

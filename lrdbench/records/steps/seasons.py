@@ -7,8 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from lrdbench.core.arrays import Vector
-from lrdbench.core.durations import DAY, YEAR, rate_of_times
-from lrdbench.records.draws import Axis, Draw
+from lrdbench.core.durations import DAY, YEAR
+from lrdbench.core.times import Times, rate_of_times
+from lrdbench.records.draws import Draw
 from lrdbench.records.registry import Streams, transform
 from lrdbench.records.steps.transforms import Samples
 
@@ -56,10 +57,10 @@ def anomalies(
 
 def _positions(draw: Draw) -> np.ndarray:
     """Steps from the first sample, counting those that are absent."""
-    clock = draw.axis.clock
+    clock = draw.times.values
     steps = np.diff(clock[np.isfinite(clock)])
     # Beside dates, a stated rate may be in any unit, such as 12 a year.
-    rate = rate_of_times(clock) if draw.axis.dated else draw.sampling_rate
+    rate = rate_of_times(clock) if draw.times.dated else draw.sampling_rate
     step = 1 / rate if rate else np.median(steps) if steps.size else 1
     return np.rint(np.nan_to_num(clock - np.nanmin(clock)) / step).astype(np.int64)
 
@@ -73,17 +74,17 @@ def _by_place(places: np.ndarray) -> Season:
     return season
 
 
-def _dates(axis: Axis) -> Vector:
+def _dates(times: Times) -> Vector:
     """In seconds from 1970. Climate files often give years as numbers, such as 1958.2027."""
-    if axis.dated:
-        return axis.clock
-    if axis.unit == "time" and np.nanmin(axis.clock) >= 500 and np.nanmax(axis.clock) <= 2500:
-        return (axis.clock - 1970) * YEAR
+    if times.dated:
+        return times.values
+    if times.unit == "time" and np.nanmin(times.values) >= 500 and np.nanmax(times.values) <= 2500:
+        return (times.values - 1970) * YEAR
     raise ValueError("the series has no dates; name its time_column, or give a period")
 
 
 def _calendar(draw: Draw, harmonics: int) -> Season:
-    seconds = _dates(draw.axis)
+    seconds = _dates(draw.times)
     dated = seconds[np.isfinite(seconds)]
     step = float(np.median(np.diff(dated))) if dated.size > 1 else YEAR
     has_years = np.ptp(dated) + step >= 2 * YEAR - 2 * DAY

@@ -51,7 +51,7 @@ def _of_logarithms(draw: Draw, name: str, then: Callable[[Batch], Batch], advice
     for row in np.flatnonzero((draw.values <= 0).any(axis=1)).tolist():
         at = int((draw.values[row] <= 0).argmax())
         failures[row] = (
-            f"record_failed: {draw.axis.place(at)}: {draw.values[row, at]:g} has no logarithm, "
+            f"record_failed: {draw.times.place(at)}: {draw.values[row, at]:g} has no logarithm, "
             f"which transform {name} needs; {advice}"
         )
     with np.errstate(all="ignore"):
@@ -176,8 +176,8 @@ def keep_rows(
 
     The rows that are kept are joined end to end. If they have dates, they keep them.
     """
-    axis = draw.axis
-    cells = axis.columns[column][axis.positions]
+    times = draw.times
+    cells = times.columns[column][times.positions]
     wanted = [equals] if isinstance(equals, str) else equals
     distinct, codes = np.unique(cells.astype(str), return_inverse=True)
     matches = np.isin([_spelling(text) for text in distinct], [_spelling(w) for w in wanted])
@@ -188,17 +188,17 @@ def keep_rows(
         )
         return Draw(draw.values, failures={0: reason})
     kept = draw.take(matches[codes])
-    if axis.dated:
+    if times.dated:
         return kept
-    rows = kept.axis.positions
+    rows = kept.times.positions
     joined = replace(
-        axis,
+        times,
         rows=range(rows.size),
-        times=None,
-        lines=None if axis.lines is None else axis.lines[rows],
-        columns={name: values[rows] for name, values in axis.columns.items()},
+        stamps=None,
+        lines=None if times.lines is None else times.lines[rows],
+        columns={name: values[rows] for name, values in times.columns.items()},
     )
-    return replace(kept, stated_axis=joined)
+    return replace(kept, stated_times=joined)
 
 
 def _spelling(text: str) -> str:
