@@ -28,7 +28,7 @@ _HOMES = {
     "load_run": "runs.folder",
     "mean_interval": "diagnosis.inference",
     "multifractal": "estimators.hypotheses.multifractal_api",
-    "qu_test": "estimators.hypotheses.qu",
+    "qu_test": "estimators.hypotheses.api",
     "read": "readers.api",
     "run_test": "estimators.hypotheses.api",
     "simulate": "records.api",

@@ -3,21 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from lrdbench.core.results import Evidence
-
 _LEADING = ["record_id", "estimator_name", "point", "truth", "error", "ci_low", "ci_high", "stderr"]
 _OF_RECORDS = ["stratum", "replicate", "source_name"]
 
 
-def fit_table(evidence: Evidence) -> pd.DataFrame:
+def fit_table(
+    estimates: pd.DataFrame, records: pd.DataFrame, strata: pd.DataFrame, truths: pd.DataFrame
+) -> pd.DataFrame:
     """No column replaces another of the same name: it gets its table's name as a prefix."""
-    table, records = evidence.estimates.reset_index(drop=True), evidence.records
+    table = estimates.reset_index(drop=True)
     # Estimates are every record x estimator, in order, so no join on ids is needed.
     width = len(table) // len(records)
-    truth = _truths(records, evidence.truths, table["target_estimand"].iloc[:width]).ravel()
+    truth = _truths(records, truths, table["target_estimand"].iloc[:width]).ravel()
     table = table.assign(truth=truth, error=table["point"] - truth)
     of_fits = records.filter(_OF_RECORDS).take(np.arange(len(table)) // width)
-    strata = evidence.strata.drop(columns="target_estimand", errors="ignore")
+    strata = strata.drop(columns="target_estimand", errors="ignore")
     columns = dict(table.filter(_LEADING).items()) | dict(table.items())
     for prefix, source in (("record", of_fits), ("stratum", strata.take(of_fits["stratum"]))):
         for key, values in source.reset_index(drop=True).items():

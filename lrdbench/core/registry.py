@@ -3,8 +3,8 @@
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -32,10 +32,6 @@ class Component:
     function: Callable[..., Any]
     # Raises ValueError when parameters that are each in range do not go together.
     check: Callable[[Params], None] | None = None
-    # Other spellings of a parameter: alias -> name.
-    aliases: Mapping[str, str] = field(default_factory=dict)
-    # Keys that are accepted, with a warning that they have no effect.
-    inert: tuple[str, ...] = ()
     # Keys of core/references.bib, separated by spaces.
     cites: str = ""
     # Set if ``function`` wraps a user's own, whose signature then gives the parameters.
@@ -53,7 +49,7 @@ class Component:
     def keys(self) -> tuple[str, ...]:
         if self.caller:
             return self.caller.keys
-        return (*self.schema.model_fields, *self.aliases, *self.inert)
+        return tuple(self.schema.model_fields)
 
     def accepts(self, key: str) -> bool:
         return self.caller.accepts(key) if self.caller else key in self.keys
@@ -67,17 +63,11 @@ class Component:
         """
         if self.caller:
             return self.caller.resolve(self.name, given, also_allowed)
-        faults: list[tuple[Location, str]] = []
-        fields, allowed = self.schema.model_fields, (*self.keys, *also_allowed)
-        values: dict[str, Any] = {}
-        for key, value in given.items():
-            name = self.aliases.get(key, key)
-            if key not in allowed:
-                faults.append(((key,), unknown("parameter", key, allowed)))
-            elif name in values:
-                faults.append(((key,), f"{name} is given twice, under two spellings"))
-            elif name in fields:
-                values[name] = value
+        allowed = (*self.keys, *also_allowed)
+        faults: list[tuple[Location, str]] = [
+            ((key,), unknown("parameter", key, allowed)) for key in given if key not in allowed
+        ]
+        values = {key: value for key, value in given.items() if key in self.keys}
         try:
             context = {"sampling_rate": sampling_rate}
             resolved = dict(self.schema.model_validate(values, context=context))

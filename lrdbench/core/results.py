@@ -153,7 +153,7 @@ class Run(Evidence):
         """
         from lrdbench.core.fit_table import fit_table
 
-        return fit_table(self)
+        return fit_table(self.estimates, self.records, self.strata, self.truths)
 
     def __repr__(self) -> str:
         return f"Run({self.run_id!r}, {len(self.records)} records, {len(self.estimates)} fits)"

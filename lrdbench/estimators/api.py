@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -150,8 +149,6 @@ def _fit(
         method = find_method(estimator)
     else:
         raise InputError(f"estimator must be a name or a function, not {shown(estimator)}")
-    for key in set(params) & set(method.inert):
-        warnings.warn(f"{method.name}: {key} has no effect", stacklevel=3)
     given = dict(params)
     rate = None if method.caller else checked_rate(given.pop("sampling_rate", None))
     configured = configure(method, given, target, rate)

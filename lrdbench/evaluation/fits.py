@@ -87,7 +87,8 @@ class Fits:
         """As `Run.fits`."""
         from lrdbench.core.fit_table import fit_table
 
-        return fit_table(self.evidence)
+        run = self.evidence
+        return fit_table(run.estimates, run.records, run.strata, run.truths)
 
     @cached_property
     def has_truth(self) -> Grid:

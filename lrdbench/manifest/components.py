@@ -11,6 +11,7 @@ from lrdbench.core.limits import MAX_CELLS
 from lrdbench.core.parameters import Location, ParameterError, Params
 from lrdbench.core.registry import Component
 from lrdbench.manifest.document import Document
+from lrdbench.manifest.peer_keys import NO_EFFECT, PEER_PARAMETERS
 
 
 @contextmanager
@@ -28,14 +29,18 @@ def reporting(document: Document, where: Location) -> Iterator[None]:
 def known_params(
     document: Document, where: Location, owner: Component, given: Params, also: Iterable[str] = ()
 ) -> dict[str, Any]:
-    """The parameters that the component takes; the others are reported."""
+    """The parameters that the component takes, under our names; the others are reported."""
     allowed = (*owner.keys, *also)
+    peers = {} if owner.caller else PEER_PARAMETERS.get(owner.name, {})
     kept = {}
     for key, value in given.items():
-        if key in owner.inert:
-            document.warn((*where, key), "this key has no effect")
-        elif key in allowed or owner.accepts(key):
-            kept[key] = value
+        name = peers.get(key, key)
+        if name is None:
+            document.warn((*where, key), NO_EFFECT)
+        elif name in kept:
+            document.error((*where, key), f"{name} is given twice, under two spellings")
+        elif name in allowed or owner.accepts(name):
+            kept[name] = value
         else:
             message = f"{owner.name}: {unknown('parameter', key, allowed)}"
             document.unknown_key((*where, key), message)
@@ -43,16 +48,13 @@ def known_params(
 
 
 def grid_points(
-    document: Document, where: Location, owner: Component, grid: Params, also: Iterable[str] = ()
-) -> Iterator[dict[str, Any]]:
-    """Each point of a grid, as written; the last key varies fastest."""
-    known = known_params(document, where, owner, grid, also)
-    axes = {key: value if isinstance(value, list) else [value] for key, value in known.items()}
+    document: Document, where: Location, grid: Params, limit: int = MAX_CELLS
+) -> list[dict[str, Any]]:
+    """Each point of a grid; the last key varies fastest."""
+    axes = {key: value if isinstance(value, list) else [value] for key, value in grid.items()}
     for key in (key for key, axis in axes.items() if not axis):
         document.error((*where, key), "an empty list leaves nothing to run")
-    size = math.prod(map(len, axes.values()))
-    if size > MAX_CELLS:
-        document.error(where, f"this grid has {size:,} points; the limit is {MAX_CELLS:,}")
-        return
-    for values in itertools.product(*axes.values()):
-        yield dict(zip(axes, values, strict=True))
+    if (size := math.prod(map(len, axes.values()))) > limit:
+        document.error(where, f"this grid has {size:,} points; the limit is {limit:,}")
+        return []
+    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]

@@ -1,8 +1,6 @@
 """From ``estimators`` to the estimators of a campaign, with variants and grids expanded."""
 
-import itertools
 import json
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +16,7 @@ from lrdbench.estimators.configured import configure
 from lrdbench.estimators.plugins import find_method, installed
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.estimators.settings import SharedSettings
-from lrdbench.manifest.components import known_params, reporting
+from lrdbench.manifest.components import grid_points, known_params, reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.model import Enrolled
 from lrdbench.manifest.settings import EstimatorEntry, VariantEntry
@@ -109,7 +107,7 @@ def _expanded(
 
     shared, shared_places = known((*where, "params"), entry.params)
     grid, grid_places = known((*where, "grid"), entry.grid)
-    points = _grid_points(document, (*where, "grid"), grid)
+    points = grid_points(document, (*where, "grid"), grid, MAX_ESTIMATORS)
     variants: list[tuple[Location, VariantEntry | None]]
     variants = [((*where, "variants", i), each) for i, each in enumerate(entry.variants or ())]
     for place, variant in variants or [(where, None)]:
@@ -126,16 +124,6 @@ def _expanded(
                 places,
                 replace(plain, name=name, variant=label or None, params=params, grid=point),
             )
-
-
-def _grid_points(document: Document, where: Location, grid: dict[str, Any]) -> list[dict[str, Any]]:
-    axes = {key: value if isinstance(value, list) else [value] for key, value in grid.items()}
-    for key in (key for key, axis in axes.items() if not axis):
-        document.error((*where, key), "an empty list leaves nothing to run")
-    if (size := math.prod(map(len, axes.values()))) > MAX_ESTIMATORS:
-        document.error(where, f"this grid has {size:,} points; the limit is {MAX_ESTIMATORS:,}")
-        return []
-    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
 def grid_label(point: dict[str, Any]) -> str:

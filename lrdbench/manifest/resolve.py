@@ -20,20 +20,10 @@ from lrdbench.manifest.metrics import (
 )
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.paper_tables import check_tables
+from lrdbench.manifest.peer_keys import warn_of_inert_keys
 from lrdbench.manifest.settings import Execution, Report, Seeds
 from lrdbench.manifest.sources import benchmark_cells, training_cells, with_truths_of
 from lrdbench.manifest.structure import block, check_structure, lookup
-
-# Descriptive keys whose names suggest an effect, warned of when they differ from their defaults.
-_INERT_IN_REPORT = (
-    "table_set",
-    "include_raw_exports",
-    "include_provenance",
-    "include_environment",
-    "naming_policy",
-    "compression_policy",
-    "leaderboards",
-)
 
 
 @dataclass(frozen=True)
@@ -70,8 +60,7 @@ def resolve(document: Document, path: Path | None, base_dir: Path, known: Catalo
     _check_size(document, sum(cell.size for cell in cells) * len(estimators))
     if document.data.get("white_noise_reference") and mode not in (None, Mode.OBSERVATIONAL):
         document.error(("white_noise_reference",), "is for recordings; here, add fGn with H = 0.5")
-    if document.data.get("segmentation"):
-        document.warn(("segmentation",), "this key has no effect: nothing is segmented")
+    warn_of_inert_keys(document)
 
     document.raise_problems()
     assert settings is not None
@@ -112,9 +101,6 @@ def _check_report(document: Document, figures: Registry[Any], base_dir: Path) ->
             document.error(("report",), f"figures need {module}; install it, or set figure_set: []")
     if report.benchmark_run and not (base_dir / report.benchmark_run).is_dir():
         document.error(("report", "benchmark_run"), f"no such folder: {report.benchmark_run}")
-    for key in _INERT_IN_REPORT:
-        if getattr(report, key) != Report.model_fields[key].default:
-            document.warn(("report", key), "this key has no effect")
 
 
 def _check_size(document: Document, fits: int) -> None:

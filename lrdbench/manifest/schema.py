@@ -8,6 +8,7 @@ from lrdbench.core.parameters import Settings
 from lrdbench.core.registry import Component
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.estimators.settings import SharedSettings
+from lrdbench.manifest.peer_keys import PEER_PARAMETERS
 from lrdbench.manifest.resolve import Catalogue
 from lrdbench.manifest.settings import ManifestSettings
 from lrdbench.records.registry import ALL_OPERATORS, GENERATORS
@@ -87,8 +88,9 @@ def _add_choices(
 def _properties(component: Component) -> Schema:
     model: type[Settings] = component.schema
     found = model.model_json_schema().get("properties", {})
-    aliases = {alias: found[name] for alias, name in component.aliases.items()}
-    return found | aliases | {key: {"description": "Has no effect."} for key in component.inert}
+    peers = PEER_PARAMETERS.get(component.name, {}).items()
+    inert = {"description": "Has no effect."}
+    return found | {theirs: found[ours] if ours else inert for theirs, ours in peers}
 
 
 def _closed(properties: Schema) -> Schema:

@@ -16,11 +16,10 @@ from pydantic import (
 from lrdbench.core.estimands import Kind, Mode, Null, Role
 from lrdbench.core.limits import MAX_FITS, MAX_RESAMPLES
 from lrdbench.core.parameters import Count, Fraction, Positive, Probability, Settings, Text
+from lrdbench.manifest.peer_keys import PeerEstimatorKeys, PeerManifestKeys, PeerReportKeys
 from lrdbench.manifest.precision import Precision
 from lrdbench.readers.options import SeriesFile, SeriesLabels
 from lrdbench.records.step_entries import DEPENDS, Chain, StepEntry
-
-_DESCRIPTIVE = "Kept in the manifest's copy; changes nothing."
 
 
 class GeneratorEntry(Settings):
@@ -82,7 +81,7 @@ class VariantEntry(Settings):
     params: dict[str, Any] = Field({}, description="Override the entry's, key by key.")
 
 
-class EstimatorEntry(Settings):
+class EstimatorEntry(PeerEstimatorKeys):
     name: Text = Field(description="A built-in or installed estimator, or a name for function.")
     function: Text | None = Field(
         None, description="Your own: my_file.py:name or package.module:name. This runs code."
@@ -105,12 +104,6 @@ class EstimatorEntry(Settings):
     variants: Annotated[list[VariantEntry], Field(min_length=1)] | None = Field(
         None, description="Enrolled in place of the plain estimator."
     )
-    supports_ci: bool | None = Field(None, description=_DESCRIPTIVE)
-    supports_diagnostics: bool = Field(False, description=_DESCRIPTIVE)
-    assumptions: str | list[str] = Field([], description=_DESCRIPTIVE)
-    version: str | None = Field(None, description=_DESCRIPTIVE)
-    input_requirements: dict[str, Any] = Field({}, description=_DESCRIPTIVE)
-    reference_citations: list[str] = Field([], description=_DESCRIPTIVE)
 
     @model_validator(mode="before")
     @classmethod
@@ -182,7 +175,7 @@ class PaperTable(Settings):
         return {key: value if isinstance(value, list) else [value] for key, value in where.items()}
 
 
-class Report(Settings):
+class Report(PeerReportKeys):
     export_root: Text = Field("reports", description="Relative to the working directory.")
     formats: list[Literal["html", "csv", "latex"]] = Field(
         ["html", "csv"], description="HTML and CSV are always written; latex adds tables and PDFs."
@@ -197,13 +190,6 @@ class Report(Settings):
     include_simulated_series: bool = Field(
         True, description="False leaves their values out of the run folder; a rerun remakes them."
     )
-    table_set: list[str] = Field([], description=_DESCRIPTIVE)
-    include_raw_exports: bool = Field(True, description=_DESCRIPTIVE)
-    include_provenance: bool = Field(True, description=_DESCRIPTIVE)
-    include_environment: bool = Field(True, description=_DESCRIPTIVE)
-    naming_policy: str = Field("deterministic", description=_DESCRIPTIVE)
-    compression_policy: str | None = Field(None, description=_DESCRIPTIVE)
-    leaderboards: list[Any] = Field([], description=_DESCRIPTIVE)
 
 
 class Uncertainty(Settings):
@@ -238,7 +224,7 @@ class TrainingContamination(Contamination):
     include_clean: bool = Field(True, description="Also train on the clean series.")
 
 
-class Training(Settings):
+class TrainingSettings(Settings):
     enabled: bool = Field(False, description="Train; this overrides any model_path.")
     target_estimand: Literal["hurst_scaling_proxy"] = "hurst_scaling_proxy"
     source: GeneratorGrid | None = Field(None, description="Training series, apart from all tests.")
@@ -278,7 +264,7 @@ def _source_type(source: Any) -> Any:
     return source.get("type") if isinstance(source, dict) else getattr(source, "type", None)
 
 
-class ManifestSettings(Settings):
+class ManifestSettings(PeerManifestKeys):
     manifest_id: Text = Field(description="A label for the study.")
     name: Text = Field(description="The report's title, and the start of the run folder's name.")
     description: str = Field("", description="Shown in the report.")
@@ -297,7 +283,7 @@ class ManifestSettings(Settings):
     precision: Precision | None = Field(
         None, description="Makes replicates a pilot, and adds more where they are needed."
     )
-    ml_training: Training = Training.model_construct()
+    ml_training: TrainingSettings = TrainingSettings.model_construct()
     diagnose: Annotated[bool | Diagnose, BeforeValidator(_switch_or_settings)] = Field(
         False, description="Judge whether each series has long memory: true, or these settings."
     )
@@ -310,5 +296,4 @@ class ManifestSettings(Settings):
     report: Report = Report.model_construct()
     execution: Execution = Execution.model_construct()
     seeds: Seeds = Seeds.model_construct()
-    segmentation: dict[str, Any] = Field({}, description=_DESCRIPTIVE)
     validation: Validation = Validation.model_construct()

@@ -11,7 +11,7 @@ from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.limits import MAX_CELLS, MAX_SERIES_LENGTH
 from lrdbench.core.parameters import Length, Location, ParameterError, Params
 from lrdbench.core.plugins.loading import UserFunction
-from lrdbench.manifest.components import grid_points, reporting
+from lrdbench.manifest.components import grid_points, known_params, reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.settings import GeneratorEntry
 from lrdbench.manifest.steps import check_latent, check_suits
@@ -49,7 +49,8 @@ def simulated_sources(
             with reporting(document, (*place, "transform")):
                 blank = replace(blank, transform=make_chain(entry.transform, base_dir))
             at, also = (*place, "params"), ["n"] if code else []
-            for written in grid_points(document, at, generator, entry.params, also):
+            grid = known_params(document, at, generator, entry.params, also)
+            for written in grid_points(document, at, grid):
                 with reporting(document, at):
                     point = replace(blank, params=_resolve(generator, written))
                     for source in _completed(document, place, entry, point):

@@ -16,7 +16,7 @@ from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.recordings import observed_sources
 from lrdbench.manifest.settings import Preprocessing as PreprocessingSettings
-from lrdbench.manifest.settings import Training as TrainingSettings
+from lrdbench.manifest.settings import TrainingSettings
 from lrdbench.manifest.simulations import simulated_sources
 from lrdbench.manifest.steps import copying_steps
 from lrdbench.manifest.structure import block, lookup

@@ -7,7 +7,7 @@ from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Kind
 from lrdbench.core.limits import MAX_CELLS
 from lrdbench.core.parameters import Location
-from lrdbench.manifest.components import grid_points, reporting
+from lrdbench.manifest.components import grid_points, known_params, reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.settings import OperatorEntry
 from lrdbench.manifest.structure import entries
@@ -41,7 +41,8 @@ def copying_steps(
             earlier = [*before, *(step for source in sources for step in source.transform)]
             check_latent(entry.name, operator.needs_latent, sources, earlier)
             at = (*place, "params")
-            for written in grid_points(document, at, operator, entry.params, ["severity"]):
+            grid = known_params(document, at, operator, entry.params, ["severity"])
+            for written in grid_points(document, at, grid):
                 with reporting(document, at):
                     step = make_step(entry, code, written, corrects=corrects)
                     for spec in shapes.values():

@@ -61,7 +61,7 @@ def make_step(
     operator = user_operator(code, entry.name, entry.kind) if code else find_operator(entry.name)
     durations = {} if code else {k: value for k, value in written.items() if has_unit(value)}
     params = operator.resolve({**written, **dict.fromkeys(durations, _SOME_SAMPLES)}, ["severity"])
-    params |= {operator.aliases.get(k, k): v for k, v in durations.items() if k != "severity"}
+    params |= {k: v for k, v in durations.items() if k != "severity"}
     shown = {key: params[key] for key in operator.always_shown} | dict(written)
     label = ";".join(f"{key}={value}" for key, value in sorted(shown.items()))
     severity = written.get("severity", label or "default")

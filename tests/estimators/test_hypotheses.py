@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 from scipy.signal import lfilter
 
-from lrdbench import InputError, estimate_batch, qu_test, run_test, simulate
+from lrdbench import InputError, estimate_batch, run_test, simulate
 from lrdbench.numerics.bridge_laws import range_tails, square_tail, variance_tail
 from lrdbench.numerics.haslett_raftery import arma_part_by_aic
 
@@ -135,15 +135,6 @@ def test_level_and_scale_change_nothing(name):
     expected = run_test(x, name, **params).statistic
     for changed in (1e-90 * x, 1e90 * x, 1e6 - x):
         assert run_test(changed, name, **params).statistic == approx(expected, rel=1e-5)
-
-
-def test_qu_agrees_with_the_released_function():
-    x = simulate("fGn", n=1024, H=0.7, seed=5)
-    released, registered = qu_test(x, m=100), run_test(x, "Qu", m=100)
-    assert (registered.statistic, registered.pvalue) == approx(
-        (released.statistic, released.pvalue)
-    )
-    assert registered.null_hypothesis == "long_memory"
 
 
 @pytest.mark.parametrize(

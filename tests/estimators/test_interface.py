@@ -68,11 +68,6 @@ def test_a_bad_argument_names_its_cause(x, name, params, message):
         estimate(x, name, **params)
 
 
-def test_an_inert_parameter_warns_and_changes_nothing(x):
-    with pytest.warns(UserWarning, match="flat_slope_tol has no effect"):
-        assert estimate(x, "GHE", flat_slope_tol=0.08) == estimate(x, "GHE")
-
-
 def test_an_asymptotic_interval_is_normal(x):
     found = estimate(x, "GPH", ci_method="asymptotic")
     assert found.ci_high - found.point == pytest.approx(1.959964 * found.stderr)

@@ -141,7 +141,7 @@ def test_qu_test_keeps_its_size_and_finds_shifts():
         (np.ones(100), {}, "constant"),
         (np.r_[np.nan, np.arange(99.0)], {}, "missing"),
         (np.arange(10.0), {}, "needs at least 32 points"),
-        (np.arange(100.0), {"m": 80}, "at most 48"),
+        (np.arange(100.0), {"m": 80}, "at most 49"),
         (np.arange(100.0), {"m": 2.5}, "m: .*integer"),
         (np.arange(100.0), {"epsilon": 0}, "epsilon: .*greater than 0"),
     ],

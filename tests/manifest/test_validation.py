@@ -125,6 +125,17 @@ def test_unknown_keys_can_be_warnings_and_inert_keys_warn():
         assert sum(key in warning.split(": ")[1] for warning in manifest.warnings) == 1
 
 
+def test_the_peers_spelling_gives_the_same_records():
+    def ids(**params):
+        generators = [{"family": "MRW", "params": {"n": 256, "H": 0.5, **params}}]
+        manifest = load_manifest(study(source={"type": "generator_grid", "generators": generators}))
+        return [cell.identity for cell in manifest.cells]
+
+    assert ids(intermittency=[0.02, 0.1]) == ids(lambda2=[0.02, 0.1])
+    with pytest.raises(ManifestError, match="lambda2 is given twice"):
+        ids(lambda2=0.1, intermittency=0.1)
+
+
 def test_yaml_means_what_it_looks_like(load):
     text = CLEAN.replace("name: A", "name: 1.50").replace("id: a", "id: 007")
     text = text.replace("n: 256", "n: 1e3, sigma: 1e-4") + "description: no\nreport:\n"

@@ -189,7 +189,7 @@ def test_fou_is_stationary_filtered_fgn(H):
 
 def test_mrw_has_logarithmic_volatility_correlations():
     shared = {"n": 64, "H": 0.7, "seed": 2, "size": 6000, "integral_scale": 32}
-    x = simulate("MRW", intermittency=0.05, **shared)
+    x = simulate("MRW", lambda2=0.05, **shared)
     omega = np.log(x / simulate("MRW", lambda2=0, **shared))
     assert omega.mean() == pytest.approx(-0.05 * np.log(32), abs=0.008)
     expected = 0.05 * np.log(np.maximum(32 / np.arange(1, 65), 1))

@@ -113,7 +113,7 @@ def test_trend_and_cycle():
 
 
 def test_heavy_tail_noise_is_student_t():
-    noise = added("heavy_tail_noise", np.tile(CLEAN[:1], 100), scale=0.5, alpha=5)[0]
+    noise = added("heavy_tail_noise", np.tile(CLEAN[:1], 100), scale=0.5, df=5)[0]
     assert noise.std() == pytest.approx(0.5)
     assert scipy.stats.kstest(noise / 0.5 * np.sqrt(5 / 3), scipy.stats.t(5).cdf).pvalue > 0.01
 

@@ -1,4 +1,4 @@
-"""`run_test`."""
+"""`run_test` and `qu_test`."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -79,3 +79,52 @@ def run_test(x: Any, name: str, **params: Any) -> HypothesisResult:
     return HypothesisResult(
         statistic, fit.point, nulls[name].value, diagnostics, fit.warnings, fit.notes
     )
+
+
+@dataclass(frozen=True)
+class QuTest:
+    """A small ``pvalue`` speaks against true long memory. ``d`` is the local Whittle estimate."""
+
+    statistic: float
+    pvalue: float
+    d: float
+    m: int
+    epsilon: float
+
+
+def qu_test(x: Any, *, m: int | None = None, epsilon: float = 0.02) -> QuTest:
+    """Test whether the low frequencies of a stationary series follow a single power law.
+
+    This is Qu's test. They do under true long memory, and under short memory (d = 0), but not
+    when level shifts or a trend only imitate long memory. The statistic is the largest partial
+    sum of the local Whittle score. There is no prewhitening, so strong short-range dependence
+    also causes rejections; ``run_test(x, "Qu", prewhiten=True)`` allows for it.
+
+    Parameters
+    ----------
+    x
+        The series: a list, an array or a pandas Series.
+    m
+        How many of the lowest frequencies to use; ⌊n^0.7⌋ by default.
+    epsilon
+        The shortest partial sum, as a share of ``m``. Use 0.05 below 500 points.
+
+    Returns
+    -------
+    QuTest
+        ``statistic`` and ``pvalue``, the local Whittle estimate ``d``, and the ``m`` and
+        ``epsilon`` that were used. A small p-value is evidence against true long memory. It comes
+        from 50,000 seeded draws of the limiting process, and is never below 1/50,001. A series
+        that cannot be tested raises `InputError`.
+
+    Examples
+    --------
+    >>> from lrdbench import qu_test, simulate
+    >>> qu_test(simulate("fGn", n=4096, H=0.7, seed=1)).m
+    337
+    """
+    found = run_test(x, "Qu", epsilon=epsilon, **({"m_power": 0.7} if m is None else {"m": m}))
+    used = found.diagnostics["m"]
+    if m is not None and used < m:
+        raise InputError(f"qu_test: m is {m}, but this series allows at most {used}")
+    return QuTest(found.statistic, found.pvalue, found.diagnostics["d"], used, epsilon)

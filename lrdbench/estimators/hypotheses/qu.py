@@ -1,21 +1,17 @@
 """Qu's (2011) test of true long memory against level shifts and smooth trends."""
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from lrdbench.core.arrays import Batch, Vector, as_series
-from lrdbench.core.errors import InputError
+from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Null
 from lrdbench.core.identity import derive_seed
 from lrdbench.core.parameters import Count, Fraction
-from lrdbench.core.registry import Component
-from lrdbench.estimators.api import estimate
-from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth, power_of
+from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
 from lrdbench.estimators.hypotheses.declaration import hypothesis_test, outcome
 from lrdbench.estimators.registry import Fit
 from lrdbench.numerics.haslett_raftery import arma_part_by_aic
@@ -34,71 +30,6 @@ _OVERSHOOT = 0.5826
 # The peak is that over so many equal steps of r. This gives Qu's critical values; in continuous
 # time they would be 0.015 higher, and further from those of any real bandwidth.
 _SAMPLES = 5000
-
-
-@dataclass(frozen=True)
-class QuTest:
-    """A small ``pvalue`` speaks against true long memory. ``d`` is the local Whittle estimate."""
-
-    statistic: float
-    pvalue: float
-    d: float
-    m: int
-    epsilon: float
-
-
-def qu_test(
-    x: Any,
-    *,
-    m: Annotated[Count, Field(ge=_LEAST_M)] | None = None,
-    epsilon: Trimming = 0.02,
-) -> QuTest:
-    """Test whether the low frequencies of a stationary series follow a single power law.
-
-    This is Qu's test. They do under true long memory, and under short memory (d = 0), but not
-    when level shifts or a trend only imitate long memory. The statistic is the largest partial
-    sum of the local Whittle score. There is no prewhitening, so strong short-range dependence
-    also causes rejections; ``run_test(x, "Qu", prewhiten=True)`` allows for it.
-
-    Parameters
-    ----------
-    x
-        The series: a list, an array or a pandas Series.
-    m
-        How many of the lowest frequencies to use; ⌊n^0.7⌋ by default.
-    epsilon
-        The shortest partial sum, as a share of ``m``. Use 0.05 below 500 points.
-
-    Returns
-    -------
-    QuTest
-        ``statistic`` and ``pvalue``, the local Whittle estimate ``d``, and the ``m`` and
-        ``epsilon`` that were used. A small p-value is evidence against true long memory. It comes
-        from 50,000 seeded draws of the limiting process, and is never below 1/50,001. A series
-        that cannot be tested raises `InputError`.
-
-    Examples
-    --------
-    >>> from lrdbench import qu_test, simulate
-    >>> qu_test(simulate("fGn", n=4096, H=0.7, seed=1)).m
-    337
-    """
-    given = _PARAMETERS.resolve({"m": m, "epsilon": epsilon})
-    series, epsilon = as_series(x), given["epsilon"]
-    m = max(_LEAST_M, given["m"] or power_of(series.size, 0.7))
-    fit = estimate(series, "LocalWhittle", m=m, n_bootstrap=0, estimand="d")
-    if fit.point is None:
-        raise InputError(f"qu_test: {str(fit.failure_reason).partition(': ')[2]}")
-    if fit.diagnostics["m"] < m:
-        raise InputError(
-            f"qu_test: m is {m}, but this series allows at most {fit.diagnostics['m']}"
-        )
-    first = max(math.floor(m * epsilon), 1)
-    statistic = _statistic(periodogram(series[None], m), np.array([fit.point]), first)
-    return QuTest(statistic.item(), _p_value(statistic, epsilon).item(), fit.point, m, epsilon)
-
-
-_PARAMETERS = Component(name="qu_test", function=qu_test)
 
 
 @hypothesis_test(

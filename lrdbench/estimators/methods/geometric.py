@@ -73,7 +73,6 @@ def _check_lags(params: Params) -> None:
     tag="ghe",
     min_length=128,
     check=_check_lags,
-    inert=("flat_slope_tol",),
     cost=lambda n: 1.5e-8 * n,
 )
 def ghe(

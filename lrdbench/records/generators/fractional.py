@@ -83,7 +83,7 @@ def _describe_mrw(params: Params) -> Process:
     return replace(_describe_by_hurst(params), truth_of=truth_of)
 
 
-@generator("MRW", cites="bacry2001", describe=_describe_mrw, aliases={"intermittency": "lambda2"})
+@generator("MRW", cites="bacry2001", describe=_describe_mrw)
 def mrw(
     rngs: Streams,
     *,

@@ -147,7 +147,6 @@ def _describe(params: Params) -> Process:
     "NonstationaryLRD",
     describe=_describe,
     latent=("gain", "drift", "state"),
-    inert=("gain_step_scale",),
 )
 def nonstationary_lrd(
     rngs: Streams,

@@ -29,7 +29,7 @@ def _check(params: Params) -> None:
         raise ValueError(f"tau_min ({params['tau_min']}) is above tau_max ({params['tau_max']})")
 
 
-@generator("multi_timescale", describe=_describe, check=_check, inert=("burnin",))
+@generator("multi_timescale", describe=_describe, check=_check)
 def multi_timescale(
     rngs: Streams,
     *,

@@ -130,7 +130,7 @@ def cycle(
     return _add(draw, amplitude * np.sin(2 * np.pi * turns))
 
 
-@contamination("heavy_tail_noise", family="heavy_tail", aliases={"alpha": "df"})
+@contamination("heavy_tail_noise", family="heavy_tail")
 def heavy_tail_noise(
     draw: Draw, rngs: Streams, *, scale: NonNegative, df: Annotated[float, Field(ge=0.2)] = 5.0
 ) -> Batch:

@@ -126,7 +126,7 @@ def _aggregates(spec: RecordSpec, params: Params) -> RecordSpec:
     return replace(spec, truths=truths, exact_model="fgn" if exact else None)
 
 
-@transform("aggregate", keeps=_blocks, changes=_aggregates, aliases={"size": "block"})
+@transform("aggregate", keeps=_blocks, changes=_aggregates)
 def aggregate(
     draw: Draw, rngs: Streams, *, block: Samples, how: Literal["mean", "sum"] = "mean"
 ) -> Batch:
@@ -152,14 +152,7 @@ def _slices(starts: range, length: int) -> list[slice]:
     return [slice(start, start + length) for start in starts]
 
 
-@transform(
-    "window",
-    keeps=_windows,
-    changes=lambda spec, params: spec,
-    splits=True,
-    costly=True,
-    aliases={"size": "length"},
-)
+@transform("window", keeps=_windows, changes=lambda spec, params: spec, splits=True, costly=True)
 def window(draw: Draw, rngs: Streams, *, length: Samples, step: Samples | None = None) -> Batch:
     """Cuts a series into several, each `length` long, to follow an estimate over time.
 
