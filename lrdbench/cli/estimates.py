@@ -97,7 +97,7 @@ def contrast_lines(folder: Path) -> list[str]:
         return []
     from lrdbench.evaluation.contrasts import contrasts
     from lrdbench.report.views.contrasts import sentences
-    from lrdbench.report.views.wording import MINUS
+    from lrdbench.report.wording import MINUS
     from lrdbench.runs.folder import read_evidence
 
     found = sentences(contrasts(read_evidence(folder)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lrdbench.report.html.blocks import HtmlTable
+    from lrdbench.report.blocks import HtmlTable
 
 
 def print_table(table: HtmlTable) -> None:

@@ -8,8 +8,8 @@ import pandas as pd
 from lrdbench.core.results import GLOBAL
 from lrdbench.evaluation.comparison import ESTIMATE, Comparison
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
-from lrdbench.report.figures.charts import Chart, Dots, first_panels
-from lrdbench.report.html.blocks import (
+from lrdbench.report import wording
+from lrdbench.report.blocks import (
     Facts,
     HtmlCell,
     HtmlTable,
@@ -20,9 +20,9 @@ from lrdbench.report.html.blocks import (
     rows_that_fit,
     whole,
 )
+from lrdbench.report.figures.charts import Chart, Dots, first_panels
 from lrdbench.report.html.metric_tables import name_cell
 from lrdbench.report.html.page import document
-from lrdbench.report.views import wording
 from lrdbench.report.views.study import Study
 
 _HOW_TO_READ = (

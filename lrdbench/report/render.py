@@ -7,16 +7,16 @@ from pathlib import PurePath
 from lrdbench.core.arrays import Vector
 from lrdbench.core.results import Run
 from lrdbench.manifest.outline import Outline
+from lrdbench.report.blocks import Picture
 from lrdbench.report.figures.charts import Chart, NoData
+from lrdbench.report.figures.drawing.pictures import Files, drawing
 from lrdbench.report.figures.registry import FIGURES
-from lrdbench.report.html.blocks import Picture
 from lrdbench.report.html.page import page
 from lrdbench.report.latex.paper import paper_table
 from lrdbench.report.latex.tables import latex_files
-from lrdbench.report.pictures import Files, drawing
 from lrdbench.report.views.paper_tables import pivots
 from lrdbench.report.views.study import Study
-from lrdbench.runs.companion import Companion
+from lrdbench.runs.benchmark_run import Companion
 from lrdbench.runs.csv_text import csv_bytes
 
 

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from lrdbench.core.results import Run
-from lrdbench.report.html.blocks import HtmlCell, HtmlTable, quantity
+from lrdbench.report.blocks import HtmlCell, HtmlTable, quantity
 from lrdbench.report.views.scenarios import by_scenario, standings
-from lrdbench.report.views.wording import count, listing
+from lrdbench.report.wording import count, listing
 
 # Multiples of the panel's best RMSE: up to the first is a match, and past the second a bad loss.
 _CLOSE, _FAR = 1.1, 2.0

@@ -6,7 +6,7 @@ from lrdbench.core.errors import InputError
 from lrdbench.core.results import Run
 from lrdbench.report.render import Extras, render
 from lrdbench.runs import layout
-from lrdbench.runs.companion import read_companion
+from lrdbench.runs.benchmark_run import read_companion
 from lrdbench.runs.folder import load_run, series_reader
 from lrdbench.runs.integrity import missing_files, reindex_report
 from lrdbench.runs.outline import read_outline

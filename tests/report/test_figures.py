@@ -19,8 +19,8 @@ from lrdbench.records.cells import Cell
 from lrdbench.records.chain import Step
 from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, NoData, Violins
 from lrdbench.report.figures.drawing.canvas import compose, draw, house_style
-from lrdbench.report.figures.palette import COLOURS, look
 from lrdbench.report.figures.registry import FIGURES
+from lrdbench.report.palette import COLOURS, look
 from lrdbench.report.render import choose_charts
 from lrdbench.report.views.training_range import INSIDE, regimes
 

@@ -7,7 +7,7 @@ from report.report_aids import as_study, said, with_errors
 
 from lrdbench.report.views.findings import first_place
 from lrdbench.report.views.ranking import contests
-from lrdbench.runs.companion import Companion
+from lrdbench.runs.benchmark_run import Companion
 
 CELLS = [fgn(0.5, 200), fgn(0.8, 200)]
 

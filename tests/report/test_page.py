@@ -9,12 +9,12 @@ from evaluation.studies import fgn
 from report.report_aids import AWKWARD, files_of, said, with_errors, words
 
 import lrdbench
-from lrdbench.report.html import blocks, metric_tables
+from lrdbench.report import blocks, wording
+from lrdbench.report.html import metric_tables
 from lrdbench.report.html.sections import audit, series
 from lrdbench.report.html.series_plots import scaling_plot
 from lrdbench.report.html.svg import PlotAxis
 from lrdbench.report.html.time_axis import trace
-from lrdbench.report.views import wording
 from lrdbench.report.views.study import Study
 from lrdbench.runs.outline import read_outline
 

@@ -18,7 +18,7 @@ from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.outline import outline_of
 from lrdbench.runs import layout
-from lrdbench.runs.companion import keep_companion
+from lrdbench.runs.benchmark_run import keep_companion
 from lrdbench.runs.folder import read_table, write_csv, write_table, write_twins
 from lrdbench.runs.grid import grid_table, with_grid
 from lrdbench.runs.labels import with_labels

@@ -9,7 +9,7 @@ import numpy as np
 from lrdbench.core.estimands import Estimand, Role, convert_spread
 from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData, Violins, first_panels
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.views.wording import BARS, ERRORS, metric_title
+from lrdbench.report.wording import BARS, ERRORS, metric_title
 
 if TYPE_CHECKING:
     import pandas as pd

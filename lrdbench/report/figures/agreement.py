@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from lrdbench.core.estimands import Estimand, Mode, convert
 from lrdbench.report.figures.charts import Chart, Dots, Heatmap, NoData, first_panels
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.views.wording import SENSITIVITY, metric_title
+from lrdbench.report.wording import SENSITIVITY, metric_title
 
 if TYPE_CHECKING:
     from lrdbench.report.views.study import Study

@@ -9,7 +9,7 @@ import numpy as np
 from lrdbench.core.estimands import Estimand
 from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.views.wording import BARS, FALSE_CALLS, metric_title
+from lrdbench.report.wording import BARS, FALSE_CALLS, metric_title
 
 if TYPE_CHECKING:
     from lrdbench.report.views.study import Study

@@ -9,7 +9,7 @@ import numpy as np
 from lrdbench.core.results import bound_columns
 from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData, Zips, first_panels
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.views.wording import BARS, level, metric_title, nearest_95
+from lrdbench.report.wording import BARS, level, metric_title, nearest_95
 
 if TYPE_CHECKING:
     from lrdbench.report.views.study import Study

@@ -9,7 +9,7 @@ import numpy as np
 from lrdbench.core.estimands import Estimand
 from lrdbench.report.figures.charts import MAX_PANELS, Chart, Curves, Dots, NoData, Subchart
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.views.wording import BARS, level
+from lrdbench.report.wording import BARS, level
 
 if TYPE_CHECKING:
     import pandas as pd

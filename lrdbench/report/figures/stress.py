@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData, first_panels
 from lrdbench.report.figures.registry import figure
-from lrdbench.report.views.wording import BARS, DAMAGE, ERRORS, metric_title
+from lrdbench.report.wording import BARS, DAMAGE, ERRORS, metric_title
 
 if TYPE_CHECKING:
     import pandas as pd

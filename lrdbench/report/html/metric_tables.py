@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.parameters import plain
+from lrdbench.report.blocks import HtmlCell, HtmlTable, counted, measured, rows_that_fit, whole
 from lrdbench.report.figures.charts import incomplete
-from lrdbench.report.html.blocks import HtmlCell, HtmlTable, counted, measured, rows_that_fit, whole
 from lrdbench.report.views.counts import over_strata, usual_count
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import (
+from lrdbench.report.wording import (
     INCOMPLETE,
     INCOMPLETE_NOTE,
     is_scaled,

@@ -9,10 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Mode
 from lrdbench.core.version import __version__
-from lrdbench.report.figures.palette import COLOURS
-from lrdbench.report.html.blocks import HtmlTable, Picture, Section
+from lrdbench.report.blocks import HtmlTable, Picture, Section
 from lrdbench.report.html.sections import audit, metrics
-from lrdbench.report.html.sections.companion import suited
+from lrdbench.report.html.sections.benchmark_run import suited
 from lrdbench.report.html.sections.conditions import conditions
 from lrdbench.report.html.sections.multifractal import multifractal
 from lrdbench.report.html.sections.paper import paper
@@ -21,9 +20,10 @@ from lrdbench.report.html.sections.rejections import rejections
 from lrdbench.report.html.sections.series import series
 from lrdbench.report.html.sections.summary import summary, synopsis
 from lrdbench.report.html.sections.white_noise import white_noise
+from lrdbench.report.palette import COLOURS
 from lrdbench.report.views.paper_tables import Pivot
 from lrdbench.report.views.study import Study
-from lrdbench.runs.companion import Companion
+from lrdbench.runs.benchmark_run import Companion
 
 # The first of these that is drawn opens the report, unless the study is about sensitivity.
 _MAIN_FIGURES = {

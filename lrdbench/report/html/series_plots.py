@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrdbench.report.figures.palette import COLOURS
-from lrdbench.report.html.blocks import HtmlCell
+from lrdbench.report.blocks import HtmlCell
 from lrdbench.report.html.svg import Plot, PlotAxis, thinned
 from lrdbench.report.html.time_axis import Clock, period_unit, times_of
+from lrdbench.report.palette import COLOURS
 
 _FITS = {
     "short memory": "best fit without long memory",

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lrdbench.core.arrays import Vector
-from lrdbench.report.views.wording import MINUS
+from lrdbench.report.wording import MINUS
 
 _SIDE = 1000
 MAX_POINTS = 200

@@ -7,15 +7,16 @@ import pandas as pd
 
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import plain
+from lrdbench.report import wording
 from lrdbench.report.html.metric_tables import METRICS_CSV
 from lrdbench.report.latex.layout import LatexRow, LatexTable, typeset
 from lrdbench.report.latex.values import MAX_ROWS, value_texts
-from lrdbench.report.views import rejections, wording
+from lrdbench.report.views import rejections
 from lrdbench.report.views.counts import over_strata
 from lrdbench.report.views.failures import failures
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.uncertainty import interval_columns, resampling_note
-from lrdbench.report.views.wording import (
+from lrdbench.report.wording import (
     DISAGREEMENT,
     SENSITIVITY,
     is_scaled,

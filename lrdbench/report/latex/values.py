@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from lrdbench.report import wording
 from lrdbench.report.figures.charts import incomplete
-from lrdbench.report.views import wording
 from lrdbench.report.views.study import Study
 
 MAX_ROWS = 2000

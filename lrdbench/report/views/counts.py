@@ -3,7 +3,7 @@
 import pandas as pd
 
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import count, listing
+from lrdbench.report.wording import count, listing
 
 
 def over_strata(study: Study, rows: pd.DataFrame) -> str:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from lrdbench.estimators.checks.notes import NOTES
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import pieces, split_reason
+from lrdbench.report.wording import pieces, split_reason
 
 _COLUMNS = ["estimator", "code", "example", "fits", "strata", "first_stratum"]
 

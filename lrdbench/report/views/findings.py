@@ -7,8 +7,8 @@ import pandas as pd
 from lrdbench.core.estimands import Estimand
 from lrdbench.evaluation.aggregation import failed_metrics
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
+from lrdbench.report.blocks import Paragraph
 from lrdbench.report.figures.charts import incomplete
-from lrdbench.report.html.blocks import Paragraph
 from lrdbench.report.views.counts import over_strata
 from lrdbench.report.views.failures import failures
 from lrdbench.report.views.ranking import (
@@ -21,7 +21,7 @@ from lrdbench.report.views.ranking import (
 from lrdbench.report.views.rejections import tests_by_null
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.training_range import INSIDE
-from lrdbench.report.views.wording import (
+from lrdbench.report.wording import (
     CLASSIFICATION,
     DRIFTS,
     ERRORS,

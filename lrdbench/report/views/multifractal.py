@@ -9,7 +9,7 @@ import pandas as pd
 
 from lrdbench.estimators.checks.notes import NOTES
 from lrdbench.manifest.outline import Outline
-from lrdbench.report.views.wording import count, fixed, pieces, split_reason
+from lrdbench.report.wording import count, fixed, pieces, split_reason
 
 TEST = "MultifractalTest"
 ALPHA = 0.05

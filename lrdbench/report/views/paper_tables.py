@@ -21,7 +21,7 @@ from lrdbench.manifest.paper_tables import (
 from lrdbench.manifest.settings import PaperTable
 from lrdbench.report.views.counts import over_strata
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import (
+from lrdbench.report.wording import (
     DASH,
     is_scaled,
     level,

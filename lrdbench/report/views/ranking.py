@@ -12,9 +12,9 @@ from lrdbench.evaluation.leaderboards import rank, rank_by
 from lrdbench.evaluation.registry import METRICS
 from lrdbench.manifest.outline import Outline
 from lrdbench.manifest.settings import Leaderboard
-from lrdbench.report.html.blocks import HtmlCell, HtmlTable, measured, quantity, whole
+from lrdbench.report.blocks import HtmlCell, HtmlTable, measured, quantity, whole
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import (
+from lrdbench.report.wording import (
     DASH,
     DRIFTS,
     ERRORS,

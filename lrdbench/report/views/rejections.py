@@ -7,8 +7,8 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
-from lrdbench.report.html.blocks import Paragraph
-from lrdbench.report.views.wording import level, listing, percent
+from lrdbench.report.blocks import Paragraph
+from lrdbench.report.wording import level, listing, percent
 
 if TYPE_CHECKING:
     import pandas as pd

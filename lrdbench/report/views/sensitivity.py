@@ -12,7 +12,7 @@ from lrdbench.core.parameters import plain
 from lrdbench.evaluation.measurement import metric_of
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.manifest.outline import EstimatorOutline
-from lrdbench.report.html.blocks import Paragraph
+from lrdbench.report.blocks import Paragraph
 from lrdbench.report.views.counts import over_strata
 from lrdbench.report.views.ranking import (
     Contest,
@@ -21,7 +21,7 @@ from lrdbench.report.views.ranking import (
     rank_among,
 )
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import (
+from lrdbench.report.wording import (
     DRIFTS,
     ERRORS,
     SENSITIVITY,

@@ -15,7 +15,7 @@ from lrdbench.manifest.outline import Outline
 from lrdbench.report.figures.charts import NoData
 from lrdbench.report.views.strata import Design
 from lrdbench.report.views.training_range import INSIDE, regimes
-from lrdbench.report.views.wording import base_metric, is_scaled
+from lrdbench.report.wording import base_metric, is_scaled
 
 _SHORT = {"estimator_name": "estimator", "metric_name": "metric", "n_strata_included": "strata"}
 _COLUMNS = [*_SHORT, "nominal", "value", "mcse", "n", "stratum"]

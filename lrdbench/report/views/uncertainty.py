@@ -3,7 +3,7 @@
 import pandas as pd
 
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import beside_span, count, level, span
+from lrdbench.report.wording import beside_span, count, level, span
 
 MONTE_CARLO = "Monte Carlo interval"
 OVER_STRATA = "Interval over strata"

@@ -10,9 +10,9 @@ from typing import Any
 import pandas as pd
 
 from lrdbench.diagnosis.second_opinion import SECOND_OPINION, stands
-from lrdbench.report.html.blocks import Paragraph
+from lrdbench.report.blocks import Paragraph
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import (
+from lrdbench.report.wording import (
     beside_span,
     fixed,
     listing,

@@ -24,7 +24,7 @@ from lrdbench.report.figures.drawing.heatmap import heatmap
 from lrdbench.report.figures.drawing.panels import Strip
 from lrdbench.report.figures.drawing.rows import dots, zips
 from lrdbench.report.figures.drawing.timelines import timelines
-from lrdbench.report.figures.palette import INK
+from lrdbench.report.palette import INK
 
 _DPI = 180
 # A figure of hundreds of rows is drawn less finely, so that its memory stays bounded.

@@ -24,7 +24,7 @@ from lrdbench.report.figures.drawing.panels import (
     width_of,
     wrap,
 )
-from lrdbench.report.figures.palette import COLOURS, INK, look
+from lrdbench.report.palette import COLOURS, INK, look
 
 
 def curves(part: Curves, position: Mapping[str, int]) -> list[Strip]:

@@ -17,8 +17,8 @@ from lrdbench.report.figures.drawing.panels import (
     width_of,
     wrap,
 )
-from lrdbench.report.figures.palette import INK
-from lrdbench.report.views.wording import fixed, number
+from lrdbench.report.palette import INK
+from lrdbench.report.wording import fixed, number
 
 _WIDEST_CELL = 1.3
 _SHADES = LinearSegmentedColormap.from_list("blues", ["#e6eff8", "#6fa8d6", "#17508c"])

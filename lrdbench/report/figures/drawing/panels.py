@@ -11,7 +11,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import SubFigure
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from lrdbench.report.figures.palette import INK
+from lrdbench.report.palette import INK
 
 WIDTH = 7.2
 LINE = 0.135

@@ -19,7 +19,7 @@ from lrdbench.report.figures.drawing.panels import (
     width_of,
     wrap,
 )
-from lrdbench.report.figures.palette import INK, look
+from lrdbench.report.palette import INK, look
 
 _MAX_CLOUD = 400
 

@@ -20,7 +20,7 @@ from lrdbench.report.figures.drawing.panels import (
     width_of,
     wrap,
 )
-from lrdbench.report.figures.palette import look
+from lrdbench.report.palette import look
 
 # With more windows than this, marks would hide the line.
 _MOST_MARKS = 60

@@ -17,7 +17,7 @@ from lrdbench.report.figures.drawing.panels import (
     width_of,
     wrap,
 )
-from lrdbench.report.figures.palette import look
+from lrdbench.report.palette import look
 
 
 def violins(part: Violins, position: Mapping[str, int]) -> Strip:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.core.parameters import plain
-from lrdbench.report.html.blocks import (
+from lrdbench.report.blocks import (
     Facts,
     HtmlCell,
     HtmlTable,
@@ -26,7 +26,7 @@ from lrdbench.report.html.metric_tables import key_cell, name_cell
 from lrdbench.report.views import failures as counted
 from lrdbench.report.views.strata import Design
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import count, metric_title, number, percent
+from lrdbench.report.wording import count, metric_title, number, percent
 from lrdbench.runs import layout
 
 _MAX_MANIFEST_SHOWN = 40_000

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lrdbench.report.html.blocks import (
+from lrdbench.report.blocks import (
     HtmlCell,
     HtmlTable,
     Paragraph,
@@ -12,7 +12,7 @@ from lrdbench.report.html.blocks import (
 )
 from lrdbench.report.views import contrasts as words
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import beside_span, number, span
+from lrdbench.report.wording import beside_span, number, span
 from lrdbench.runs import layout
 
 _INTRODUCTION = (

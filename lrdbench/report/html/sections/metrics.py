@@ -3,7 +3,8 @@
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
-from lrdbench.report.html.blocks import (
+from lrdbench.report import wording
+from lrdbench.report.blocks import (
     HtmlCell,
     HtmlTable,
     Section,
@@ -20,10 +21,9 @@ from lrdbench.report.html.metric_tables import (
     pooled_table,
     stratum_table,
 )
-from lrdbench.report.views import wording
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.uncertainty import interval_columns, resampling_note
-from lrdbench.report.views.wording import (
+from lrdbench.report.wording import (
     ACCURACY,
     CALIBRATION,
     CLASSIFICATION,

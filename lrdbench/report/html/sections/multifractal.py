@@ -2,7 +2,7 @@
 
 import math
 
-from lrdbench.report.html.blocks import (
+from lrdbench.report.blocks import (
     HtmlCell,
     HtmlTable,
     Paragraph,
@@ -14,7 +14,7 @@ from lrdbench.report.html.sections.series import Plots, SeriesDetail
 from lrdbench.report.html.svg import Plot, PlotAxis
 from lrdbench.report.views.multifractal import Finding, findings, tally
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import fixed, span
+from lrdbench.report.wording import fixed, span
 
 _MAX_DETAILED = 100
 _TEXT = (

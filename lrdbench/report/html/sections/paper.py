@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lrdbench.report.html.blocks import (
+from lrdbench.report.blocks import (
     HtmlCell,
     HtmlTable,
     Link,

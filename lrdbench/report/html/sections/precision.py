@@ -1,6 +1,6 @@
 """How many replicates ``precision`` gave each stratum, and whether they sufficed."""
 
-from lrdbench.report.html.blocks import (
+from lrdbench.report.blocks import (
     HtmlCell,
     HtmlTable,
     Paragraph,

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from lrdbench.report.html.blocks import (
+from lrdbench.report.blocks import (
     HtmlTable,
     Paragraph,
     Section,
@@ -14,7 +14,7 @@ from lrdbench.report.html.blocks import (
 from lrdbench.report.html.metric_tables import key_cell, overall_table
 from lrdbench.report.views.rejections import tables, tests_by_null
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import listing
+from lrdbench.report.wording import listing
 
 _NULL_STRATA = {
     "short memory": (

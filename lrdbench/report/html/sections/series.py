@@ -13,7 +13,7 @@ import pandas as pd
 from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Estimand
 from lrdbench.estimators.checks.notes import note as sentence_for
-from lrdbench.report.html.blocks import (
+from lrdbench.report.blocks import (
     Facts,
     HtmlCell,
     HtmlTable,
@@ -36,7 +36,7 @@ from lrdbench.report.html.svg import MAX_POINTS, PlotAxis
 from lrdbench.report.html.time_axis import Clock, ends_in_words, trace
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.verdicts import VERDICTS, Finding
-from lrdbench.report.views.wording import (
+from lrdbench.report.wording import (
     beside_span,
     count,
     fixed,

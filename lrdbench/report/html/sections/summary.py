@@ -6,7 +6,7 @@ from typing import Any
 
 from lrdbench.core.arrays import Vector
 from lrdbench.evaluation.leaderboards import board_names
-from lrdbench.report.html.blocks import (
+from lrdbench.report.blocks import (
     HtmlCell,
     HtmlTable,
     Paragraph,
@@ -28,7 +28,7 @@ from lrdbench.report.views.ranking import (
 from lrdbench.report.views.rejections import size_and_power
 from lrdbench.report.views.sensitivity import sensitivity
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import (
+from lrdbench.report.wording import (
     ERRORS,
     count,
     is_scaled,

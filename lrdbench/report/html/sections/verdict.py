@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.arrays import Vector
-from lrdbench.report.html.blocks import HtmlCell, Paragraph
+from lrdbench.report.blocks import HtmlCell, Paragraph
 from lrdbench.report.html.series_plots import (
     Forest,
     Plots,
@@ -22,7 +22,7 @@ from lrdbench.report.html.svg import PlotAxis
 from lrdbench.report.html.time_axis import trace
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.verdicts import MEANING, VERDICTS, Finding, second_opinion, tally
-from lrdbench.report.views.wording import fixed, span
+from lrdbench.report.wording import fixed, span
 
 _MAX_SPELLED_OUT, _MAX_IN_FOREST = 3, 40
 _SPECTRUM_NOTE = (

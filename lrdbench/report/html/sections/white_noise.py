@@ -1,6 +1,6 @@
 """Recordings beside white noise that went through the same steps and estimators."""
 
-from lrdbench.report.html.blocks import HtmlCell, HtmlTable, Section, quantity, whole
+from lrdbench.report.blocks import HtmlCell, HtmlTable, Section, quantity, whole
 from lrdbench.report.views.study import Study
 from lrdbench.runs import layout
 from lrdbench.runs.folder import read_table

@@ -8,11 +8,11 @@ from lrdbench.core.estimands import Mode
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.manifest.outline import Outline
-from lrdbench.report.html.blocks import Link, Paragraph, Section
+from lrdbench.report.blocks import Link, Paragraph, Section
 from lrdbench.report.views.ranking import board_table, boards, contenders
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.wording import ERRORS, listing
-from lrdbench.runs.companion import Companion
+from lrdbench.report.wording import ERRORS, listing
+from lrdbench.runs.benchmark_run import Companion
 
 
 def suited(study: Study, companion: Companion | None) -> Section:

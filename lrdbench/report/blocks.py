@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from lrdbench.report.views.wording import common_decimals, rounded
+from lrdbench.report.wording import common_decimals, rounded
 
 # A table is cut at whichever it reaches first, which keeps the page to a few megabytes.
 MAX_ROWS = 1000
