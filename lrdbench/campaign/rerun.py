@@ -94,8 +94,8 @@ def _redirect(data: dict[str, Any], folder: Path) -> str:
         path = Path(str(block.get(key) or ""))
         if path.is_absolute() or ".." in path.parts or str(path).startswith("~"):
             del block[key]
-    if report.get("benchmark_run") and (folder / layout.COMPANION).is_dir():
-        report["benchmark_run"] = str(folder.absolute() / layout.COMPANION)
+    if report.get("benchmark_run") and (folder / layout.BENCHMARK_RUN).is_dir():
+        report["benchmark_run"] = str(folder.absolute() / layout.BENCHMARK_RUN)
     return report.get("export_root") or Report.model_fields["export_root"].default
 
 

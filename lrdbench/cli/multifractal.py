@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 from lrdbench.runs import layout
 
 if TYPE_CHECKING:
-    from lrdbench.report.views.multifractal import Finding
+    from lrdbench.report.views.multifractal import MultifractalRow
 
 # With more series than this, the terminal gets a count.
 _LISTED = 40
 _KEYS = ("q", "h", "alpha", "f", "c2", "width")
 
 
-def multifractal_findings(folder: Path) -> list[Finding]:
+def multifractal_findings(folder: Path) -> list[MultifractalRow]:
     from lrdbench.report.views.multifractal import findings
     from lrdbench.runs.folder import read_table
     from lrdbench.runs.outline import read_outline
@@ -23,7 +23,7 @@ def multifractal_findings(folder: Path) -> list[Finding]:
     return findings(read_table(folder / layout.ESTIMATES), read_outline(folder))
 
 
-def multifractal_lines(found: list[Finding]) -> list[str]:
+def multifractal_lines(found: list[MultifractalRow]) -> list[str]:
     from lrdbench.report.views.multifractal import tally
 
     if len(found) > _LISTED:
@@ -31,10 +31,10 @@ def multifractal_lines(found: list[Finding]) -> list[str]:
     return [f"{each.record_id}: {' '.join([each.sentence, *each.warnings])}" for each in found]
 
 
-def multifractal_json(found: list[Finding]) -> dict[str, dict[str, Any]]:
+def multifractal_json(found: list[MultifractalRow]) -> dict[str, dict[str, Any]]:
     """Series -> its key ``multifractal``, which is null where there is no spectrum."""
 
-    def result(each: Finding) -> dict[str, Any]:
+    def result(each: MultifractalRow) -> dict[str, Any]:
         curves = {key: each.found[key] for key in _KEYS}
         return curves | {"pvalue": each.pvalue, "warnings": each.warnings}
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lrdbench.report.blocks import HtmlTable
+    from lrdbench.report.blocks import TextTable
 
 
-def print_table(table: HtmlTable) -> None:
+def print_table(table: TextTable) -> None:
     """Never wrapped or cut to the terminal's width, which would break numbers."""
     from rich.console import Console
     from rich.table import Column, Table

@@ -10,7 +10,7 @@ from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.measurement import Measurement, measure, requests
 from lrdbench.evaluation.monte_carlo import monte_carlo_errors
 from lrdbench.evaluation.summaries import Means, sum_by
-from lrdbench.evaluation.tables import TEXT, Coded, Table
+from lrdbench.evaluation.tables import TEXT, Coded, LongTable
 from lrdbench.evaluation.terms import Grid
 from lrdbench.manifest.outline import StudyDescription
 
@@ -30,11 +30,11 @@ def evaluate(evidence: Evidence, manifest: StudyDescription) -> tuple[pd.DataFra
     """``per_series`` and ``aggregate`` of a `MetricBundle`, without the columns of the strata."""
     fits = Fits(evidence, manifest)
     record = pd.CategoricalDtype(fits.record_ids.rename(None))
-    per_series = Table(
+    per_series = LongTable(
         {"record_id": record, **_METRIC_ROW, "stratum": np.int32, "missing_reason": TEXT}
         | {"paired_record_id": record}
     )
-    aggregate = Table(
+    aggregate = LongTable(
         {**_METRIC_ROW, "mcse": np.float64, "n": np.int64, "stratum": np.int32}
         | {"aggregation": TEXT, **dict.fromkeys((*COUNTS, *STRATUM_COUNTS), np.int64)}
         | ({FAILURE_REASON: TEXT} if any(each.function for each in manifest.metrics) else {})
@@ -47,7 +47,7 @@ def evaluate(evidence: Evidence, manifest: StudyDescription) -> tuple[pd.DataFra
     return per_series.frame(), aggregate.frame()
 
 
-def _add_records(table: Table, measurement: Measurement, fits: Fits) -> None:
+def _add_records(table: LongTable, measurement: Measurement, fits: Fits) -> None:
     terms, present, included = measurement.terms, measurement.present, measurement.included
     rows, columns = np.nonzero(present)
     reasons = {"": included, **terms.reasons, "not_finite": True}
@@ -66,7 +66,7 @@ def _add_records(table: Table, measurement: Measurement, fits: Fits) -> None:
     )
 
 
-def _add_aggregates(table: Table, measurement: Measurement, fits: Fits) -> None:
+def _add_aggregates(table: LongTable, measurement: Measurement, fits: Fits) -> None:
     sample, rule = measurement.sample, measurement.terms.rule
     means = Means.of(sample, fits)
     stratum_error, global_error = monte_carlo_errors(sample, means, fits)

@@ -30,7 +30,7 @@ _NOISE = 1e-12
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class RunComparison:
     # As `lrdbench.compare` returns it.
     table: pd.DataFrame
     records: int
@@ -41,7 +41,7 @@ class Comparison:
 
 
 @np.errstate(all="ignore")
-def compare_runs(a: Run, outline_a: Outline, b: Run, outline_b: Outline) -> Comparison:
+def compare_runs(a: Run, outline_a: Outline, b: Run, outline_b: Outline) -> RunComparison:
     """Every metric of either run is computed afresh from the estimates, on the shared records."""
     rows_a, rows_b = _shared_records(a, outline_a, b, outline_b)
     scales = _shared_estimators(outline_a, outline_b)
@@ -63,7 +63,7 @@ def compare_runs(a: Run, outline_a: Outline, b: Run, outline_b: Outline) -> Comp
     table = table.loc[table["difference"].notna(), [*_KEYS, *_NUMBERS, "better", "paired"]]
 
     same = np.isclose(first.point, second.point, rtol=0, atol=_NOISE, equal_nan=True)
-    return Comparison(
+    return RunComparison(
         with_strata(table.reset_index(drop=True), a.strata),
         len(rows_a),
         dict(zip(first.names, (~same).sum(axis=0).tolist(), strict=True)),

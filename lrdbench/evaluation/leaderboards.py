@@ -12,7 +12,7 @@ from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.measurement import Measurement, measure, request_for
 from lrdbench.evaluation.resampling import GlobalDraws, Resampler
 from lrdbench.evaluation.summaries import Means
-from lrdbench.evaluation.tables import TEXT, Coded, Table
+from lrdbench.evaluation.tables import TEXT, Coded, LongTable
 from lrdbench.evaluation.terms import Grid, Rule
 from lrdbench.manifest.outline import StudyDescription
 from lrdbench.manifest.settings import Leaderboard
@@ -59,7 +59,7 @@ def board_names(boards: Sequence[Leaderboard]) -> list[str]:
 def _table(fits: Fits, boards: Sequence[Leaderboard]) -> pd.DataFrame:
     labels = list(dict.fromkeys(label for board in boards for label in board.component_metrics))
     components = _components(fits, labels) if labels else {}
-    table = Table(
+    table = LongTable(
         _COLUMNS
         | {
             f"{kind}__{label}": np.float64

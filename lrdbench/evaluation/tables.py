@@ -21,7 +21,7 @@ class Coded:
     codes: Grid | int
 
 
-class Table:
+class LongTable:
     """``columns`` maps names to a NumPy type, `TEXT`, or a categorical type given by its codes.
 
     Any other column that a block brings is numeric, and empty in the other blocks' rows.

@@ -18,7 +18,7 @@ from lrdbench.evaluation.resampling import (
     resampling_seed,
 )
 from lrdbench.evaluation.summaries import Means, Sample, sum_by
-from lrdbench.evaluation.tables import TEXT, Coded, Table
+from lrdbench.evaluation.tables import TEXT, Coded, LongTable
 from lrdbench.evaluation.terms import Grid, Rule
 from lrdbench.manifest.model import MetricRequest
 from lrdbench.manifest.outline import StudyDescription
@@ -52,7 +52,11 @@ class _Columns:
 @np.errstate(all="ignore")
 def bootstrap(evidence: Evidence, manifest: StudyDescription) -> pd.DataFrame:
     """``uncertainty`` of a `MetricBundle`, without the columns of the strata."""
-    settings, fits, table = manifest.settings.uncertainty, Fits(evidence, manifest), Table(_COLUMNS)
+    settings, fits, table = (
+        manifest.settings.uncertainty,
+        Fits(evidence, manifest),
+        LongTable(_COLUMNS),
+    )
     for request in requests(manifest).values() if settings.active else ():
         single = _chosen(request, settings.metrics)
         paired = settings.paired and _chosen(request, settings.paired_metrics or settings.metrics)
@@ -85,7 +89,7 @@ def _differences(measurement: Measurement) -> Iterator[_Columns]:
         yield _Columns(sample.differences(a, b), ["__minus__".join(p) for p in pairs], pairs)
 
 
-def _add(table: Table, columns: _Columns, measurement: Measurement, fits: Fits) -> None:
+def _add(table: LongTable, columns: _Columns, measurement: Measurement, fits: Fits) -> None:
     settings, sample, rule = fits.manifest.settings.uncertainty, columns.sample, columns.sample.rule
     if not sample.counted.any():
         return

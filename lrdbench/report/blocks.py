@@ -12,7 +12,7 @@ MAX_ROWS = 1000
 MAX_CELLS = 8000
 
 
-class HtmlCell(NamedTuple):
+class TextCell(NamedTuple):
     text: str
     # What it sorts by; a cell without one is text.
     key: float | None = None
@@ -23,11 +23,11 @@ class HtmlCell(NamedTuple):
     link: str = ""
 
 
-def quantity(text: str, key: float, aside: str = "") -> HtmlCell:
-    return HtmlCell("") if math.isnan(key) else HtmlCell(text, key, aside)
+def quantity(text: str, key: float, aside: str = "") -> TextCell:
+    return TextCell("") if math.isnan(key) else TextCell(text, key, aside)
 
 
-def measured(values: Iterable[float], errors: Iterable[float]) -> list[HtmlCell]:
+def measured(values: Iterable[float], errors: Iterable[float]) -> list[TextCell]:
     """A column of values ± their standard errors, with the same decimals all the way down."""
     errors = list(errors)
     decimals, cells = common_decimals(errors), []
@@ -38,8 +38,8 @@ def measured(values: Iterable[float], errors: Iterable[float]) -> list[HtmlCell]
 
 
 def counted(
-    cells: list[HtmlCell], counts: Iterable[float], usual: Iterable[float]
-) -> list[HtmlCell]:
+    cells: list[TextCell], counts: Iterable[float], usual: Iterable[float]
+) -> list[TextCell]:
     """Add a value's count of series to its cell, if that is below its row's ``usual`` count."""
     return [
         cell._replace(aside=f"{cell.aside} (of {own:,.0f})".strip()) if own < most else cell
@@ -47,7 +47,7 @@ def counted(
     ]
 
 
-def whole(value: float) -> HtmlCell:
+def whole(value: float) -> TextCell:
     return quantity(f"{value:,.0f}", value)
 
 
@@ -56,10 +56,10 @@ def rows_that_fit(columns: int) -> int:
 
 
 @dataclass(frozen=True)
-class HtmlTable:
+class TextTable:
     caption: str
     columns: Sequence[str]
-    rows: Sequence[Sequence[HtmlCell]]
+    rows: Sequence[Sequence[TextCell]]
     # How many rows there are in all, and the file that has them, which the table links to.
     total: int = 0
     source: str = ""
@@ -119,7 +119,7 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Section:
+class PageSection:
     id: str
     title: str
     # Says how to read the section; shown only if there are blocks.

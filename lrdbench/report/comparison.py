@@ -6,16 +6,16 @@ from typing import Any
 import pandas as pd
 
 from lrdbench.core.results import GLOBAL
-from lrdbench.evaluation.comparison import ESTIMATE, Comparison
+from lrdbench.evaluation.comparison import ESTIMATE, RunComparison
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.report import wording
 from lrdbench.report.blocks import (
     Facts,
-    HtmlCell,
-    HtmlTable,
+    PageSection,
     Paragraph,
     Picture,
-    Section,
+    TextCell,
+    TextTable,
     quantity,
     rows_that_fit,
     whole,
@@ -33,7 +33,7 @@ _HOW_TO_READ = (
 )
 
 
-def findings(comparison: Comparison) -> Iterator[Paragraph]:
+def findings(comparison: RunComparison) -> Iterator[Paragraph]:
     """A sentence for each estimator whose fits changed, and one for the rest."""
     overall = comparison.table[comparison.table["stratum"] == GLOBAL]
     for name, changed in comparison.changed.items():
@@ -57,7 +57,7 @@ def findings(comparison: Comparison) -> Iterator[Paragraph]:
         yield Paragraph(f"{wording.listing(same, 20)}.", "The same estimates in both runs:")
 
 
-def overall_table(comparison: Comparison, study: Study) -> HtmlTable:
+def overall_table(comparison: RunComparison, study: Study) -> TextTable:
     rows = comparison.table[comparison.table["stratum"] == GLOBAL]
     rows = rows.sort_values(
         "estimator_name", key=lambda names: names.map(study.position), kind="stable"
@@ -65,13 +65,13 @@ def overall_table(comparison: Comparison, study: Study) -> HtmlTable:
     return _table("Means over strata", rows, study)
 
 
-def page(comparison: Comparison, study: Study, second: str, csv_name: str) -> str:
+def page(comparison: RunComparison, study: Study, second: str, csv_name: str) -> str:
     """The HTML page. ``study`` is the first run, and ``second`` is the other run's id."""
     table, first = comparison.table, study.run.run_id
     summary: list[Any] = [Facts([("A", first), ("B", second)]), *findings(comparison)]
     summary += [Paragraph(note, caution=True) for note in comparison.notes]
     summary += [*_picture(table, study), overall_table(comparison, study)]
-    sections = [Section("summary", "Summary", _HOW_TO_READ, summary)]
+    sections = [PageSection("summary", "Summary", _HOW_TO_READ, summary)]
 
     changed = table[(table["stratum"] != GLOBAL) & (table["difference"] != 0)]
     if len(changed) and len(study.run.strata) > 1:
@@ -82,7 +82,7 @@ def page(comparison: Comparison, study: Study, second: str, csv_name: str) -> st
             f"The clearest differences come first, and rows without one are left out. {csv_name}, "
             f"beside this page, has all {wording.count(len(table), 'row')}."
         )
-        sections.append(Section("strata", "By stratum", text, [by_stratum]))
+        sections.append(PageSection("strata", "By stratum", text, [by_stratum]))
     paired = wording.count(len(comparison.changed), "estimator")
     synopsis = f"{paired} paired on {wording.count(comparison.records, 'series', 'series')}"
     return document(f"From {first} to {second}", synopsis, "", sections, files=[])
@@ -93,7 +93,7 @@ def _words(row: Any) -> str:
     return words if pd.isna(row.nominal) else f"{words} at {wording.level(row.nominal)}"
 
 
-def _table(caption: str, rows: pd.DataFrame, study: Study) -> HtmlTable:
+def _table(caption: str, rows: pd.DataFrame, study: Study) -> TextTable:
     labels, body = study.design.labels(), []
     by_stratum = (rows["stratum"] != GLOBAL).any()
     for row in rows.head(rows_that_fit(8)).itertuples():
@@ -102,17 +102,17 @@ def _table(caption: str, rows: pd.DataFrame, study: Study) -> HtmlTable:
         body.append(
             [
                 name_cell(study, row.estimator_name),
-                *([HtmlCell(labels[row.stratum])] if by_stratum else []),
-                HtmlCell(wording.metric_title(row.metric_name, row.nominal)),
+                *([TextCell(labels[row.stratum])] if by_stratum else []),
+                TextCell(wording.metric_title(row.metric_name, row.nominal)),
                 quantity(a, row.value_a),
                 quantity(b, row.value_b),
                 quantity(difference, row.difference, error and f"± {error}"),
-                HtmlCell(row.better.upper()),
+                TextCell(row.better.upper()),
                 whole(row.n),
             ]
         )
     columns = ["Estimator", *["Stratum"] * int(by_stratum), "Metric", "A", "B"]
-    return HtmlTable(caption, [*columns, f"B {wording.MINUS} A", "Better", "Replicates"], body)
+    return TextTable(caption, [*columns, f"B {wording.MINUS} A", "Better", "Replicates"], body)
 
 
 def _picture(table: pd.DataFrame, study: Study) -> Iterator[Picture]:

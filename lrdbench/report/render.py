@@ -8,15 +8,16 @@ from lrdbench.core.arrays import Vector
 from lrdbench.core.results import Run
 from lrdbench.manifest.outline import Outline
 from lrdbench.report.blocks import Picture
-from lrdbench.report.figures.charts import Chart, NoData
+from lrdbench.report.figures.charts import Chart
 from lrdbench.report.figures.drawing.pictures import Files, drawing
 from lrdbench.report.figures.registry import FIGURES
 from lrdbench.report.html.page import page
 from lrdbench.report.latex.paper import paper_table
 from lrdbench.report.latex.tables import latex_files
+from lrdbench.report.views.missing import NoData
 from lrdbench.report.views.paper_tables import pivots
 from lrdbench.report.views.study import Study
-from lrdbench.runs.benchmark_run import Companion
+from lrdbench.runs.benchmark_run import BenchmarkRun
 from lrdbench.runs.csv_text import csv_bytes
 
 
@@ -28,7 +29,7 @@ class Extras:
     artefacts: Sequence[str]
     # A record's series, by its id.
     values: Callable[[str], Vector]
-    companion: Companion | None = None
+    benchmark_run: BenchmarkRun | None = None
     # How many may draw figures at once.
     processes: int = 1
 
@@ -58,7 +59,7 @@ def render(run: Run, outline: Outline, extras: Extras) -> Iterator[tuple[str, by
             tables,
             files=[*extras.artefacts, *paths, *files],
             values=extras.values,
-            companion=extras.companion,
+            benchmark_run=extras.benchmark_run,
         )
         contents = [content for picture in pictures for content in picture.files.values()]
     yield from zip(paths, contents, strict=True)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from lrdbench.core.results import Run
-from lrdbench.report.blocks import HtmlCell, HtmlTable, quantity
+from lrdbench.report.blocks import TextCell, TextTable, quantity
 from lrdbench.report.views.scenarios import by_scenario, standings
 from lrdbench.report.wording import count, listing
 
@@ -15,11 +15,11 @@ _INTERVAL_ADVICE = (
 )
 
 
-def _error(value: float, aside: str = "") -> HtmlCell:
+def _error(value: float, aside: str = "") -> TextCell:
     return quantity(f"{value:.3f}", value, aside)
 
 
-def _share(value: float) -> HtmlCell:
+def _share(value: float) -> TextCell:
     return quantity(f"{value:.0%}", value)
 
 
@@ -27,7 +27,7 @@ def _ranks(run: Run) -> pd.Series:
     return run.leaderboards.set_index("estimator_name")["rank"].sort_values(kind="stable")
 
 
-def ranking_table(run: Run, name: str) -> HtmlTable:
+def ranking_table(run: Run, name: str) -> TextTable:
     """In the order of the run's leaderboard."""
     table = standings(run)
     rows = []
@@ -36,10 +36,10 @@ def ranking_table(run: Run, name: str) -> HtmlTable:
         rows.append(
             [
                 quantity(f"{rank:.0f}", rank),
-                HtmlCell(str(estimator), aside="<-" * (estimator == name)),
+                TextCell(str(estimator), aside="<-" * (estimator == name)),
                 _error(row["rmse"], f"+/- {row['rmse_mcse']:.4f}"),
                 _error(row["worst_rmse"]),
-                HtmlCell(row["worst_scenario"]),
+                TextCell(row["worst_scenario"]),
                 _error(row["interval_score"]),
                 _share(row["coverage"]),
             ]
@@ -53,7 +53,7 @@ def ranking_table(run: Run, name: str) -> HtmlTable:
         "Interval score",
         "Coverage",
     ]
-    return HtmlTable("Ranking", columns, rows)
+    return TextTable("Ranking", columns, rows)
 
 
 def _against_panel(run: Run, name: str) -> pd.DataFrame:
@@ -65,20 +65,20 @@ def _against_panel(run: Run, name: str) -> pd.DataFrame:
     return pd.DataFrame(found | {"bias": by_scenario(run, "bias").loc[name]})
 
 
-def scenario_table(run: Run, name: str) -> HtmlTable:
+def scenario_table(run: Run, name: str) -> TextTable:
     rows = [
         [
-            HtmlCell(str(scenario)),
+            TextCell(str(scenario)),
             _error(row["own"]),
             quantity(f"{row['bias']:+.3f}", row["bias"]),
             quantity(f"{row['place']:.0f}", row["place"]),
             _error(row["best"]),
-            HtmlCell(row["by"]),
+            TextCell(row["by"]),
         ]
         for scenario, row in _against_panel(run, name).iterrows()
     ]
     columns = ["Scenario", f"RMSE of {name}", "Bias", "Place", "Best of the panel", "Whose"]
-    return HtmlTable("By scenario", columns, rows)
+    return TextTable("By scenario", columns, rows)
 
 
 def placing(run: Run, name: str) -> list[str]:

@@ -6,7 +6,7 @@ from lrdbench.core.errors import InputError
 from lrdbench.core.results import Run
 from lrdbench.report.render import Extras, render
 from lrdbench.runs import layout
-from lrdbench.runs.benchmark_run import read_companion
+from lrdbench.runs.benchmark_run import read_benchmark_run
 from lrdbench.runs.folder import load_run, series_reader
 from lrdbench.runs.integrity import missing_files, reindex_report
 from lrdbench.runs.outline import read_outline
@@ -15,7 +15,7 @@ from lrdbench.store.files import write_bytes
 
 # The page links to these as folders, and not to each of their files.
 _FOLDERS = [
-    f"{name}/" for name in (layout.VALUES, layout.ALL_VALUES, layout.COMPANION, layout.INPUTS)
+    f"{name}/" for name in (layout.VALUES, layout.ALL_VALUES, layout.BENCHMARK_RUN, layout.INPUTS)
 ]
 _WRITTEN_LAST = (layout.SUMMARY, layout.METRICS, layout.csv_twin(layout.ESTIMATES), *layout.INDEXES)
 
@@ -32,7 +32,7 @@ def write_report(run: Run, processes: int = 1) -> list[str]:
     extras = Extras(
         artefacts=sorted(listed),
         values=series_reader(folder, run.records),
-        companion=read_companion(folder, named) if named else None,
+        benchmark_run=read_benchmark_run(folder, named) if named else None,
         processes=processes,
     )
     files = dict(render(run, outline, extras))

@@ -17,7 +17,7 @@ _LOCATION = "location.txt"
 
 
 @dataclass(frozen=True)
-class Companion:
+class BenchmarkRun:
     outline: Outline
     # Only its leaderboards and its balanced-global rows are filled in.
     run: Run
@@ -25,9 +25,9 @@ class Companion:
     link: str = ""
 
 
-def keep_companion(folder: Path, other: Path) -> None:
+def keep_benchmark_run(folder: Path, other: Path) -> None:
     """``other`` is a run folder, or the part of one that another folder has kept."""
-    kept = folder / layout.COMPANION
+    kept = folder / layout.BENCHMARK_RUN
     if not (other / _LOCATION).is_file():
         load_run(other)  # called for its clear error, if the folder is unfinished or damaged
     aggregate = read_table(other / layout.AGGREGATE)
@@ -37,8 +37,8 @@ def keep_companion(folder: Path, other: Path) -> None:
     write_bytes(kept / _LOCATION, os.fsencode(os.path.relpath(other, folder)))
 
 
-def read_companion(folder: Path, named: str) -> Companion | None:
-    kept = folder / layout.COMPANION
+def read_benchmark_run(folder: Path, named: str) -> BenchmarkRun | None:
+    kept = folder / layout.BENCHMARK_RUN
     if kept.is_dir():
         other = folder / os.fsdecode((kept / _LOCATION).read_bytes())
     else:  # release 0.1.0 kept nothing, but its two runs usually lie side by side
@@ -55,4 +55,4 @@ def read_companion(folder: Path, named: str) -> Companion | None:
     )
     page = other / layout.REPORT
     link = os.path.relpath(page, (folder / layout.REPORT).parent) if page.is_file() else ""
-    return Companion(read_outline(kept), run, link)
+    return BenchmarkRun(read_outline(kept), run, link)

@@ -12,7 +12,7 @@ from lrdbench.core.text_dtype import TEXT_DTYPE
 from lrdbench.evaluation.aggregation import COUNTS, STRATUM_COUNTS
 from lrdbench.evaluation.measurement import metric_of, requests
 from lrdbench.evaluation.metrics.intervals import MISSING_CI
-from lrdbench.evaluation.tables import TEXT, Coded, Table
+from lrdbench.evaluation.tables import TEXT, Coded, LongTable
 from lrdbench.evaluation.terms import Grid
 from lrdbench.manifest.model import Manifest
 from lrdbench.runs.csv_text import json_objects, json_pairs
@@ -57,7 +57,7 @@ class MetricRows:
     def long_form(
         self, per_series: pd.DataFrame, aggregate: pd.DataFrame, uncertainty: pd.DataFrame
     ) -> pd.DataFrame:
-        table = Table(_COLUMNS)
+        table = LongTable(_COLUMNS)
         scopes = (
             ("per_series", per_series, self._record_metadata),
             ("aggregate", aggregate, self._aggregate_metadata),

@@ -11,7 +11,7 @@ from lrdbench.runs.contract import output_problems
 from lrdbench.runs.seal import folder_files, index_rows, write_index
 
 # What a report is made from. A file added there would be read without a hash to check it by.
-_READ = ("raw/", "manifest/", f"{layout.MODELS}/", f"{layout.COMPANION}/")
+_READ = ("raw/", "manifest/", f"{layout.MODELS}/", f"{layout.BENCHMARK_RUN}/")
 _MISSING = ": missing"
 
 

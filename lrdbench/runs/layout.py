@@ -27,13 +27,14 @@ AGGREGATE = "raw/scopes/aggregate.parquet"
 UNCERTAINTY = "raw/scopes/uncertainty.parquet"
 RANKS = "raw/scopes/ranks.parquet"
 METRICS = "raw/metrics.parquet"
+METRICS_CSV = "tables/per_stratum_metrics.csv"
 LEADERBOARDS = "raw/leaderboards.parquet"
 MODELS = "ml_models"
 TRAINING = "ml_models/training_summary.json"
 REPORT = "html/report.html"
 # Everything in these folders is made from the rest, and `lrdbench report` replaces it.
 RENDERED = ("html/", "figures/", "latex/")
-COMPANION = "benchmark_run"
+BENCHMARK_RUN = "benchmark_run"
 INDEX = "artefacts/artefact_index.csv"
 ARTEFACTS = "raw/artefacts.parquet"
 

@@ -85,7 +85,7 @@ def _indexed(folder: Path) -> dict[str, Written]:
 
 def _could_be_ours(name: str) -> bool:
     is_series = name.startswith(layout.VALUES) and name.endswith((".npy", ".parquet"))
-    return is_series or name.removeprefix(f"{layout.COMPANION}/") in reserved_names()
+    return is_series or name.removeprefix(f"{layout.BENCHMARK_RUN}/") in reserved_names()
 
 
 @cache

@@ -29,7 +29,7 @@ _TYPES = {
     layout.REFERENCES: "references",
     layout.SUMMARY: "run_summary",
     layout.REPORT: "html_report",
-    f"{layout.COMPANION}/": "benchmark_run",
+    f"{layout.BENCHMARK_RUN}/": "benchmark_run",
     "artefacts/": "artefact_index",
     "raw/artefacts": "artefact_index",
     "raw/values": "series_values",

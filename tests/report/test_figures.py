@@ -17,11 +17,12 @@ from lrdbench.core.errors import LrdbenchError
 from lrdbench.manifest.outline import cell_outline
 from lrdbench.records.cells import Cell
 from lrdbench.records.chain import Step
-from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, NoData, Violins
+from lrdbench.report.figures.charts import Chart, Curves, Dots, Heatmap, Violins
 from lrdbench.report.figures.drawing.canvas import compose, draw, house_style
 from lrdbench.report.figures.registry import FIGURES
 from lrdbench.report.palette import COLOURS, look
 from lrdbench.report.render import choose_charts
+from lrdbench.report.views.missing import NoData
 from lrdbench.report.views.training_range import INSIDE, regimes
 
 TWENTY = [*AWKWARD, "_" + "long " * 14, "W" * 30, *(f"Estimator{i}" for i in range(12))]

@@ -7,7 +7,7 @@ from report.report_aids import as_study, said, with_errors
 
 from lrdbench.report.views.findings import first_place
 from lrdbench.report.views.ranking import contests
-from lrdbench.runs.benchmark_run import Companion
+from lrdbench.runs.benchmark_run import BenchmarkRun
 
 CELLS = [fgn(0.5, 200), fgn(0.8, 200)]
 
@@ -104,10 +104,10 @@ def test_the_pooled_error_is_exact_over_sources_and_a_bound_over_copies():
     assert everything["mcse"] >= study.overall("mae")["mcse"].iloc[0]
 
 
-def test_a_companion_benchmark_is_ranked_and_no_fit_to_the_data_is_claimed():
+def test_a_benchmark_run_is_ranked_and_no_fit_to_the_data_is_claimed():
     benchmark = with_errors(CELLS, {"A": 0.2, "B": 0.05}, leaderboards=[board({"rmse": 1})])
-    companion = Companion(benchmark.outline, benchmark.run, "../../other/html/report.html")
-    text = said(with_errors([fgn(0.5, 2)], {"A": 0.1}), "suited", companion=companion)
+    benchmark_run = BenchmarkRun(benchmark.outline, benchmark.run, "../../other/html/report.html")
+    text = said(with_errors([fgn(0.5, 2)], {"A": 0.1}), "suited", benchmark_run=benchmark_run)
     assert "B ranks first, by more than Monte Carlo error" in text
     assert "from the run “study”, on simulated fGn series" in text
     assert "fitted" not in text and "these data" not in text

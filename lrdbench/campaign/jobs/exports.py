@@ -18,7 +18,7 @@ from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.outline import outline_of
 from lrdbench.runs import layout
-from lrdbench.runs.benchmark_run import keep_companion
+from lrdbench.runs.benchmark_run import keep_benchmark_run
 from lrdbench.runs.folder import read_table, write_csv, write_table, write_twins
 from lrdbench.runs.grid import grid_table, with_grid
 from lrdbench.runs.labels import with_labels
@@ -63,7 +63,7 @@ def collect(
     _export_models(manifest, models, folder)
     export_provenance(manifest, folder)
     if named := manifest.settings.report.benchmark_run:
-        keep_companion(folder, manifest.base_dir / named)
+        keep_benchmark_run(folder, manifest.base_dir / named)
     grid = grid_table(manifest.estimators, pq.read_schema(folder / layout.STRATA).names)
     if len(grid.columns):
         write_table(folder / layout.GRID, grid.reset_index(names="estimator_name"))

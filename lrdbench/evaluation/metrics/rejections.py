@@ -15,7 +15,7 @@ from lrdbench.evaluation.terms import Grid, Resample, Rule, Terms, distance
 rejection_metric = partial(
     metric, topic=Topic.TESTS, roles=(Role.P_VALUE,), unit="1", has_record_rows=False
 )
-companion_metric = partial(
+derived_metric = partial(
     rejection_metric,
     modes=SYNTHETIC,
     requires_truth=True,
@@ -66,7 +66,7 @@ def rejection_rate(fits: Fits, level: float, *, shifts_mean: dict[str, bool] = {
     return Terms(rejected, parts=parts, loss=loss)
 
 
-@companion_metric("empirical_size", symbol="Size", words="size", order=1)
+@derived_metric("empirical_size", symbol="Size", words="size", order=1)
 def empirical_size(fits: Fits, level: float) -> Terms:
     """`rejection_rate` in the strata where the test's null hypothesis is true.
 
@@ -76,7 +76,7 @@ def empirical_size(fits: Fits, level: float) -> Terms:
     return Terms(_rejected(fits, level), null_holds(fits)[fits.stratum] == 1, loss=loss)
 
 
-@companion_metric(
+@derived_metric(
     "empirical_power", symbol="Power", words="power", order=2, maximise=True, can_rank=False
 )
 def empirical_power(fits: Fits, level: float) -> Terms:
@@ -88,7 +88,7 @@ def empirical_power(fits: Fits, level: float) -> Terms:
     return Terms(_rejected(fits, level), null_holds(fits)[fits.stratum] == 0)
 
 
-@companion_metric(
+@derived_metric(
     "size_adjusted_power", symbol="AdjPower", words="size-adjusted power", order=3, maximise=True
 )
 def size_adjusted_power(fits: Fits, level: float) -> Terms:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lrdbench.core.estimands import Estimand, Role, convert_spread
-from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData, Violins, first_panels
+from lrdbench.report.figures.charts import Chart, Curves, Dots, Violins, first_panels
 from lrdbench.report.figures.registry import figure
+from lrdbench.report.views.missing import NoData
 from lrdbench.report.wording import BARS, ERRORS, metric_title
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from lrdbench.core.estimands import Estimand, Mode, convert
-from lrdbench.report.figures.charts import Chart, Dots, Heatmap, NoData, first_panels
+from lrdbench.report.figures.charts import Chart, Dots, Heatmap, first_panels
 from lrdbench.report.figures.registry import figure
+from lrdbench.report.views.missing import NoData
 from lrdbench.report.wording import SENSITIVITY, metric_title
 
 if TYPE_CHECKING:

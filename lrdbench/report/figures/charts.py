@@ -10,14 +10,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from lrdbench.report.views.missing import incomplete
+
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_PANELS = 12
-
-
-class NoData(Exception):
-    """The run holds nothing for this figure; the message says what it needs."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,12 +109,6 @@ class Chart:
         hollow = any(incomplete(part.rows).any() for part in marked)
         note = " A hollow mark is a mean over fewer strata than the others, so not comparable."
         return self.caption + note * hollow
-
-
-def incomplete(rows: pd.DataFrame, within: str = "panel") -> pd.Series:
-    """The means that take in fewer ``strata`` than others in their panel, as when fits fail."""
-    strata = rows.get("strata", 0 * rows["value"])
-    return strata < strata.groupby(rows[within].to_numpy(), observed=True).transform("max")
 
 
 def first_panels(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lrdbench.core.results import bound_columns
-from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData, Zips, first_panels
+from lrdbench.report.figures.charts import Chart, Curves, Dots, Zips, first_panels
 from lrdbench.report.figures.registry import figure
+from lrdbench.report.views.missing import NoData
 from lrdbench.report.wording import BARS, level, metric_title, nearest_95
 
 if TYPE_CHECKING:

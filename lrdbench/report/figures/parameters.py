@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 from lrdbench.core.estimands import Role
 from lrdbench.core.parameters import plain
 from lrdbench.report import wording
-from lrdbench.report.figures.charts import Chart, Curves, NoData
+from lrdbench.report.figures.charts import Chart, Curves
 from lrdbench.report.figures.registry import figure
+from lrdbench.report.views.missing import NoData
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,12 +10,12 @@ from lrdbench.report.figures.charts import (
     MAX_PANELS,
     Chart,
     Dots,
-    NoData,
     Subchart,
     Timelines,
     first_panels,
 )
 from lrdbench.report.figures.registry import figure
+from lrdbench.report.views.missing import NoData
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lrdbench.core.estimands import Estimand
-from lrdbench.report.figures.charts import MAX_PANELS, Chart, Curves, Dots, NoData, Subchart
+from lrdbench.report.figures.charts import MAX_PANELS, Chart, Curves, Dots, Subchart
 from lrdbench.report.figures.registry import figure
+from lrdbench.report.views.missing import NoData
 from lrdbench.report.wording import BARS, level
 
 if TYPE_CHECKING:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lrdbench.report.figures.charts import Chart, Heatmap, NoData
+from lrdbench.report.figures.charts import Chart, Heatmap
 from lrdbench.report.figures.registry import figure
+from lrdbench.report.views.missing import NoData
 
 if TYPE_CHECKING:
     from lrdbench.core.results import Run

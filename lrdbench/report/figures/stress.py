@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lrdbench.report.figures.charts import Chart, Curves, Dots, NoData, first_panels
+from lrdbench.report.figures.charts import Chart, Curves, Dots, first_panels
 from lrdbench.report.figures.registry import figure
+from lrdbench.report.views.missing import NoData
 from lrdbench.report.wording import BARS, DAMAGE, ERRORS, metric_title
 
 if TYPE_CHECKING:

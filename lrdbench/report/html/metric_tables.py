@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.parameters import plain
-from lrdbench.report.blocks import HtmlCell, HtmlTable, counted, measured, rows_that_fit, whole
-from lrdbench.report.figures.charts import incomplete
+from lrdbench.report.blocks import TextCell, TextTable, counted, measured, rows_that_fit, whole
 from lrdbench.report.views.counts import over_strata, usual_count
+from lrdbench.report.views.missing import incomplete
 from lrdbench.report.views.study import Study
 from lrdbench.report.wording import (
     INCOMPLETE,
@@ -20,24 +20,24 @@ from lrdbench.report.wording import (
     listing,
     metric_title,
 )
+from lrdbench.runs.layout import METRICS_CSV
 
-METRICS_CSV = "tables/per_stratum_metrics.csv"
 # Past this many observed series, a table has a row for each group of them.
 _MAX_SERIES = 200
 _FEWER = "A value from fewer series than the last column gives is followed by its own count."
 
 
-def name_cell(study: Study, name: str) -> HtmlCell:
-    return HtmlCell(study.title_of(name), swatch=study.position.get(name))
+def name_cell(study: Study, name: str) -> TextCell:
+    return TextCell(study.title_of(name), swatch=study.position.get(name))
 
 
-def key_cell(value: Any) -> HtmlCell:
+def key_cell(value: Any) -> TextCell:
     if pd.isna(value):
-        return HtmlCell("")
-    return HtmlCell(plain(value), None if isinstance(value, str) else value)
+        return TextCell("")
+    return TextCell(plain(value), None if isinstance(value, str) else value)
 
 
-def overall_table(study: Study, caption: str, metrics: Sequence[str]) -> HtmlTable | None:
+def overall_table(study: Study, caption: str, metrics: Sequence[str]) -> TextTable | None:
     """One row per estimator, with its means over all strata."""
     parts = [study.overall(metric).assign(group=0) for metric in metrics]
     table = _table(study, caption, parts, pd.DataFrame(index=[0]))
@@ -48,7 +48,7 @@ def overall_table(study: Study, caption: str, metrics: Sequence[str]) -> HtmlTab
     return table
 
 
-def stratum_table(study: Study, caption: str, metrics: Sequence[str]) -> HtmlTable | None:
+def stratum_table(study: Study, caption: str, metrics: Sequence[str]) -> TextTable | None:
     """A row for each stratum and estimator; None if that would repeat `overall_table`."""
     if len(study.design.cells) == 1:
         return None
@@ -60,7 +60,7 @@ def stratum_table(study: Study, caption: str, metrics: Sequence[str]) -> HtmlTab
     return _table(study, caption, parts, study.design.table)
 
 
-def _grouped_table(study: Study, what: str, metrics: Sequence[str]) -> HtmlTable | None:
+def _grouped_table(study: Study, what: str, metrics: Sequence[str]) -> TextTable | None:
     """A row per group of series: with thousands, the first rows would show only a few subjects."""
     design = study.design
     keys = [*design.groupings[:1], *(["Correction"] if "Correction" in design.table else [])]
@@ -70,7 +70,7 @@ def _grouped_table(study: Study, what: str, metrics: Sequence[str]) -> HtmlTable
 
 def pooled_table(
     study: Study, caption: str, metrics: Sequence[str], groups: pd.DataFrame
-) -> HtmlTable | None:
+) -> TextTable | None:
     """A row for each estimator and each distinct row of ``groups``, which is by stratum."""
     parts = [study.pooled(metric, groups) for metric in metrics]
     described = groups.drop_duplicates().reset_index(drop=True)
@@ -79,7 +79,7 @@ def pooled_table(
 
 def _table(
     study: Study, caption: str, parts: list[pd.DataFrame], groups: pd.DataFrame
-) -> HtmlTable | None:
+) -> TextTable | None:
     if not sum(map(len, parts)):
         return None
     rows = pd.concat(parts, ignore_index=True)
@@ -94,30 +94,30 @@ def _table(
     columns["Estimator"] = [name_cell(study, name) for _, name in shown]
     scales = [study.scale.get(name, "") for _, name in shown]
     if len(set(scales)) > 1 and any(map(is_scaled, rows["metric"].unique())):
-        columns["Units"] = list(map(HtmlCell, scales))
+        columns["Units"] = list(map(TextCell, scales))
     # An observed series is its own stratum, and has no replicates to count.
     rows = rows.assign(usual=usual_count(rows, ["group", "estimator"]) * study.simulated)
     cells, notes = value_cells(rows)
-    by_title: dict[str, dict[tuple[int, str], HtmlCell]] = defaultdict(dict)
+    by_title: dict[str, dict[tuple[int, str], TextCell]] = defaultdict(dict)
     for row, cell in zip(
         rows[["metric", "nominal", "group", "estimator"]].to_numpy(), cells, strict=True
     ):
         by_title[metric_title(row[0], row[1])][row[2], row[3]] = cell
     for title, found in by_title.items():
-        columns[title] = [found.get(key, HtmlCell("")) for key in shown]
+        columns[title] = [found.get(key, TextCell("")) for key in shown]
     if study.simulated:
         counts = rows.groupby(["group", "estimator"], observed=True)["usual"].max().to_dict()
         columns["Series"] = [whole(counts[key]) for key in shown]
     body = list(zip(*columns.values(), strict=True))
-    return HtmlTable(caption, list(columns), body, len(index), METRICS_CSV, " ".join(notes))
+    return TextTable(caption, list(columns), body, len(index), METRICS_CSV, " ".join(notes))
 
 
-def value_cells(rows: pd.DataFrame) -> tuple[list[HtmlCell], list[str]]:
+def value_cells(rows: pd.DataFrame) -> tuple[list[TextCell], list[str]]:
     """A cell for each metric row, and the footnotes that they need.
 
     Rows of one ``group`` are compared with each other. ``usual`` is each row's count of series.
     """
-    rows, found = rows.reset_index(drop=True), [HtmlCell("")] * len(rows)
+    rows, found = rows.reset_index(drop=True), [TextCell("")] * len(rows)
     notes: list[str] = []
     for _, alike in rows.groupby(["metric", "nominal"], dropna=False, observed=True):
         cells = counted(measured(alike["value"], alike["mcse"]), alike["n"], alike["usual"])

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Mode
 from lrdbench.core.version import __version__
-from lrdbench.report.blocks import HtmlTable, Picture, Section
+from lrdbench.report.blocks import PageSection, Picture, TextTable
 from lrdbench.report.html.sections import audit, metrics
 from lrdbench.report.html.sections.benchmark_run import suited
 from lrdbench.report.html.sections.conditions import conditions
@@ -23,7 +23,7 @@ from lrdbench.report.html.sections.white_noise import white_noise
 from lrdbench.report.palette import COLOURS
 from lrdbench.report.views.paper_tables import Pivot
 from lrdbench.report.views.study import Study
-from lrdbench.runs.benchmark_run import Companion
+from lrdbench.runs.benchmark_run import BenchmarkRun
 
 # The first of these that is drawn opens the report, unless the study is about sensitivity.
 _MAIN_FIGURES = {
@@ -53,7 +53,7 @@ def page(
     *,
     files: Sequence[str],
     values: Callable[[str], Vector],
-    companion: Companion | None,
+    benchmark_run: BenchmarkRun | None,
 ) -> str:
     by_name = {picture.name: picture for picture in pictures}
     leading = ("metric_vs_parameter", "sensitivity_heatmap", *_MAIN_FIGURES[study.outline.mode])
@@ -61,7 +61,7 @@ def page(
     sections = [
         summary(study, main, omitted, values),
         paper(study, tables),
-        suited(study, companion),
+        suited(study, benchmark_run),
         white_noise(study),
         multifractal(study),
         conditions(study),
@@ -92,7 +92,7 @@ def page(
         blocks = [
             block
             for block in section.blocks
-            if block and (not isinstance(block, HtmlTable) or block.rows)
+            if block and (not isinstance(block, TextTable) or block.rows)
         ]
         if figures or blocks:
             shown.append(replace(section, blocks=figures + blocks))
@@ -101,7 +101,11 @@ def page(
 
 
 def document(
-    title: str, synopsis: str, description: str, sections: Sequence[Section], files: Sequence[str]
+    title: str,
+    synopsis: str,
+    description: str,
+    sections: Sequence[PageSection],
+    files: Sequence[str],
 ) -> str:
     """``files`` are those of the run folder that the page may link to."""
     environment = Environment(

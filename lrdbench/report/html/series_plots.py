@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrdbench.report.blocks import HtmlCell
+from lrdbench.report.blocks import TextCell
 from lrdbench.report.html.svg import Plot, PlotAxis, thinned
 from lrdbench.report.html.time_axis import Clock, period_unit, times_of
 from lrdbench.report.palette import COLOURS
@@ -20,7 +20,7 @@ _FITS = {
 class Tree(NamedTuple):
     """One row of a forest plot."""
 
-    name: HtmlCell
+    name: TextCell
     value: float
     low: float
     high: float

@@ -8,7 +8,6 @@ import pandas as pd
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import plain
 from lrdbench.report import wording
-from lrdbench.report.html.metric_tables import METRICS_CSV
 from lrdbench.report.latex.layout import LatexRow, LatexTable, typeset
 from lrdbench.report.latex.values import MAX_ROWS, value_texts
 from lrdbench.report.views import rejections
@@ -22,6 +21,7 @@ from lrdbench.report.wording import (
     is_scaled,
     metric_title,
 )
+from lrdbench.runs.layout import METRICS_CSV
 
 _MAX_STRATA = 200
 _DOCUMENT = r"""\documentclass{article}

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from lrdbench.report import wording
-from lrdbench.report.figures.charts import incomplete
+from lrdbench.report.views.missing import incomplete
 from lrdbench.report.views.study import Study
 
 MAX_ROWS = 2000

@@ -8,9 +8,9 @@ from lrdbench.core.estimands import Estimand
 from lrdbench.evaluation.aggregation import failed_metrics
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.report.blocks import Paragraph
-from lrdbench.report.figures.charts import incomplete
 from lrdbench.report.views.counts import over_strata
 from lrdbench.report.views.failures import failures
+from lrdbench.report.views.missing import incomplete
 from lrdbench.report.views.ranking import (
     Contest,
     components,

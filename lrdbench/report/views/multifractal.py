@@ -16,7 +16,7 @@ ALPHA = 0.05
 
 
 @dataclass(frozen=True)
-class Finding:
+class MultifractalRow:
     record_id: str
     estimator: str
     pvalue: float
@@ -50,10 +50,10 @@ class Finding:
         )
 
 
-def findings(estimates: pd.DataFrame, outline: Outline) -> list[Finding]:
+def findings(estimates: pd.DataFrame, outline: Outline) -> list[MultifractalRow]:
     names = [e.name for e in outline.estimators if e.base_name == TEST and not e.function]
     return [
-        Finding(
+        MultifractalRow(
             fit.record_id,
             fit.estimator_name,
             fit.point,
@@ -65,7 +65,7 @@ def findings(estimates: pd.DataFrame, outline: Outline) -> list[Finding]:
     ]
 
 
-def tally(found: list[Finding]) -> str:
+def tally(found: list[MultifractalRow]) -> str:
     wider = [finding.pvalue <= ALPHA for finding in found if finding.tested]
     return (
         f"The spectrum is wider than the surrogates' (p at most {ALPHA}) in {sum(wider):,} of "

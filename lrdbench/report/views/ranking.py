@@ -12,7 +12,7 @@ from lrdbench.evaluation.leaderboards import rank, rank_by
 from lrdbench.evaluation.registry import METRICS
 from lrdbench.manifest.outline import Outline
 from lrdbench.manifest.settings import Leaderboard
-from lrdbench.report.blocks import HtmlCell, HtmlTable, measured, quantity, whole
+from lrdbench.report.blocks import TextCell, TextTable, measured, quantity, whole
 from lrdbench.report.views.study import Study
 from lrdbench.report.wording import (
     DASH,
@@ -117,11 +117,11 @@ def components(board: pd.DataFrame) -> list[str]:
 
 def board_table(
     run: Run, board: pd.DataFrame, caption: str, position: dict[str, int], note: str = ""
-) -> HtmlTable:
+) -> TextTable:
     names, notes = list(board["estimator_name"]), [note]
     columns = {
         "Rank": list(map(whole, board["rank"])),
-        "Estimator": [HtmlCell(name, swatch=position.get(name)) for name in names],
+        "Estimator": [TextCell(name, swatch=position.get(name)) for name in names],
     }
     tied = board.get("score", board["rank"]).duplicated(keep=False)
     if tied.any():
@@ -134,7 +134,7 @@ def board_table(
     if board["rank_low"].notna().all():
         bounds = zip(board["rank_low"], board["rank_high"], strict=True)
         columns["Rank interval"] = [
-            HtmlCell(str(low) if low == high else f"{low}{DASH}{high}", (low + high) / 2)
+            TextCell(str(low) if low == high else f"{low}{DASH}{high}", (low + high) / 2)
             for low, high in bounds
         ]
         columns["First in"] = [quantity(percent(share), share) for share in board["share_first"]]
@@ -167,7 +167,7 @@ def board_table(
             notes.append(metric.loss_note)
     if len(labels) > 1:
         columns["Score"] = [quantity(f"{score:.2f}", score) for score in board["score"]]
-    return HtmlTable(
+    return TextTable(
         caption,
         list(columns),
         list(zip(*columns.values(), strict=True)),

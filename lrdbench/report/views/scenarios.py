@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.results import GLOBAL, Run
-from lrdbench.report.figures.charts import NoData
+from lrdbench.report.views.missing import NoData
 
 
 def by_scenario(run: Run, metric: str, length: int | None = None) -> pd.DataFrame:

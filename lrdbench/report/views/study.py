@@ -12,7 +12,7 @@ from lrdbench.core.estimands import Estimand, Mode, convert
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.contrasts import contrasts
 from lrdbench.manifest.outline import Outline
-from lrdbench.report.figures.charts import NoData
+from lrdbench.report.views.missing import NoData
 from lrdbench.report.views.strata import Design
 from lrdbench.report.views.training_range import INSIDE, regimes
 from lrdbench.report.wording import base_metric, is_scaled

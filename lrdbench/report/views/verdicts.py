@@ -38,7 +38,7 @@ MEANING = Paragraph(
 
 
 @dataclass(frozen=True)
-class Finding:
+class DiagnosisRow:
     """One row of a run's diagnosis. Run folders of the first release have no d, and few details."""
 
     row: pd.Series
@@ -134,7 +134,7 @@ def _measured(estimate: dict[str, Any], unit: str = "") -> str:
     return f"{beside_span(value, low, high)}{unit} (95% interval {span(low, high)})"
 
 
-def second_opinion(fits: pd.DataFrame, finding: Finding) -> Iterator[Paragraph]:
+def second_opinion(fits: pd.DataFrame, finding: DiagnosisRow) -> Iterator[Paragraph]:
     """``fits`` are those of one series, on the H scale, with their warnings."""
     if finding.verdict == "nonstationary":
         return

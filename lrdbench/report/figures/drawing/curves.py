@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
 
-from lrdbench.report.figures.charts import Curves, incomplete
+from lrdbench.report.figures.charts import Curves
 from lrdbench.report.figures.drawing.panels import (
     GUIDE,
     LINE,
@@ -25,6 +25,7 @@ from lrdbench.report.figures.drawing.panels import (
     wrap,
 )
 from lrdbench.report.palette import COLOURS, INK, look
+from lrdbench.report.views.missing import incomplete
 
 
 def curves(part: Curves, position: Mapping[str, int]) -> list[Strip]:

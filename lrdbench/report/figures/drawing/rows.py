@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import SubFigure
 
-from lrdbench.report.figures.charts import Dots, Zips, incomplete
+from lrdbench.report.figures.charts import Dots, Zips
 from lrdbench.report.figures.drawing.panels import (
     GUIDE,
     LINE,
@@ -20,6 +20,7 @@ from lrdbench.report.figures.drawing.panels import (
     wrap,
 )
 from lrdbench.report.palette import INK, look
+from lrdbench.report.views.missing import incomplete
 
 _MAX_CLOUD = 400
 

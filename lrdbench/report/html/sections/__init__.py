@@ -1,1 +1,1 @@
-"""The sections of the page. Each function takes the `Study` and returns a `Section`."""
+"""The sections of the page. Each function takes the `Study` and returns a `PageSection`."""

@@ -11,13 +11,13 @@ from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.core.parameters import plain
 from lrdbench.report.blocks import (
     Facts,
-    HtmlCell,
-    HtmlTable,
     Link,
     Links,
     Listing,
+    PageSection,
     Paragraph,
-    Section,
+    TextCell,
+    TextTable,
     quantity,
     rows_that_fit,
     whole,
@@ -39,7 +39,7 @@ _TRAINING_TITLES = {
 }
 
 
-def failures(study: Study) -> Section:
+def failures(study: Study) -> PageSection:
     text = (
         "A failed fit has no estimate and is left out of errors and coverage, so an estimator "
         "that fails on hard series looks better than it is. A fit with a warning still counts."
@@ -48,10 +48,10 @@ def failures(study: Study) -> Section:
         _reasons(study, "Failed fits by reason", counted.failures(study)),
         _reasons(study, "Warnings by kind", counted.warnings(study)),
     ]
-    return Section("failures", "Failures and warnings", text, tables)
+    return PageSection("failures", "Failures and warnings", text, tables)
 
 
-def _reasons(study: Study, caption: str, rows: pd.DataFrame) -> HtmlTable:
+def _reasons(study: Study, caption: str, rows: pd.DataFrame) -> TextTable:
     columns = ["Estimator", "Reason", "Fits", "Share", "Where", "Example"]
     body = []
     for row in rows.head(rows_that_fit(len(columns))).itertuples():
@@ -60,20 +60,20 @@ def _reasons(study: Study, caption: str, rows: pd.DataFrame) -> HtmlTable:
         if row.strata > 1:
             where += f" and {row.strata - 1:,} more"
         cells = [
-            HtmlCell(row.code),
+            TextCell(row.code),
             whole(row.fits),
             quantity(percent(share), share),
-            HtmlCell(where),
+            TextCell(where),
         ]
-        body.append([name_cell(study, row.estimator), *cells, HtmlCell(row.example)])
+        body.append([name_cell(study, row.estimator), *cells, TextCell(row.example)])
     if not any(row[-1].text for row in body):
         columns, body = columns[:-1], [row[:-1] for row in body]
-    return HtmlTable(caption, columns, body, len(rows), "raw/estimates.csv")
+    return TextTable(caption, columns, body, len(rows), "raw/estimates.csv")
 
 
-def trained_models(study: Study) -> Section:
+def trained_models(study: Study) -> PageSection:
     text = "Training series come from a random stream of their own; none is a test series."
-    section = Section("models", "Trained models", text)
+    section = PageSection("models", "Trained models", text)
     models = study.run.training.get("models", {})
     if not models:
         return section
@@ -87,18 +87,18 @@ def trained_models(study: Study) -> Section:
         for name, *values in summaries.itertuples()
     ]
     titles = [_TRAINING_TITLES.get(key) or metric_title(key) for key in summaries]
-    section.blocks.append(HtmlTable("Models", ["Estimator", *titles], rows, source=layout.TRAINING))
+    section.blocks.append(TextTable("Models", ["Estimator", *titles], rows, source=layout.TRAINING))
     if cells := study.outline.training_cells:
         grid = Design(cells).table.assign(Replicates=[cell.size for cell in cells])
         body = [
             list(map(key_cell, row)) for row in grid.head(rows_that_fit(grid.shape[1])).to_numpy()
         ]
         source = "manifest/benchmark_manifest.yaml"
-        section.blocks.append(HtmlTable("Training grid", list(grid), body, len(grid), source))
+        section.blocks.append(TextTable("Training grid", list(grid), body, len(grid), source))
     return section
 
 
-def provenance(study: Study) -> Section:
+def provenance(study: Study) -> PageSection:
     outline = study.outline
     known = {"run_id": study.run.run_id, "manifest_id": outline.manifest_id}
     environment = dict(study.run.environment)
@@ -107,15 +107,15 @@ def provenance(study: Study) -> Section:
     rows = [
         [
             name_cell(study, entry.name),
-            HtmlCell(entry.family),
-            HtmlCell(entry.estimand.symbol),
-            HtmlCell(_settings({"function": entry.function, **entry.params}) or "defaults"),
+            TextCell(entry.family),
+            TextCell(entry.estimand.symbol),
+            TextCell(_settings({"function": entry.function, **entry.params}) or "defaults"),
         ]
         for entry in outline.estimators
     ]
     blocks: list[Any] = [
         Facts(list(_facts(known | environment))),
-        HtmlTable(
+        TextTable(
             "Estimators",
             ["Estimator", "Family", "Estimand", "Parameters"],
             rows,
@@ -124,7 +124,7 @@ def provenance(study: Study) -> Section:
     ]
     if 0 < len(outline.text) <= _MAX_MANIFEST_SHOWN:
         blocks.append(Listing("The manifest", outline.text))
-    return Section("provenance", "Provenance", "", blocks)
+    return PageSection("provenance", "Provenance", "", blocks)
 
 
 def _facts(values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
@@ -139,8 +139,8 @@ def _settings(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{key} = {plain(value)}" for key, value in given.items())
 
 
-def artefacts(study: Study, paths: Sequence[str]) -> Section:
-    section = Section("files", "Files", "Links work while this page is in its run folder.")
+def artefacts(study: Study, paths: Sequence[str]) -> PageSection:
+    section = PageSection("files", "Files", "Links work while this page is in its run folder.")
     if (fits := len(study.run.estimates)) > CSV_FIT_LIMIT:
         text = (
             f"This run has {count(fits, 'fit')}. Past {CSV_FIT_LIMIT:,}, per-record metric rows "

@@ -8,29 +8,29 @@ from lrdbench.core.estimands import Mode
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.manifest.outline import Outline
-from lrdbench.report.blocks import Link, Paragraph, Section
+from lrdbench.report.blocks import Link, PageSection, Paragraph
 from lrdbench.report.views.ranking import board_table, boards, contenders
 from lrdbench.report.views.study import Study
 from lrdbench.report.wording import ERRORS, listing
-from lrdbench.runs.benchmark_run import Companion
+from lrdbench.runs.benchmark_run import BenchmarkRun
 
 
-def suited(study: Study, companion: Companion | None) -> Section:
+def suited(study: Study, benchmark_run: BenchmarkRun | None) -> PageSection:
     title = "Ranking in another run"
-    if companion is None:
+    if benchmark_run is None:
         named = study.outline.settings.report.benchmark_run
         absent = f"The run {named}, which report.benchmark_run names, was not found."
-        return Section("suited", title, "", [Paragraph(absent, caution=True)] if named else [])
-    run, outline = companion.run, companion.outline
+        return PageSection("suited", title, "", [Paragraph(absent, caution=True)] if named else [])
+    run, outline = benchmark_run.run, benchmark_run.outline
     if outline.mode is not Mode.OBSERVATIONAL and not study.simulated:
         title = "Which estimator suits these data"
-    section = Section("suited", title, _origin(study, outline))
+    section = PageSection("suited", title, _origin(study, outline))
     for name, board in (boards(run) or _by_error(run)).items():
         table = board_table(run, board, f"Leaderboard “{name}”", study.position)
         section.blocks.extend([Paragraph("", _standing(outline, board)), table])
-    if companion.link:
+    if benchmark_run.link:
         text = "The full report of that run, with its manifest"
-        section.blocks.append(Link(text, quote(companion.link)))
+        section.blocks.append(Link(text, quote(benchmark_run.link)))
     return section
 
 

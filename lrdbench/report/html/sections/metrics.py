@@ -5,9 +5,9 @@ import pandas as pd
 from lrdbench.core.estimands import Estimand
 from lrdbench.report import wording
 from lrdbench.report.blocks import (
-    HtmlCell,
-    HtmlTable,
-    Section,
+    PageSection,
+    TextCell,
+    TextTable,
     counted,
     measured,
     quantity,
@@ -38,7 +38,7 @@ from lrdbench.report.wording import (
 _UPPER_BOUND = "Where a mean takes in several copies of one series, its error is an upper bound."
 
 
-def _tables(study: Study, what: str, *names: str) -> list[HtmlTable | None]:
+def _tables(study: Study, what: str, *names: str) -> list[TextTable | None]:
     metrics = study.among(*names)
     unit = "stratum" if study.simulated else "series"
     return [
@@ -47,17 +47,17 @@ def _tables(study: Study, what: str, *names: str) -> list[HtmlTable | None]:
     ]
 
 
-def accuracy(study: Study) -> Section:
+def accuracy(study: Study) -> PageSection:
     text = (
         "Values are given ± their Monte Carlo standard error. Overall values weigh every stratum "
         "equally, so biases of opposite sign cancel in them. Only valid fits count."
     )
-    return Section("accuracy", "Accuracy", text, _tables(study, "Accuracy", *ACCURACY))
+    return PageSection("accuracy", "Accuracy", text, _tables(study, "Accuracy", *ACCURACY))
 
 
-def stress(study: Study) -> Section:
+def stress(study: Study) -> PageSection:
     text = "Each contaminated series is compared with the clean series that it was made from."
-    section = Section("stress", "Stress", text)
+    section = PageSection("stress", "Stress", text)
     if study.design.severities:
         metrics, treatments = (
             study.among(*ERRORS)[:1] + study.among(*STRESS),
@@ -69,12 +69,12 @@ def stress(study: Study) -> Section:
     return section
 
 
-def corrections(study: Study) -> Section:
+def corrections(study: Study) -> PageSection:
     text = (
         "Each correction is applied to a copy of every record. An oracle uses hidden parts of the "
         f"simulation, and shows what a perfect correction could do. {_UPPER_BOUND}"
     )
-    section = Section("corrections", "Corrections", text if study.simulated else "")
+    section = PageSection("corrections", "Corrections", text if study.simulated else "")
     if "Correction" in study.design.table and study.simulated:
         metrics = study.among(*ERRORS)[:1] + study.among("bias", *CORRECTION)
         groups = study.design.treatments[["Correction"]]
@@ -83,10 +83,10 @@ def corrections(study: Study) -> Section:
     return section
 
 
-def learned(study: Study) -> Section:
+def learned(study: Study) -> PageSection:
     title = "Learned against classical"
     if study.regimes is None:
-        return Section("learned", title)
+        return PageSection("learned", title)
     text = (
         "A stratum is inside the training range when its process and contamination were trained "
         "on, and each parameter lies between the least and the greatest value trained on. "
@@ -94,18 +94,18 @@ def learned(study: Study) -> Section:
     )
     metrics = study.among(*ACCURACY)
     table = pooled_table(study, "Means by kind of test series", metrics, study.regimes)
-    return Section("learned", title, text, [table])
+    return PageSection("learned", title, text, [table])
 
 
-def discrimination(study: Study) -> Section:
+def discrimination(study: Study) -> PageSection:
     text = (
         "A discriminator scores each series; a score at or above the threshold calls long memory."
     )
     table = overall_table(study, "All valid fits pooled", study.among(*CLASSIFICATION))
-    return Section("discrimination", "Discrimination", text, [table, _calls(study)])
+    return PageSection("discrimination", "Discrimination", text, [table, _calls(study)])
 
 
-def _calls(study: Study) -> HtmlTable | None:
+def _calls(study: Study) -> TextTable | None:
     """Which processes each discriminator takes for long memory."""
     names = study.comparable.get(Estimand.CLASS)
     if not names or not study.simulated:
@@ -123,7 +123,7 @@ def _calls(study: Study) -> HtmlTable | None:
     errors = calls.sem().unstack().reindex(index=shown, columns=names)
     design, truth = study.design.table.loc[shown], study.truth(Estimand.CLASS)
     columns = [list(map(key_cell, values)) for _, values in design.items()]
-    columns.append([HtmlCell({0: "no", 1: "yes"}.get(truth.get(stratum), "")) for stratum in shown])
+    columns.append([TextCell({0: "no", 1: "yes"}.get(truth.get(stratum), "")) for stratum in shown])
     counts = calls.size().unstack().reindex(index=shown, columns=names)
     usual = counts.max(axis=1)
     columns += [
@@ -132,7 +132,7 @@ def _calls(study: Study) -> HtmlTable | None:
     ]
     rows = list(zip(*columns, map(whole, usual), strict=True))
     caption = f"Share of series called long memory, at a threshold of {threshold:g}"
-    return HtmlTable(
+    return TextTable(
         caption,
         [*design, "Long memory", *names, "Series"],
         rows,
@@ -142,35 +142,35 @@ def _calls(study: Study) -> HtmlTable | None:
     )
 
 
-def false_positives(study: Study) -> Section:
+def false_positives(study: Study) -> PageSection:
     text = (
         "The share of series without long memory whose estimate reaches the threshold. "
         "This is a cut on a point estimate, not a test."
     )
-    return Section(
+    return PageSection(
         "false-positives", "False positives", text, _tables(study, "Rates", *FALSE_CALLS)
     )
 
 
-def disagreement(study: Study) -> Section:
+def disagreement(study: Study) -> PageSection:
     if study.diagnosis is not None and study.among(*DISAGREEMENT) == [DISAGREEMENT[0]]:
-        return Section("disagreement", "Disagreement")  # each panel draws that spread
+        return PageSection("disagreement", "Disagreement")  # each panel draws that spread
     text = "Differences between estimates of the same series. Memory is compared on the H scale."
     tables = [
         overall_table(study, f"{wording.metric_title(metric)}, overall", [metric])
         for metric in study.among(*DISAGREEMENT)
     ]
     by_stratum = stratum_table(study, "Dispersion by stratum", study.among(DISAGREEMENT[0]))
-    return Section("disagreement", "Disagreement", text, [*tables, by_stratum])
+    return PageSection("disagreement", "Disagreement", text, [*tables, by_stratum])
 
 
-def sensitivity(study: Study) -> Section:
+def sensitivity(study: Study) -> PageSection:
     text = "How far an estimate moves between the variants of one estimator, on the same series."
     tables = _tables(study, "Sensitivity", *SENSITIVITY)
-    return Section("sensitivity", "Sensitivity", text, tables)
+    return PageSection("sensitivity", "Sensitivity", text, tables)
 
 
-def calibration(study: Study) -> Section:
+def calibration(study: Study) -> PageSection:
     text = (
         "Coverage is the share of an estimator's intervals that hold the truth, among the fits "
         "that have an interval. It should be near the nominal level, with a small width."
@@ -180,10 +180,10 @@ def calibration(study: Study) -> Section:
             "The truth is unknown, so coverage is too: a narrow interval need not be a right one."
         )
     title = "Interval calibration" if study.simulated else "Intervals"
-    return Section("calibration", title, text, _tables(study, "Intervals", *CALIBRATION))
+    return PageSection("calibration", title, text, _tables(study, "Intervals", *CALIBRATION))
 
 
-def other_metrics(study: Study) -> Section:
+def other_metrics(study: Study) -> PageSection:
     """Whatever no other section shows, so that a new metric appears without an edit here."""
     topics = (ACCURACY, STRESS, CORRECTION, CLASSIFICATION, FALSE_CALLS, DISAGREEMENT, SENSITIVITY)
     shown = set(CALIBRATION).union(wording.TESTS, *topics)
@@ -192,10 +192,10 @@ def other_metrics(study: Study) -> Section:
     rest = dict.fromkeys(
         name for name in map(wording.base_metric, study.metrics) if name not in shown
     )
-    return Section("other", "Other metrics", "", _tables(study, "Other metrics", *rest))
+    return PageSection("other", "Other metrics", "", _tables(study, "Other metrics", *rest))
 
 
-def uncertainty(study: Study) -> Section:
+def uncertainty(study: Study) -> PageSection:
     rows = study.uncertainty
     paired = rows["estimator_a"] != ""
     text = resampling_note(study)
@@ -203,19 +203,19 @@ def uncertainty(study: Study) -> Section:
         _intervals(study, "Means over strata", rows[~paired]),
         _intervals(study, "Paired differences: the first less the second", rows[paired]),
     ]
-    return Section("uncertainty", "Benchmark uncertainty", text, tables)
+    return PageSection("uncertainty", "Benchmark uncertainty", text, tables)
 
 
-def _intervals(study: Study, caption: str, rows: pd.DataFrame) -> HtmlTable:
+def _intervals(study: Study, caption: str, rows: pd.DataFrame) -> TextTable:
     paired = rows["estimator_a"].ne("").any()
     names = ["estimator_a", "estimator_b"] if paired else ["estimator"]
     shown = rows.head(rows_that_fit(len(names) + 5))
     titles = map(wording.metric_title, shown["metric"], shown["metric_nominal"])
-    columns = {"Metric": list(map(HtmlCell, titles))}
+    columns = {"Metric": list(map(TextCell, titles))}
     for title, key in zip(["First", "Second"] if paired else ["Estimator"], names, strict=True):
         columns[title] = [name_cell(study, name) for name in shown[key]]
     for title, cells in interval_columns(shown).items():
         columns[title] = [quantity(*cell) for cell in cells]
     body = list(zip(*columns.values(), strict=True))
     source = "tables/benchmark_uncertainty.csv"
-    return HtmlTable(caption, list(columns), body, len(rows), source, labels=1 + len(names))
+    return TextTable(caption, list(columns), body, len(rows), source, labels=1 + len(names))

@@ -3,16 +3,16 @@
 import math
 
 from lrdbench.report.blocks import (
-    HtmlCell,
-    HtmlTable,
+    PageSection,
     Paragraph,
-    Section,
+    TextCell,
+    TextTable,
     quantity,
     rows_that_fit,
 )
 from lrdbench.report.html.sections.series import Plots, SeriesDetail
 from lrdbench.report.html.svg import Plot, PlotAxis
-from lrdbench.report.views.multifractal import Finding, findings, tally
+from lrdbench.report.views.multifractal import MultifractalRow, findings, tally
 from lrdbench.report.views.study import Study
 from lrdbench.report.wording import fixed, span
 
@@ -31,11 +31,11 @@ _NOTE = (
 _ALPHA_SYMBOL = "\N{GREEK SMALL LETTER ALPHA}"
 
 
-def multifractal(study: Study) -> Section:
+def multifractal(study: Study) -> PageSection:
     found = [] if study.simulated else findings(study.run.estimates, study.outline)
     several_tests = len({each.estimator for each in found}) > 1
     names = [f"{f.record_id}, {f.estimator}" if several_tests else f.record_id for f in found]
-    section = Section("multifractal", "Multifractality", _TEXT)
+    section = PageSection("multifractal", "Multifractality", _TEXT)
     if len(found) > 1:
         section.blocks.append(_overview(found, names))
     for at, finding in enumerate(found[:_MAX_DETAILED]):
@@ -53,7 +53,7 @@ def multifractal(study: Study) -> Section:
     return section
 
 
-def _overview(found: list[Finding], names: list[str]) -> HtmlTable:
+def _overview(found: list[MultifractalRow], names: list[str]) -> TextTable:
     columns, rows = ["Series", "c2", "Width", "Surrogates' width (5% to 95%)", "p"], []
     for at, finding in enumerate(found[: rows_that_fit(len(columns))]):
         c2, width = (finding.found.get(key, math.nan) for key in ("c2", "width"))
@@ -61,19 +61,19 @@ def _overview(found: list[Finding], names: list[str]) -> HtmlTable:
         pvalue = finding.pvalue if finding.tested else math.nan
         rows.append(
             [
-                HtmlCell(names[at], link=f"#multifractal-{at}" if at < _MAX_DETAILED else ""),
+                TextCell(names[at], link=f"#multifractal-{at}" if at < _MAX_DETAILED else ""),
                 quantity(fixed(c2, 3), c2),
                 quantity(fixed(width, 2), width),
                 quantity(fixed(usual, 2), usual, span(low, high, 2)),
                 quantity(f"{pvalue:.2g}", pvalue),
             ]
         )
-    return HtmlTable(
+    return TextTable(
         "Widths by series", columns, rows, len(found), "raw/estimates.csv", tally(found)
     )
 
 
-def _exponents(finding: Finding) -> Plot:
+def _exponents(finding: MultifractalRow) -> Plot:
     q, h = finding.values("q"), finding.values("h")
     order, band = q.argsort(), finding.values("surrogate_h") if finding.tested else h[None]
     plot = Plot("Generalised Hurst exponents", PlotAxis("q", q), PlotAxis("h(q)", h, band))
@@ -85,7 +85,7 @@ def _exponents(finding: Finding) -> Plot:
     return plot
 
 
-def _spectrum(finding: Finding) -> Plot:
+def _spectrum(finding: MultifractalRow) -> Plot:
     order = finding.values("q").argsort()
     q, alpha, f = (finding.values(name)[order] for name in ("q", "alpha", "f"))
     alphas, fs = alpha[None], f[None]

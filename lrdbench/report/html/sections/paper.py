@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from lrdbench.report.blocks import (
-    HtmlCell,
-    HtmlTable,
     Link,
+    PageSection,
     Paragraph,
-    Section,
+    TextCell,
+    TextTable,
     rows_that_fit,
     whole,
 )
@@ -18,7 +18,7 @@ from lrdbench.report.views.paper_tables import Pivot
 from lrdbench.report.views.study import Study
 
 
-def paper(study: Study, pivots: Sequence[Pivot]) -> Section:
+def paper(study: Study, pivots: Sequence[Pivot]) -> PageSection:
     text = "Values are given ± their Monte Carlo standard error." * study.simulated
     blocks: list[Any] = []
     for pivot in pivots:
@@ -28,10 +28,10 @@ def paper(study: Study, pivots: Sequence[Pivot]) -> Section:
         else:
             link = Link(f"In LaTeX, with the label tab:{pivot.name}", f"../{pivot.path('tex')}")
             blocks += [_table(study, pivot), link]
-    return Section("tables", "Your tables", text, blocks)
+    return PageSection("tables", "Your tables", text, blocks)
 
 
-def _table(study: Study, pivot: Pivot) -> HtmlTable:
+def _table(study: Study, pivot: Pivot) -> TextTable:
     headings = [*pivot.row_titles, *(", ".join(labels) for labels in pivot.columns)]
     labels = pivot.rows[: rows_that_fit(len(headings))]
     rows = pivot.cells[pivot.cells["row"] < len(labels)]
@@ -39,8 +39,8 @@ def _table(study: Study, pivot: Pivot) -> HtmlTable:
     cells, notes = value_cells(rows)
     found = dict(zip(zip(rows["row"], rows["column"], strict=True), cells, strict=True))
     body = [
-        [HtmlCell(text, swatch=study.position.get(text)) for text in texts]
-        + [found.get((row, column), HtmlCell("")) for column in range(len(pivot.columns))]
+        [TextCell(text, swatch=study.position.get(text)) for text in texts]
+        + [found.get((row, column), TextCell("")) for column in range(len(pivot.columns))]
         for row, texts in enumerate(labels)
     ]
     if study.simulated:
@@ -49,7 +49,7 @@ def _table(study: Study, pivot: Pivot) -> HtmlTable:
             body, rows.groupby("row", observed=True)["usual"].max(), strict=True
         ):
             line.append(whole(count))
-    return HtmlTable(
+    return TextTable(
         pivot.caption,
         headings,
         body,

@@ -1,10 +1,10 @@
 """How many replicates ``precision`` gave each stratum, and whether they sufficed."""
 
 from lrdbench.report.blocks import (
-    HtmlCell,
-    HtmlTable,
+    PageSection,
     Paragraph,
-    Section,
+    TextCell,
+    TextTable,
     quantity,
     rows_that_fit,
     whole,
@@ -26,21 +26,21 @@ def precision_finding(study: Study) -> list[Paragraph]:
     return [Paragraph(precision_sentence(rows), "Precision.", not is_met(rows))] if rows else []
 
 
-def precision(study: Study) -> Section:
+def precision(study: Study) -> PageSection:
     rows = read_precision(study.run.path)
     rows.sort(key=lambda row: list(_OUTCOMES).index(row["outcome"]))
     columns = ["Stratum", "Pilot", "Replicates", "Largest Monte Carlo error", "Target"]
     body = [
         [
-            HtmlCell(row["description"]),
+            TextCell(row["description"]),
             whole(int(row["pilot_replicates"])),
             whole(int(row["replicates"])),
             quantity(f"{float(row['mcse']):.3g}", float(row["mcse"]))
             if row["mcse"]
-            else HtmlCell(""),
-            HtmlCell(_OUTCOMES[row["outcome"]]),
+            else TextCell(""),
+            TextCell(_OUTCOMES[row["outcome"]]),
         ]
         for row in rows[: rows_that_fit(len(columns))]
     ]
-    table = HtmlTable("Replicates by stratum", columns, body, len(rows), layout.PRECISION)
-    return Section("precision", "Replicates", _TEXT, [table])
+    table = TextTable("Replicates by stratum", columns, body, len(rows), layout.PRECISION)
+    return PageSection("precision", "Replicates", _TEXT, [table])

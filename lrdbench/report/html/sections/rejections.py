@@ -3,9 +3,9 @@
 import pandas as pd
 
 from lrdbench.report.blocks import (
-    HtmlTable,
+    PageSection,
     Paragraph,
-    Section,
+    TextTable,
     counted,
     measured,
     rows_that_fit,
@@ -31,10 +31,10 @@ _UNDECLARED = (
 )
 
 
-def rejections(study: Study) -> Section:
+def rejections(study: Study) -> PageSection:
     if not study.simulated:
         table = overall_table(study, "Share of series rejected", study.among("rejection_rate"))
-        return Section("tests", "Hypothesis tests", "", [table])
+        return PageSection("tests", "Hypothesis tests", "", [table])
     tests = tests_by_null(study)
     text = [
         f"The null hypothesis of {listing(names, 8)} is {null}: {_NULL_STRATA[null]}."
@@ -45,14 +45,14 @@ def rejections(study: Study) -> Section:
         "Size-adjusted power takes its critical value from the null stratum that matches an "
         "alternative, so it compares tests fairly when their sizes differ."
     )
-    section = Section("tests", "Size and power", " ".join(text))
+    section = PageSection("tests", "Size and power", " ".join(text))
     section.blocks.extend(_by_stratum(study, *table) for table in tables(study))
     if "long memory" in tests and any(c.spec.shifts_mean is None for c in study.outline.cells):
         section.blocks.append(Paragraph(_UNDECLARED))
     return section
 
 
-def _by_stratum(study: Study, caption: str, rows: pd.DataFrame) -> HtmlTable:
+def _by_stratum(study: Study, caption: str, rows: pd.DataFrame) -> TextTable:
     """One row per stratum and one column per test, as in a paper."""
     wide = rows.pivot(index="stratum", columns="estimator", values=["value", "mcse", "n"])
     names = sorted(rows["estimator"].unique(), key=study.position.__getitem__)
@@ -65,4 +65,4 @@ def _by_stratum(study: Study, caption: str, rows: pd.DataFrame) -> HtmlTable:
         columns.append(counted(cells, shown["n"][name], usual))
     body = list(zip(*columns, map(whole, usual), strict=True))
     headings, source = [*design, *names, "Series"], "tables/size_and_power.csv"
-    return HtmlTable(caption, headings, body, len(wide), source, labels=design.shape[1])
+    return TextTable(caption, headings, body, len(wide), source, labels=design.shape[1])

@@ -15,10 +15,10 @@ from lrdbench.core.estimands import Estimand
 from lrdbench.estimators.checks.notes import note as sentence_for
 from lrdbench.report.blocks import (
     Facts,
-    HtmlCell,
-    HtmlTable,
+    PageSection,
     Paragraph,
-    Section,
+    TextCell,
+    TextTable,
     quantity,
     rows_that_fit,
     whole,
@@ -35,7 +35,7 @@ from lrdbench.report.html.series_plots import Forest, Plots, Tree, scaling_plot
 from lrdbench.report.html.svg import MAX_POINTS, PlotAxis
 from lrdbench.report.html.time_axis import Clock, ends_in_words, trace
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.verdicts import VERDICTS, Finding
+from lrdbench.report.views.verdicts import VERDICTS, DiagnosisRow
 from lrdbench.report.wording import (
     beside_span,
     count,
@@ -69,9 +69,9 @@ class SeriesDetail:
     blocks: list[Any] = field(default_factory=list)
 
 
-def series(study: Study, values: Callable[[str], Vector]) -> Section:
+def series(study: Study, values: Callable[[str], Vector]) -> PageSection:
     text = "Estimates of memory are all given on the H scale: H = d + 1/2 = (beta + 1)/2."
-    section = Section("series", "Series", text if Estimand.H in study.comparable else "")
+    section = PageSection("series", "Series", text if Estimand.H in study.comparable else "")
     if study.simulated:
         return section
     total = len(study.run.records)
@@ -96,7 +96,7 @@ def _points(study: Study) -> pd.DataFrame:
     return pd.DataFrame(points, index=study.run.records["stratum"], columns=study.names)
 
 
-def _groups(study: Study, key: str) -> HtmlTable:
+def _groups(study: Study, key: str) -> TextTable:
     points, design = _points(study), study.design.table
     keys = [key, *(["Correction"] if "Correction" in design else [])]
     grouped = points.groupby([design[key] for key in keys], dropna=False, sort=False, observed=True)
@@ -109,12 +109,12 @@ def _groups(study: Study, key: str) -> HtmlTable:
         ]
         rows.append([*map(key_cell, names), whole(len(group)), *cells])
     caption = f"Median estimate by {key}, with quartiles"
-    return HtmlTable(
+    return TextTable(
         caption, [*keys, "Series", *study.names], rows, grouped.ngroups, "raw/estimates.csv"
     )
 
 
-def _overview(study: Study, detailed: int) -> HtmlTable:
+def _overview(study: Study, detailed: int) -> TextTable:
     records, diagnosis = study.run.records, study.diagnosis
     design = study.design.table.loc[records["stratum"]]
     judged = [] if diagnosis is None else ["Verdict", "H", "d"]
@@ -123,15 +123,15 @@ def _overview(study: Study, detailed: int) -> HtmlTable:
     for at, record in enumerate(records.head(rows_that_fit(len(columns))).itertuples()):
         name, *labels = design.iloc[at]
         row = [
-            HtmlCell(name, link=f"#series-{at}" if at < detailed else ""),
+            TextCell(name, link=f"#series-{at}" if at < detailed else ""),
             *map(key_cell, labels),
         ]
         row.append(whole(record.n))
         warnings = set(pieces(record.warnings))
         if diagnosis is not None:
-            found = Finding(diagnosis.iloc[at])
+            found = DiagnosisRow(diagnosis.iloc[at])
             warnings.update(pieces(found.row["warnings"]))
-            row.append(HtmlCell(VERDICTS[found.verdict]))
+            row.append(TextCell(VERDICTS[found.verdict]))
             row += [
                 quantity(fixed(v, 2), v, span(low, high, 2))
                 for v, low, high in (found.hurst, found.d)
@@ -143,7 +143,7 @@ def _overview(study: Study, detailed: int) -> HtmlTable:
         note += " H and d are of the cleaned series, and the other estimates of the uncleaned one."
     if diagnosis is not None and diagnosis["verdict"].eq("nonstationary").any():
         note += " For a nonstationary series, the column H describes its increments."
-    return HtmlTable("Estimates by series", columns, rows, len(records), "raw/estimates.csv", note)
+    return TextTable("Estimates by series", columns, rows, len(records), "raw/estimates.csv", note)
 
 
 def _detail(study: Study, at: int, values: Callable[[str], Vector]) -> SeriesDetail:

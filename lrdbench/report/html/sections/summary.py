@@ -7,15 +7,15 @@ from typing import Any
 from lrdbench.core.arrays import Vector
 from lrdbench.evaluation.leaderboards import board_names
 from lrdbench.report.blocks import (
-    HtmlCell,
-    HtmlTable,
+    PageSection,
     Paragraph,
     Picture,
-    Section,
+    TextCell,
+    TextTable,
     measured,
     quantity,
 )
-from lrdbench.report.html.metric_tables import METRICS_CSV, name_cell
+from lrdbench.report.html.metric_tables import name_cell
 from lrdbench.report.html.sections.conditions import contrast_findings
 from lrdbench.report.html.sections.precision import precision_finding
 from lrdbench.report.html.sections.verdict import opening
@@ -38,6 +38,7 @@ from lrdbench.report.wording import (
     nearest_95,
     percent,
 )
+from lrdbench.runs.layout import METRICS_CSV
 
 
 def synopsis(study: Study) -> str:
@@ -53,7 +54,7 @@ def synopsis(study: Study) -> str:
 
 def summary(
     study: Study, main: Picture | None, omitted: dict[str, str], values: Callable[[str], Vector]
-) -> Section:
+) -> PageSection:
     ranked, declared = contests(study), boards(study.run, study.outline)
     blocks: list[Any] = [
         *contrast_findings(study),
@@ -97,7 +98,7 @@ def summary(
     source = "tables/leaderboard.csv" if declared else METRICS_CSV
     tables = [replace(table, source=source) for table in tables]
     blocks += [*tables, main] if study.simulated else [main, *tables]
-    return Section("summary", "Summary", "", [*blocks, _weak_spots(study)])
+    return PageSection("summary", "Summary", "", [*blocks, _weak_spots(study)])
 
 
 def _score(weights: dict[str, float]) -> str:
@@ -105,7 +106,7 @@ def _score(weights: dict[str, float]) -> str:
     return f"The score is a weighted mean of ranks ({shares})." if len(weights) > 1 else ""
 
 
-def _weak_spots(study: Study) -> HtmlTable | None:
+def _weak_spots(study: Study) -> TextTable | None:
     if len(study.design.cells) == 1 or not study.has(*ERRORS):
         return None
     metric = study.require(*ERRORS)
@@ -119,17 +120,17 @@ def _weak_spots(study: Study) -> HtmlTable | None:
     titles, columns = ["Estimator"], [[name_cell(study, name) for name in names]]
     if len({study.scale[name] for name in names}) > 1:
         titles.append("Units")
-        columns.append([HtmlCell(study.scale[name]) for name in names])
+        columns.append([TextCell(study.scale[name]) for name in names])
     for title, rows in extremes.items():
         worst = rows.drop_duplicates("estimator").set_index("estimator").reindex(names)
         places = worst["stratum"].map(study.design.labels()).fillna("")
         titles += [title, "In"]
-        columns += [measured(worst["value"], worst["mcse"]), list(map(HtmlCell, places))]
+        columns += [measured(worst["value"], worst["mcse"]), list(map(TextCell, places))]
     failed = 1 - study.fits("valid").groupby("estimator", observed=True)["valid"].mean()[names]
     if failed.any():
         titles.append("Failed")
         columns.append([quantity(percent(share), share) for share in failed])
     note = "The worst of many strata tends to look worse than it is, more so with few replicates."
-    return HtmlTable(
+    return TextTable(
         "Where each does worst", titles, list(zip(*columns, strict=True)), 0, METRICS_CSV, note
     )

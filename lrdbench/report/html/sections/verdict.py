@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.arrays import Vector
-from lrdbench.report.blocks import HtmlCell, Paragraph
+from lrdbench.report.blocks import Paragraph, TextCell
 from lrdbench.report.html.series_plots import (
     Forest,
     Plots,
@@ -21,7 +21,7 @@ from lrdbench.report.html.series_plots import (
 from lrdbench.report.html.svg import PlotAxis
 from lrdbench.report.html.time_axis import trace
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.verdicts import MEANING, VERDICTS, Finding, second_opinion, tally
+from lrdbench.report.views.verdicts import MEANING, VERDICTS, DiagnosisRow, second_opinion, tally
 from lrdbench.report.wording import fixed, span
 
 _MAX_SPELLED_OUT, _MAX_IN_FOREST = 3, 40
@@ -48,8 +48,8 @@ def opening(study: Study, values: Callable[[str], Vector]) -> list[Any]:
     return blocks
 
 
-def finding_of(study: Study, at: int) -> Finding | None:
-    return None if study.diagnosis is None else Finding(study.diagnosis.iloc[at])
+def finding_of(study: Study, at: int) -> DiagnosisRow | None:
+    return None if study.diagnosis is None else DiagnosisRow(study.diagnosis.iloc[at])
 
 
 def steps_of(record: pd.Series) -> str | None:
@@ -84,7 +84,7 @@ def verdict_blocks(
     ]
 
 
-def technical_blocks(finding: Finding) -> list[Any]:
+def technical_blocks(finding: DiagnosisRow) -> list[Any]:
     details, blocks = finding.details, []
     if "technical" in details:
         blocks.append(Paragraph(details["technical"], "Technical reason."))
@@ -103,7 +103,7 @@ def _forest(study: Study) -> Forest | None:
     for at, stratum in enumerate(study.run.records["stratum"][:_MAX_IN_FOREST]):
         if (finding := finding_of(study, at)) and not np.isnan(finding.d[0]):
             d, low, high = finding.d
-            name = HtmlCell(labels[stratum], swatch=list(VERDICTS).index(finding.verdict))
+            name = TextCell(labels[stratum], swatch=list(VERDICTS).index(finding.verdict))
             trees.append(Tree(name, d, low, high, fixed(d, 2), span(low, high, 2), []))
     if not trees:
         return None

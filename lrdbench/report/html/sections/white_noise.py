@@ -1,6 +1,6 @@
 """Recordings beside white noise that went through the same steps and estimators."""
 
-from lrdbench.report.blocks import HtmlCell, HtmlTable, Section, quantity, whole
+from lrdbench.report.blocks import PageSection, TextCell, TextTable, quantity, whole
 from lrdbench.report.views.study import Study
 from lrdbench.runs import layout
 from lrdbench.runs.folder import read_table
@@ -12,12 +12,12 @@ _TEXT = (
 )
 
 
-def white_noise(study: Study) -> Section:
+def white_noise(study: Study) -> PageSection:
     path = study.run.path / layout.WHITE_NOISE
     found = read_table(path) if study.outline.settings.white_noise_reference else None
     rows = [
         [
-            HtmlCell(row.estimator_name),
+            TextCell(row.estimator_name),
             quantity(f"{row.recordings_median:.3f}", row.recordings_median),
             quantity(
                 f"{row.noise_mean:.3f}",
@@ -25,16 +25,16 @@ def white_noise(study: Study) -> Section:
                 f"({row.noise_low:.3f} to {row.noise_high:.3f})",
             )
             if row.noise_series
-            else HtmlCell(row.failure_reason),
+            else TextCell(row.failure_reason),
             quantity(f"{row.recordings_above:,} of {row.recordings:,}", row.recordings_above)
             if row.noise_series
-            else HtmlCell(""),
+            else TextCell(""),
             whole(row.n),
-            HtmlCell(row.steps or "none"),
+            TextCell(row.steps or "none"),
         ]
         for row in (() if found is None else found.itertuples())
     ]
     columns = ["Estimator", "Recordings (median)", "White noise", "Above it", "Points", "Steps"]
     source = layout.csv_twin(layout.WHITE_NOISE)
-    table = HtmlTable("The recordings and white noise", columns, rows, source=source)
-    return Section("white-noise", "Beside white noise", _TEXT, [table])
+    table = TextTable("The recordings and white noise", columns, rows, source=source)
+    return PageSection("white-noise", "Beside white noise", _TEXT, [table])
