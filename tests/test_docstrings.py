@@ -18,7 +18,7 @@ RUNS = ("study-3f9c0a71d2", "before-3f9c0a71d2", "after-b04e6c18aa")
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
-    with tarfile.open(ROOT / "tests/released/format_1.tar.xz") as packed:
+    with tarfile.open(ROOT / "tests/released/0.1.0.tar.xz") as packed:
         packed.extractall(folder / "released", filter="data")
     (stored,) = folder.glob("released/reports/trained-*")
     for name in RUNS:

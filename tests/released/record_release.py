@@ -1,6 +1,8 @@
 """Record what a release writes, for the tests beside this file. Run it with that release installed:
 
-python tests/released/record_release.py tests/released/format_1.tar.xz
+python tests/released/record_release.py tests/released/VERSION.tar.xz
+
+It needs the `nn` extra. Before a release, add a study for each new kind of stored file.
 """
 
 import json
@@ -11,6 +13,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+import pandas as pd
 import yaml
 
 import lrdbench
@@ -39,6 +42,31 @@ CONTAMINATIONS = {
     "cycle": {"period": 12, "amplitude": 1},
     "heavy_tail_noise": {"scale": 0.5},
 }
+RECORDINGS = {
+    "path": "sub-*.csv",
+    "path_pattern": "sub-{subject}",
+    "participants": "who.csv",
+    "transform": [{"name": "window", "params": {"length": 250}}],
+}
+FUNCTIONS = """import numpy as np
+
+
+def lag_one(x):
+    return 0.5 + np.log2(1 + np.corrcoef(x[1:], x[:-1])[0, 1]) / 2
+
+
+def process(n, rng, phi):
+    noise = rng.standard_normal(n + 1)
+    return noise[1:] + phi * noise[:-1]
+
+
+def clipped(x):
+    return x.clip(-1, 1)
+
+
+def large_errors(fits):
+    return (fits["error"].abs() > 0.2).mean()
+"""
 
 
 def grid(*generators):
@@ -92,14 +120,65 @@ def manifests():
             "preprocessing": operators({"rolling_zscore": {"window": 32}}),
         }
         | quick,
+        "networks": {
+            "mode": "ground_truth",
+            "source": grid(FGN),
+            "ml_training": {"enabled": True, "source": grid(FGN | {"replicates": 20})},
+            "estimators": [
+                {"name": "NeuralPosterior", "params": {"width": 8, "blocks": 1, "epochs": 2}},
+                {"name": "MLSVR"},
+            ],
+            "metrics": ["bias", "coverage"],
+        },
+        "torch": {
+            "mode": "ground_truth",
+            "source": grid(FGN),
+            "ml_training": {"enabled": True, "source": grid(FGN | {"replicates": 10})},
+            "estimators": [{"name": "MLCNN", "params": {"epochs": 1}}],
+            "metrics": ["bias"],
+        },
+        "paper": {
+            "mode": "stress_test",
+            "source": grid(
+                {"family": "Mine", "function": "mine.py:process", "replicates": 10}
+                | {"params": {"n": N, "phi": [0.0, 0.5]}, "truth": {"H": 0.5}}
+            ),
+            "contamination": {"operators": [{"name": "Clipped", "function": "mine.py:clipped"}]},
+            "estimators": [
+                {"name": "GPH", "params": {"ci_method": "asymptotic"}, "grid": {"m": [10, 20]}},
+                {"name": "Mine", "function": "mine.py:lag_one", "params": {"n_bootstrap": 0}},
+                {"name": "KPSS"},
+            ],
+            "metrics": [
+                "rmse",
+                {"name": "rejection_rate", "alpha": 0.05},
+                {"name": "large_errors", "function": "mine.py:large_errors"},
+            ],
+            "precision": {"metric": "rmse", "mcse": 0.05, "max_replicates": 15},
+            "report": {
+                "figure_set": [],
+                "formats": ["html", "csv", "latex"],
+                "tables": [{"metric": "rmse", "rows": ["phi"], "columns": "estimator"}],
+            },
+        },
+        "subjects": {
+            "mode": "observational",
+            "diagnose": True,
+            "white_noise_reference": 20,
+            "source": {"type": "csv_series_index", "series": [RECORDINGS]},
+            "estimators": [{"name": "DFA", "params": {"n_bootstrap": 20}}, "NeuralPosterior"],
+            "metrics": ["validity_rate"],
+        },
     }
 
 
 def write_inputs():
-    Path("mine.py").write_text(
-        "import numpy as np\n\n\ndef lag_one(x):\n"
-        "    return 0.5 + np.log2(1 + np.corrcoef(x[1:], x[:-1])[0, 1]) / 2\n"
-    )
+    Path("mine.py").write_text(FUNCTIONS)
+    Path("who.csv").write_text("subject,condition\na,rest\nb,task\n")
+    for seed, subject in enumerate("ab"):
+        flow = lrdbench.simulate("fGn", n=512, H=0.7, seed=seed).round(4)
+        days = pd.date_range("2001", periods=flow.size, name="date")
+        pd.Series(flow, days, name="flow").drop(days[100:104]).to_csv(f"sub-{subject}.csv")
     prices = 100 + lrdbench.simulate("fBm", n=300, H=0.6, seed=5)
     rows = (f"{day},{'' if day in (7, 8) else round(p, 4)}" for day, p in enumerate(prices))
     Path("prices.csv").write_text("\n".join(["day,price", *rows, ""]))
@@ -109,7 +188,7 @@ def record(archive):
     write_inputs()
     runs = {}
     for name, keys in manifests().items():
-        manifest = {"manifest_id": name, "name": name, **keys, "report": {"figure_set": []}}
+        manifest = {"manifest_id": name, "name": name, "report": {"figure_set": []}, **keys}
         Path(f"{name}.yaml").write_text(yaml.safe_dump(manifest, sort_keys=False))
         runs[name] = lrdbench.BenchmarkRunner().run(f"{name}.yaml").run_id
     draws = [

@@ -19,7 +19,7 @@ STUDIES = ["trained", "observed", "generators", "operators"]
 
 @pytest.fixture
 def released(bench):
-    with tarfile.open(HERE / "format_1.tar.xz") as packed:
+    with tarfile.open(HERE / "0.1.0.tar.xz") as packed:
         packed.extractall(bench.folder, filter="data")
     return json.loads((bench.folder / "release.json").read_text())
 

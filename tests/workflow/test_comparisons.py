@@ -68,7 +68,7 @@ def test_a_study_of_tests_and_own_metrics_and_its_comparison(bench):
 
 
 def test_released_folders_compare_without_their_data_and_code(tmp_path):
-    with tarfile.open(ROOT / "tests/released/format_1.tar.xz") as packed:
+    with tarfile.open(ROOT / "tests/released/0.1.0.tar.xz") as packed:
         members = [each for each in packed if each.name.startswith("reports/")]
         packed.extractall(tmp_path, members, filter="data")
     folders = sorted((tmp_path / "reports").glob("*-*"))

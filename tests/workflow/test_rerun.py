@@ -153,7 +153,7 @@ def test_data_stay_out_of_the_folder_and_are_found_by_their_hash(bench, tmp_path
 
 @pytest.mark.parametrize("name", ["trained", "observed", "generators", "operators"])
 def test_a_released_folder_gives_its_report_again(name, tmp_path):
-    with tarfile.open(Path(__file__).parent.parent / "released/format_1.tar.xz") as packed:
+    with tarfile.open(Path(__file__).parent.parent / "released/0.1.0.tar.xz") as packed:
         runs = json.load(packed.extractfile("release.json"))["runs"]
         wanted = [m for m in packed if m.name.startswith(f"reports/{runs[name]}")]
         packed.extractall(tmp_path, wanted, filter="data")
