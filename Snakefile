@@ -1,8 +1,13 @@
 """Run a benchmark campaign: snakemake --configfile MANIFEST"""
 
 from lrdbench.campaign.engine.session import Session
-from lrdbench.campaign.jobs import calibrate, precision, publish, run_folder
-from lrdbench.campaign.jobs import stage, train, white_noise
+from lrdbench.campaign.stages import calibrate
+from lrdbench.campaign.jobs import precision
+from lrdbench.campaign.jobs import publish
+from lrdbench.campaign.jobs import run_folder
+from lrdbench.campaign.stages import stage
+from lrdbench.campaign.stages import train
+from lrdbench.campaign.jobs import compare_with_noise as white_noise
 from lrdbench.runs import layout
 from lrdbench.store import parts
 

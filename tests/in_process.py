@@ -8,10 +8,11 @@ from unittest import mock
 import pandas as pd
 
 from lrdbench import load_manifest
-from lrdbench.campaign.engine.workers import Workers
-from lrdbench.campaign.jobs import calibrate, precision, stage, train
+from lrdbench.campaign.jobs import precision
 from lrdbench.campaign.planning import preparation
 from lrdbench.campaign.planning.campaign import Campaign
+from lrdbench.campaign.stages import calibrate, stage, train
+from lrdbench.campaign.workers.pool import Workers
 
 
 @dataclass

@@ -7,8 +7,8 @@ import sys
 from importlib.util import find_spec
 
 from lrdbench.campaign.engine.console import print_error
-from lrdbench.campaign.engine.forkserver import collect_garbage_rarely, start_ahead
 from lrdbench.campaign.engine.profiles import options
+from lrdbench.campaign.workers.forkserver import collect_garbage_rarely, start_ahead
 from lrdbench.core.errors import InputError, LrdbenchError, ManifestError
 from lrdbench.manifest.document import read_document
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from lrdbench.campaign.loading import ManifestSource, load_manifest
 from lrdbench.campaign.planning.campaign import Campaign
-from lrdbench.campaign.planning.needs import check_room
+from lrdbench.campaign.planning.disk_and_time import check_room
 from lrdbench.campaign.planning.preparation import preview
 from lrdbench.core.arguments import whole_number
 from lrdbench.core.errors import LrdbenchError

@@ -2,7 +2,7 @@
 
 import sys
 
-from lrdbench.campaign.engine.forkserver import collect_garbage_rarely, start_ahead
+from lrdbench.campaign.workers.forkserver import collect_garbage_rarely, start_ahead
 from lrdbench.core.errors import LrdbenchError
 
 _CAMPAIGNS = {"run", "analyse", "analyze", "score"}

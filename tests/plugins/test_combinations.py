@@ -9,8 +9,8 @@ import pytest
 from campaigns import observed, study
 
 import lrdbench
-from lrdbench.campaign.jobs.train import model_key
-from lrdbench.campaign.jobs.white_noise import _stand_in
+from lrdbench.campaign.jobs.compare_with_noise import _stand_in
+from lrdbench.campaign.stages.train import model_key
 from lrdbench.core.plugins.loading import UserFunction
 from lrdbench.evaluation.strata import scenarios
 from lrdbench.runs.record_tables import record_tables

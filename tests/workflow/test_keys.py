@@ -10,9 +10,8 @@ from campaigns import ROOT, grid, study
 from in_process import run_jobs
 
 from lrdbench import InputError, estimate, load_manifest
-from lrdbench.campaign.jobs import train
-from lrdbench.campaign.planning import fingerprint, syntax
 from lrdbench.campaign.planning.campaign import Campaign
+from lrdbench.campaign.stages import fingerprint, syntax, train
 from lrdbench.core import hashing
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.records.registry import ALL_OPERATORS, GENERATORS

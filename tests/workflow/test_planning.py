@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 from in_process import run_jobs
 
 from lrdbench import BenchmarkRunner, InputError, load_manifest
-from lrdbench.campaign.jobs import run_folder, stage
+from lrdbench.campaign.jobs import run_folder
 from lrdbench.campaign.planning.campaign import Campaign
-from lrdbench.campaign.planning.needs import needs_of
+from lrdbench.campaign.planning.disk_and_time import needs_of
 from lrdbench.campaign.planning.plan import make_plan
 from lrdbench.campaign.planning.preparation import prepare
 from lrdbench.campaign.planning.resources import request
+from lrdbench.campaign.stages import stage
 from lrdbench.core.identity import derive_seed, derive_seeds
 from lrdbench.store.spans import Gaps, Span, pack
 

@@ -10,7 +10,7 @@ import pytest
 from campaigns import grid, study
 
 from lrdbench import LrdbenchError, load_manifest
-from lrdbench.campaign.jobs.series_export import export_together
+from lrdbench.campaign.jobs.export_records import export_together
 from lrdbench.store import journal
 from lrdbench.store.record_parts import read_records, write_records
 from lrdbench.store.spans import Span

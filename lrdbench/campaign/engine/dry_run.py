@@ -1,7 +1,7 @@
 """What a dry run prints."""
 
 from lrdbench.campaign.engine import console
-from lrdbench.campaign.planning.needs import check_room, needs_of
+from lrdbench.campaign.planning.disk_and_time import check_room, needs_of
 from lrdbench.campaign.planning.plan import Plan
 
 

@@ -3,13 +3,17 @@
 # ruff: noqa: E402
 import gc
 
-from lrdbench.campaign.engine.forkserver import collect_garbage_rarely
+from lrdbench.campaign.workers.forkserver import collect_garbage_rarely
 
 collect_garbage_rarely()
 
 import scipy.fft  # noqa: F401
 
-from lrdbench.campaign.jobs import exports, results, run_folder  # noqa: F401
+from lrdbench.campaign.jobs import collect as exports  # noqa: F401
+from lrdbench.campaign.jobs import (
+    results,  # noqa: F401
+    run_folder,  # noqa: F401
+)
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.numerics.compiled import load_numba
 from lrdbench.runs import seal  # noqa: F401

@@ -13,13 +13,11 @@ from typing import Any
 from urllib.parse import unquote
 
 from lrdbench.campaign.engine import console
-from lrdbench.campaign.engine.closing import print_closing_lines
 from lrdbench.campaign.engine.dry_run import print_dry_run
+from lrdbench.campaign.engine.final_warnings import print_closing_lines
 from lrdbench.campaign.engine.profiles import check_profiles
 from lrdbench.campaign.engine.snakemake_link import Engine
-from lrdbench.campaign.engine.workers import Workers
 from lrdbench.campaign.jobs import run_folder
-from lrdbench.campaign.jobs.stage import Cost
 from lrdbench.campaign.loading import load_manifest
 from lrdbench.campaign.planning import preparation
 from lrdbench.campaign.planning.campaign import Campaign
@@ -27,6 +25,8 @@ from lrdbench.campaign.planning.plan import Plan
 from lrdbench.campaign.planning.resources import request
 from lrdbench.campaign.planning.rounds import read_rounds
 from lrdbench.campaign.planning.saved import load_plan
+from lrdbench.campaign.stages.stage import Cost
+from lrdbench.campaign.workers.pool import Workers
 from lrdbench.core.errors import InputError, LrdbenchError
 from lrdbench.runs import layout
 from lrdbench.runs.contract import required_files

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lrdbench.campaign.jobs.fit import FIT_NUMBERS, FIT_TEXTS
+from lrdbench.campaign.stages.fit import FIT_NUMBERS, FIT_TEXTS
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import bound_columns
 from lrdbench.core.text_dtype import TEXT_DTYPE

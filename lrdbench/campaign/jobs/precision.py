@@ -18,8 +18,8 @@ from lrdbench.runs import layout
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lrdbench.campaign.engine.workers import Workers
     from lrdbench.campaign.planning.plan import Plan
+    from lrdbench.campaign.workers.pool import Workers
 
 # An error is itself an estimate. Aiming a little past the target saves rounds, and a bound on
 # each round's growth keeps a small pilot from asking for far too many.

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from lrdbench.campaign.engine.workers import Workers
 from lrdbench.campaign.planning.plan import Plan
+from lrdbench.campaign.workers.pool import Workers
 from lrdbench.store.files import link_or_copy, write_bytes
 
 

@@ -7,9 +7,9 @@ would slow Snakemake's own process down.
 import gc
 from pathlib import Path
 
-from lrdbench.campaign.jobs import train
-from lrdbench.campaign.jobs.stage import Cost
 from lrdbench.campaign.planning.plan import Plan
+from lrdbench.campaign.stages import train
+from lrdbench.campaign.stages.stage import Cost
 
 _SECONDS_A_METRIC_ROW = 1e-5
 _BYTES_A_METRIC_ROW = 200
@@ -25,7 +25,7 @@ def cost(plan: Plan, output: Path) -> Cost:
 
 
 def export_records(plan: Plan) -> None:
-    from lrdbench.campaign.jobs import exports
+    from lrdbench.campaign.jobs import collect as exports
 
     campaign = plan.campaign
     homes = {file.path: file.spans for file in plan.files[campaign.records.folder]}
@@ -33,7 +33,7 @@ def export_records(plan: Plan) -> None:
 
 
 def collect(plan: Plan) -> None:
-    from lrdbench.campaign.jobs import exports
+    from lrdbench.campaign.jobs import collect as exports
 
     campaign = plan.campaign
     kinds = campaign.fits, campaign.rescaled_fits, campaign.diagnoses
@@ -47,7 +47,7 @@ def collect(plan: Plan) -> None:
 
 
 def export_estimates(plan: Plan) -> None:
-    from lrdbench.campaign.jobs import exports
+    from lrdbench.campaign.jobs import collect as exports
 
     exports.export_estimates(plan.campaign.manifest, plan.campaign.folder)
 

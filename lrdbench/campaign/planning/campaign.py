@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lrdbench.campaign.jobs.calibrate import Calibration
-from lrdbench.campaign.jobs.diagnose import diagnose_stages
-from lrdbench.campaign.jobs.fit import FitStage, fit_stages, rescale_stages, with_keys
-from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator
-from lrdbench.campaign.jobs.materialise import MaterialiseStage, cell_key
-from lrdbench.campaign.jobs.stage import RecordStage
-from lrdbench.campaign.planning.fingerprint import remember_hashes
+from lrdbench.campaign.stages.calibrate import Calibration
+from lrdbench.campaign.stages.diagnose import diagnose_stages
+from lrdbench.campaign.stages.fingerprint import remember_hashes
+from lrdbench.campaign.stages.fit import FitStage, fit_stages, rescale_stages, with_keys
+from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
+from lrdbench.campaign.stages.materialise import MaterialiseStage, cell_key
+from lrdbench.campaign.stages.stage import RecordStage
 from lrdbench.core.errors import InputError
 from lrdbench.core.hashing import package_hash
 from lrdbench.core.identity import digest, slug

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lrdbench.campaign.jobs import calibrate, train
-from lrdbench.campaign.jobs.stage import RecordStage
 from lrdbench.campaign.planning.campaign import Campaign
+from lrdbench.campaign.stages import calibrate, train
+from lrdbench.campaign.stages.stage import RecordStage
 from lrdbench.store import parts
 from lrdbench.store.spans import Gaps, Span, pack
 

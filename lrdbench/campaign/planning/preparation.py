@@ -4,15 +4,15 @@ import shutil
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from lrdbench.campaign.engine.workers import Workers
 from lrdbench.campaign.planning.campaign import Campaign
-from lrdbench.campaign.planning.needs import check_room
+from lrdbench.campaign.planning.disk_and_time import check_room
 from lrdbench.campaign.planning.plan import Plan, make_plan
 from lrdbench.campaign.planning.rounds import read_rounds
 from lrdbench.campaign.planning.saved import save_plan
 from lrdbench.campaign.replay.checker import Checker
 from lrdbench.campaign.replay.fits import replay_fits
 from lrdbench.campaign.replay.records import replay_records
+from lrdbench.campaign.workers.pool import Workers
 from lrdbench.core.errors import InputError
 from lrdbench.core.limits import MAX_FITS
 from lrdbench.runs import layout

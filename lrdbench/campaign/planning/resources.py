@@ -2,8 +2,8 @@
 
 import math
 
-from lrdbench.campaign.jobs.stage import Cost
 from lrdbench.campaign.planning.campaign import Campaign
+from lrdbench.campaign.stages.stage import Cost
 
 # Snakemake, the worker and their libraries.
 _BASE_MB = 1000

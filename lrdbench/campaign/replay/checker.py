@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lrdbench.campaign.engine.workers import Worker, WorkerLost, Workers
 from lrdbench.campaign.planning.campaign import Campaign
+from lrdbench.campaign.workers.pool import Worker, WorkerLost, Workers
 from lrdbench.core.arrays import Vector
 from lrdbench.store import parts
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from lrdbench.campaign.engine.workers import Worker, WorkerLost
-from lrdbench.campaign.jobs import calibrate
-from lrdbench.campaign.jobs.fit import FitStage
-from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator
-from lrdbench.campaign.jobs.stage import stored_records
 from lrdbench.campaign.replay.checker import ADVICE, Checker, by_writer
+from lrdbench.campaign.stages import calibrate
+from lrdbench.campaign.stages.fit import FitStage
+from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
+from lrdbench.campaign.stages.stage import stored_records
+from lrdbench.campaign.workers.pool import Worker, WorkerLost
 from lrdbench.core.arrays import Vector
 from lrdbench.core.results import bound_columns
 from lrdbench.store import parts

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from lrdbench.campaign.engine.workers import Worker, WorkerLost
-from lrdbench.campaign.jobs import train
-from lrdbench.campaign.jobs.retries import retried_reasons
 from lrdbench.campaign.replay.checker import ADVICE, Checker, Stored, by_writer
+from lrdbench.campaign.stages import train
+from lrdbench.campaign.stages.retries import retried_reasons
+from lrdbench.campaign.workers.pool import Worker, WorkerLost
 from lrdbench.core.arrays import Vector
 from lrdbench.records.cells import Cell
 from lrdbench.store import parts

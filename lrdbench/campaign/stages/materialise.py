@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lrdbench.campaign.engine.workers import WorkerLost, Workers
-from lrdbench.campaign.jobs.stage import RecordStage
-from lrdbench.campaign.planning.fingerprint import code_hash
+from lrdbench.campaign.stages.fingerprint import code_hash
+from lrdbench.campaign.stages.stage import RecordStage
+from lrdbench.campaign.workers.pool import WorkerLost, Workers
 from lrdbench.core.identity import digest
 from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.records.cells import Cell

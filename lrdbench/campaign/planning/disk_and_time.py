@@ -6,8 +6,9 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from lrdbench.campaign.jobs import calibrate, run_folder, train
+from lrdbench.campaign.jobs import run_folder
 from lrdbench.campaign.planning.plan import Plan
+from lrdbench.campaign.stages import calibrate, train
 from lrdbench.core.errors import InputError
 from lrdbench.core.limits import CSV_FIT_LIMIT
 

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from lrdbench.campaign.engine.workers import WorkerLost, Workers, time_limit
-from lrdbench.campaign.jobs import train
-from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator
-from lrdbench.campaign.jobs.retries import retried_reasons
-from lrdbench.campaign.jobs.stage import Cost
-from lrdbench.campaign.planning.fingerprint import code_hash
+from lrdbench.campaign.stages import train
+from lrdbench.campaign.stages.fingerprint import code_hash
+from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
+from lrdbench.campaign.stages.retries import retried_reasons
+from lrdbench.campaign.stages.stage import Cost
+from lrdbench.campaign.workers.pool import WorkerLost, Workers, time_limit
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
 from lrdbench.core.identity import digest

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from lrdbench.campaign.jobs.stage import (
+from lrdbench.campaign.stages.fingerprint import code_hash
+from lrdbench.campaign.stages.stage import (
     RecordStage,
     StoredRecords,
     locate,
     read_batches,
     write_shard,
 )
-from lrdbench.campaign.planning.fingerprint import code_hash
 from lrdbench.core.identity import digest
 from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.manifest.model import Manifest
@@ -28,8 +28,8 @@ from lrdbench.store.spans import Span
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lrdbench.campaign.engine.workers import Workers
     from lrdbench.campaign.planning.plan import Plan
+    from lrdbench.campaign.workers.pool import Workers
     from lrdbench.records.cells import Cell
 
 _SECONDS_A_RECORD = 0.05

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from lrdbench.campaign.jobs.diagnose import export_diagnoses
+from lrdbench.campaign.jobs.export_records import Homes, export_each, export_together
 from lrdbench.campaign.jobs.gathering import estimates_table, gather, with_intervals_json
 from lrdbench.campaign.jobs.provenance import export_provenance
-from lrdbench.campaign.jobs.series_export import Homes, export_each, export_together
-from lrdbench.campaign.jobs.train import read_training_summary
+from lrdbench.campaign.stages.diagnose import export_diagnoses
+from lrdbench.campaign.stages.train import read_training_summary
 from lrdbench.core.estimands import Mode
 from lrdbench.core.identity import file_stem
 from lrdbench.core.limits import CSV_FIT_LIMIT

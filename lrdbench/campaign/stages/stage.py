@@ -20,8 +20,8 @@ from lrdbench.store.shards import unsettled_spans
 from lrdbench.store.spans import Gaps, Span, pack
 
 if TYPE_CHECKING:
-    from lrdbench.campaign.engine.workers import Workers
     from lrdbench.campaign.planning.plan import Plan
+    from lrdbench.campaign.workers.pool import Workers
 
 # Length, kind and sampling rate.
 Shape = tuple[int, Kind, float | None]

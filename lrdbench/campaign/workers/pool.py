@@ -18,7 +18,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
-from lrdbench.campaign.engine.forkserver import start_forkserver
+from lrdbench.campaign.workers.forkserver import start_forkserver
 from lrdbench.core.errors import LrdbenchError
 
 T = TypeVar("T")

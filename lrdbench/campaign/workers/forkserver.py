@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.machinery import ModuleSpec
 
-from lrdbench.campaign.engine.host import make_room_for_sockets
+from lrdbench.campaign.workers.host import make_room_for_sockets
 
 # Snakemake gives a job one core, so the libraries inside it get one thread.
 _THREAD_VARIABLES = (

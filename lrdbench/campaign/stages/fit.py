@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from lrdbench.campaign.engine.workers import Worker, WorkerLost, Workers
-from lrdbench.campaign.jobs import calibrate, train
-from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator, plugin_hash
-from lrdbench.campaign.jobs.retries import retried_reasons
-from lrdbench.campaign.jobs.stage import (
+from lrdbench.campaign.stages import calibrate, train
+from lrdbench.campaign.stages.fingerprint import code_hash
+from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator, plugin_hash
+from lrdbench.campaign.stages.retries import retried_reasons
+from lrdbench.campaign.stages.stage import (
     SECONDS_TO_READ_A_SAMPLE,
     RecordStage,
     Shape,
@@ -24,8 +24,8 @@ from lrdbench.campaign.jobs.stage import (
     read_batches,
     write_shard,
 )
-from lrdbench.campaign.jobs.timing import ranks_on_runtime, time_single_calls
-from lrdbench.campaign.planning.fingerprint import code_hash
+from lrdbench.campaign.stages.timing import ranks_on_runtime, time_single_calls
+from lrdbench.campaign.workers.pool import Worker, WorkerLost, Workers
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
 from lrdbench.core.hashing import sha256

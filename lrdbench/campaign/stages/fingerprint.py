@@ -10,7 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from lrdbench.campaign.planning.syntax import Name, Statement, is_module, parse, submodules
+from lrdbench.campaign.stages.syntax import Name, Statement, is_module, parse, submodules
 from lrdbench.core.bundle import PACKAGE
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.hashing import package_hash

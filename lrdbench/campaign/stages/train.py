@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lrdbench.campaign.jobs.keyed_estimator import KeyedEstimator
-from lrdbench.campaign.jobs.materialise import cell_key
-from lrdbench.campaign.jobs.stage import Cost
-from lrdbench.campaign.planning.fingerprint import code_hash
+from lrdbench.campaign.stages.fingerprint import code_hash
+from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
+from lrdbench.campaign.stages.materialise import cell_key
+from lrdbench.campaign.stages.stage import Cost
 from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.hashing import sha256
@@ -26,8 +26,8 @@ from lrdbench.store import parts
 from lrdbench.store.files import atomic, json_bytes, write_bytes
 
 if TYPE_CHECKING:
-    from lrdbench.campaign.engine.workers import Workers
     from lrdbench.campaign.planning.plan import Plan
+    from lrdbench.campaign.workers.pool import Workers
 
 _SECONDS_A_SAMPLE = 1e-5
 _BYTES_A_SAMPLE = 24

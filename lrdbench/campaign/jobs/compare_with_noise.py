@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from lrdbench.campaign.jobs import train
 from lrdbench.campaign.planning.plan import Plan
+from lrdbench.campaign.stages import train
 from lrdbench.core.estimands import Kind
 from lrdbench.core.identity import derive_seed
 from lrdbench.estimators.fitting import fit_batch
