@@ -1,13 +1,7 @@
 """Run a benchmark campaign: snakemake --configfile MANIFEST"""
 
 from lrdbench.campaign.engine.session import Session
-from lrdbench.campaign.stages import calibrate
-from lrdbench.campaign.jobs import precision
-from lrdbench.campaign.jobs import publish
-from lrdbench.campaign.jobs import run_folder
-from lrdbench.campaign.stages import stage
-from lrdbench.campaign.stages import train
-from lrdbench.campaign.jobs import compare_with_noise as white_noise
+from lrdbench.campaign.stages.stage import stage_classes
 from lrdbench.runs import layout
 from lrdbench.store import parts
 
@@ -31,7 +25,6 @@ onstart:
     session.start()
 
 
-include: "workflow/rules/common.smk"
 include: "workflow/rules/precision.smk"
 include: "workflow/rules/records.smk"
 include: "workflow/rules/train.smk"

@@ -11,7 +11,7 @@ from lrdbench import load_manifest
 from lrdbench.campaign.jobs import precision
 from lrdbench.campaign.planning import preparation
 from lrdbench.campaign.planning.campaign import Campaign
-from lrdbench.campaign.stages import calibrate, stage, train
+from lrdbench.campaign.replay.outdated import find_outdated
 from lrdbench.campaign.workers.pool import Workers
 
 
@@ -27,13 +27,12 @@ class Done:
 def run_jobs(manifest):
     campaign, warnings = Campaign(load_manifest(manifest)), []
     with mock.patch.dict(os.environ), closing(Workers()) as workers:
-        outdated = preparation.find_outdated(campaign, workers, warnings.append, set())
+        outdated = find_outdated(campaign, workers, warnings.append, set())
         plan = preparation.prepare(campaign, outdated, cluster=False)
         missing = [path for path in plan.located.values() if not path.exists()]
         models, tables = ([p for p in missing if p.suffix == end] for end in (".model", ".parquet"))
         shards = [path for path, file in plan.by_path.items() if not file.stored]
-        for job, outputs in ((train, models), (calibrate, tables), (stage, shards)):
-            for output in outputs:
-                job.run(plan, workers, output)
+        for output in (*models, *tables, *shards):
+            plan.jobs[output].run(plan.context, workers, output)
     fits = campaign.n_fits - plan.counts()["n_fits_stored"]
     return Done(precision.evidence_of(plan).estimates, warnings, fits, len(tables), len(models))

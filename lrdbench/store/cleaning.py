@@ -9,20 +9,10 @@ from typing import Any
 from lrdbench.store import parts as store
 from lrdbench.store.files import is_partial
 
-_FOLDERS = (
-    store.RECORDS,
-    store.FITS,
-    store.RESCALED,
-    store.DIAGNOSES,
-    store.MODELS,
-    store.CALIBRATION,
-    store.RUNS,
-)
-
 
 def clean_store(root: Path, *, dry_run: bool, on_wait: Callable[[], None]) -> dict[str, Any]:
     with store.opened([root], on_wait):
-        paths = [path for folder in _FOLDERS for path in (root / folder).rglob("*")]
+        paths = [path for folder in store.folders(root) for path in folder.glob("*")]
         sizes = {path: path.stat().st_size for path in paths if _is_named_as_ours(path, root)}
         runs = {path: _fields(path) for path in sizes if path.parent == root / store.RUNS}
         kept = {

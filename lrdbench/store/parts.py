@@ -2,7 +2,7 @@
 
     records/<part>.parquet            series
     fits/<key>/<part>.parquet         shards (files of fits), in a folder for each estimator
-    rescaled/…, diagnoses/…           likewise, for preprocessing_sensitivity and diagnose
+    <kind>/<key>/<part>.parquet       likewise, for every other stage, such as diagnoses
     models/<key>.model, <key>.json    trained models and their summaries
     calibration/<key>.parquet         tables for calibrated intervals
     runs/<id>.json                    what each run uses: read by cluster jobs and by `clean`
@@ -30,9 +30,8 @@ from lrdbench.store.spans import Span
 if TYPE_CHECKING:
     import pyarrow as pa
 
-RECORDS, FITS, RESCALED, DIAGNOSES = "records", "fits", "rescaled", "diagnoses"
-MODELS, CALIBRATION, RUNS, PRIVATE = "models", "calibration", "runs", "private"
-RESULTS = (RECORDS, FITS, RESCALED, DIAGNOSES, MODELS, CALIBRATION)
+RECORDS, MODELS, CALIBRATION = "records", "models", "calibration"
+RUNS, PRIVATE = "runs", "private"
 MARKER = "lrdbench-store.json"
 _FOOTER_KEY = b"lrdbench"
 _OPTIONAL_FIELDS = {"writer", "trial", "failure", "groups"}
@@ -42,7 +41,7 @@ _MIXED = "mixed"
 _KEY = "[0-9a-f]{20}"
 _PART = re.compile(rf"({_KEY}_\d+-\d+|{_MIXED}_{_KEY})r*\.parquet")
 _OUR_NAMES = re.compile(
-    rf"({RECORDS}|({FITS}|{RESCALED}|{DIAGNOSES})/{_KEY})/{_PART.pattern}"
+    rf"({RECORDS}|[a-z_]+/{_KEY})/{_PART.pattern}"
     rf"|{MODELS}/{_KEY}\.(model|json)"
     rf"|{CALIBRATION}/{_KEY}\.parquet"
     rf"|{RUNS}/[a-z0-9-]+-[0-9a-f]{{10}}-[0-9a-f]{{6}}\.json"
@@ -78,6 +77,12 @@ def part_name(spans: list[Span], taken: Collection[str]) -> str:
     while f"{name}.parquet" in taken:
         name += "r"
     return f"{name}.parquet"
+
+
+def folders(root: Path) -> list[Path]:
+    """The folders that may hold our files."""
+    named = [root / name for name in (RECORDS, MODELS, CALIBRATION, RUNS)]
+    return named + [path for path in root.glob("*/*/") if re.fullmatch(_KEY, path.name)]
 
 
 def has_our_name(path: Path, root: Path) -> bool:

@@ -57,7 +57,7 @@ def hash_of_dma():
 def keys():
     forget()
     campaign = Campaign(load_manifest(study(estimators=["RS", "DFA", "DMA", MINE], diagnose=True)))
-    others = {"records": next(iter(campaign.cells)), "diagnosis": campaign.diagnoses[0].folder}
+    others = {"records": next(iter(campaign.cells)), "diagnosis": campaign.result_stages[0].folder}
     return {keyed.enrolled.name: keyed.key for keyed in campaign.estimators} | others
 
 

@@ -8,13 +8,12 @@ from hypothesis import strategies as st
 from in_process import run_jobs
 
 from lrdbench import BenchmarkRunner, InputError, load_manifest
-from lrdbench.campaign.jobs import run_folder
+from lrdbench.campaign.jobs import export_records
 from lrdbench.campaign.planning.campaign import Campaign
-from lrdbench.campaign.planning.disk_and_time import needs_of
+from lrdbench.campaign.planning.disk_and_time import disk_and_time
 from lrdbench.campaign.planning.plan import make_plan
 from lrdbench.campaign.planning.preparation import prepare
 from lrdbench.campaign.planning.resources import request
-from lrdbench.campaign.stages import stage
 from lrdbench.core.identity import derive_seed, derive_seeds
 from lrdbench.store.spans import Gaps, Span, pack
 
@@ -62,7 +61,7 @@ def test_the_number_of_jobs_is_bounded():
 
 def test_cluster_requests_follow_the_work_and_grow_with_retries():
     def asked(plan, output, attempt):
-        return request(plan.campaign, stage.cost(plan, output), attempt)
+        return request(plan.campaign, plan.jobs[output].cost(plan.context), attempt)
 
     plan, (short,) = fit_jobs(study(), cluster=True)
     heavy, long = fit_jobs(study(source=grid(n=10**7), estimators=["DFA"]), cluster=True)
@@ -82,10 +81,10 @@ def test_a_run_that_cannot_fit_on_its_disk_is_refused(bench):
 
 def test_stored_series_need_no_more_room_in_the_store():
     manifest = study(source=grid(n=100_000), estimators=["RS"])
-    before = needs_of(fit_jobs(manifest)[0])
+    before = disk_and_time(fit_jobs(manifest)[0])
     assert before.store_bytes == pytest.approx(4 * 100_000 * 8, rel=0.05)
     run_jobs(manifest)
-    after = needs_of(fit_jobs(manifest)[0])
+    after = disk_and_time(fit_jobs(manifest)[0])
     assert (after.store_bytes, after.folder_bytes) == (0, before.folder_bytes)
     assert after.cpu_seconds < before.cpu_seconds
 
@@ -126,10 +125,10 @@ def test_a_batched_function_is_timed_alone_if_it_is_ranked_on_runtime():
 def test_simulated_series_can_be_left_out_of_the_run_folder():
     manifest = study(source=grid(n=10**6), report={"include_simulated_series": False})
     plan = fit_jobs(manifest)[0]
-    run_folder.export_records(plan)
+    export_records.run(plan)
     assert not list(plan.campaign.folder.glob("raw/values*"))
     assert pd.read_csv(plan.campaign.folder / "raw/records.csv")["values_path"].isna().all()
-    assert needs_of(plan).folder_bytes < needs_of(plan).store_bytes / 10
+    assert disk_and_time(plan).folder_bytes < disk_and_time(plan).store_bytes / 10
 
 
 def test_the_seeds_of_a_range_are_those_of_its_replicates():

@@ -6,9 +6,9 @@ rule collect:
     output:
         session.in_run(layout.ESTIMATES, layout.ENVIRONMENT),
     resources:
-        **session.needs(run_folder.cost),
+        **session.resources(),
     run:
-        session.write(rule, run_folder.collect)
+        session.write(rule)
 
 
 rule aggregate:
@@ -18,9 +18,9 @@ rule aggregate:
     output:
         session.in_run(layout.AGGREGATE, layout.PER_SERIES),
     resources:
-        **session.needs(run_folder.cost),
+        **session.resources(),
     run:
-        session.write(rule, run_folder.aggregate)
+        session.write(rule)
 
 
 rule bootstrap:
@@ -30,6 +30,6 @@ rule bootstrap:
     output:
         session.in_run(layout.RANKS, layout.UNCERTAINTY),
     resources:
-        **session.needs(run_folder.cost),
+        **session.resources(),
     run:
-        session.write(rule, run_folder.bootstrap)
+        session.write(rule)

@@ -1,40 +1,20 @@
-rule fit:
-    """Fit one estimator to one record, or to a range of records in a large campaign."""
-    input:
-        session.inputs(stage.inputs, shard(parts.FITS)),
-    output:
-        shard(parts.FITS),
-    resources:
-        fit_slots=1,
-        **session.needs(stage.cost, shard(parts.FITS)),
-    run:
-        session.run(rule, stage.run, output[0])
+# `fit` applies one estimator to one record, or to a range of records in a large campaign. Each
+# other stage, such as `diagnose` or `rescale`, gets a rule of the same shape.
+for stage in stage_classes():
+    SHARD = f"{STORE}/{stage.kind}/" + "{key}/{part}.parquet"
 
-
-rule rescale:
-    """Fit again in slightly different units, for preprocessing_sensitivity."""
-    input:
-        session.inputs(stage.inputs, shard(parts.RESCALED)),
-    output:
-        shard(parts.RESCALED),
-    resources:
-        fit_slots=1,
-        **session.needs(stage.cost, shard(parts.RESCALED)),
-    run:
-        session.run(rule, stage.run, output[0])
-
-
-rule diagnose:
-    """Judge whether records have long memory."""
-    input:
-        session.inputs(stage.inputs, shard(parts.DIAGNOSES)),
-    output:
-        shard(parts.DIAGNOSES),
-    resources:
-        fit_slots=1,
-        **session.needs(stage.cost, shard(parts.DIAGNOSES)),
-    run:
-        session.run(rule, stage.run, output[0])
+    rule:
+        name:
+            stage.rule
+        input:
+            session.inputs(SHARD),
+        output:
+            SHARD,
+        resources:
+            fit_slots=1,
+            **session.resources(SHARD),
+        run:
+            session.run(rule, output[0])
 
 
 rule publish:
@@ -45,4 +25,4 @@ rule publish:
         str(session.campaign.published),
     localrule: True
     run:
-        session.run(rule, publish.run, output[0])
+        session.write(rule)

@@ -8,6 +8,6 @@ checkpoint precision:
     output:
         ROUND,
     resources:
-        **session.needs(run_folder.cost),
+        **session.resources(),
     run:
-        session.run(rule, precision.run, output[0])
+        session.write(rule, Path(output[0]))

@@ -7,9 +7,9 @@ rule materialise:
         RECORD_PART,
     priority: 1  # so that export_records can start early
     resources:
-        **session.needs(stage.cost, RECORD_PART),
+        **session.resources(RECORD_PART),
     run:
-        session.run(rule, stage.run, output[0])
+        session.run(rule, output[0])
 
 
 rule export_records:
@@ -22,6 +22,6 @@ rule export_records:
         session.required("raw/truths"),
     priority: 1  # beside the fits, not after them
     resources:
-        **session.needs(run_folder.cost),
+        **session.resources(),
     run:
-        session.write(rule, run_folder.export_records)
+        session.write(rule)

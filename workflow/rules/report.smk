@@ -7,9 +7,9 @@ rule tabulate:
         session.in_run(layout.csv_twin(layout.METRICS)),
         session.required("tables/"),
     resources:
-        **session.needs(run_folder.cost),
+        **session.resources(),
     run:
-        session.write(rule, run_folder.tabulate)
+        session.write(rule)
 
 
 rule export_estimates:
@@ -20,9 +20,9 @@ rule export_estimates:
         session.in_run(layout.csv_twin(layout.ESTIMATES)),
     priority: -1  # nothing waits for it but the seal
     resources:
-        **session.needs(run_folder.cost),
+        **session.resources(),
     run:
-        session.write(rule, run_folder.export_estimates)
+        session.write(rule)
 
 
 rule export_metrics:
@@ -34,9 +34,9 @@ rule export_metrics:
         session.in_run(layout.METRICS),
     priority: -1
     resources:
-        **session.needs(run_folder.cost),
+        **session.resources(),
     run:
-        session.write(rule, run_folder.export_metrics)
+        session.write(rule)
 
 
 rule compare_with_noise:
@@ -46,9 +46,9 @@ rule compare_with_noise:
     output:
         session.in_run(layout.WHITE_NOISE, layout.csv_twin(layout.WHITE_NOISE)),
     resources:
-        **session.needs(run_folder.cost),
+        **session.resources(),
     run:
-        session.write(rule, white_noise.write)
+        session.write(rule)
 
 
 rule report:
@@ -60,9 +60,9 @@ rule report:
         session.in_run(layout.REPORT),
     threads: session.report_threads
     resources:
-        **session.needs(run_folder.cost),
+        **session.resources(),
     run:
-        session.write(rule, run_folder.report, threads)
+        session.write(rule, threads)
 
 
 rule seal:
@@ -74,6 +74,6 @@ rule seal:
     output:
         session.in_run(layout.SUMMARY, layout.INDEX, layout.csv_twin(layout.ARTEFACTS)),
     resources:
-        **session.needs(run_folder.cost),
+        **session.resources(),
     run:
-        session.write(rule, run_folder.seal)
+        session.write(rule)

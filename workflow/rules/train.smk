@@ -9,19 +9,19 @@ rule train:
         MODEL + ".json",
     resources:
         fit_slots=1,
-        **session.needs(train.cost),
+        **session.resources(MODEL + ".model"),
     run:
-        session.run(rule, train.run, output[0])
+        session.run(rule, output[0])
 
 
 rule calibrate:
     """Simulate one estimator's sampling distribution at one series length."""
     input:
-        session.inputs(calibrate.inputs, CALIBRATION_TABLE),
+        session.inputs(CALIBRATION_TABLE),
     output:
         CALIBRATION_TABLE,
     resources:
         fit_slots=1,
-        **session.needs(calibrate.cost, CALIBRATION_TABLE),
+        **session.resources(CALIBRATION_TABLE),
     run:
-        session.run(rule, calibrate.run, output[0])
+        session.run(rule, output[0])

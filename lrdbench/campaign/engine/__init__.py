@@ -1,1 +1,1 @@
-"""The link to Snakemake, and the worker processes that its jobs feed."""
+"""The link to Snakemake, and what a run prints."""

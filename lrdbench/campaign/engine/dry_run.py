@@ -1,14 +1,14 @@
 """What a dry run prints."""
 
 from lrdbench.campaign.engine import console
-from lrdbench.campaign.planning.disk_and_time import check_room, needs_of
+from lrdbench.campaign.planning.disk_and_time import check_room, disk_and_time
 from lrdbench.campaign.planning.plan import Plan
 
 
 def print_dry_run(plan: Plan) -> None:
     """Raises `InputError` if the run would not fit on its disk."""
     check_room(plan)
-    campaign, counts, needs = plan.campaign, plan.counts(), needs_of(plan)
+    campaign, counts, needs = plan.campaign, plan.counts(), disk_and_time(plan)
     hidden = [] if counts["n_contaminated"] else ["n_clean", "n_contaminated"]
     hidden += [] if counts["n_preprocessed"] else ["n_preprocessed"]
     shown = {key: value for key, value in counts.items() if key not in hidden}

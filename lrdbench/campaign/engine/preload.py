@@ -9,14 +9,9 @@ collect_garbage_rarely()
 
 import scipy.fft  # noqa: F401
 
-from lrdbench.campaign.jobs import collect as exports  # noqa: F401
-from lrdbench.campaign.jobs import (
-    results,  # noqa: F401
-    run_folder,  # noqa: F401
-)
+from lrdbench.campaign.jobs import aggregate, bootstrap, collect, export_records, seal, tabulate  # noqa: F401
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.numerics.compiled import load_numba
-from lrdbench.runs import seal  # noqa: F401
 
 ESTIMATORS.names()
 load_numba()

@@ -12,20 +12,20 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from lrdbench.campaign import jobs
 from lrdbench.campaign.engine import console
 from lrdbench.campaign.engine.dry_run import print_dry_run
 from lrdbench.campaign.engine.final_warnings import print_closing_lines
 from lrdbench.campaign.engine.profiles import check_profiles
 from lrdbench.campaign.engine.snakemake_link import Engine
-from lrdbench.campaign.jobs import run_folder
 from lrdbench.campaign.loading import load_manifest
 from lrdbench.campaign.planning import preparation
 from lrdbench.campaign.planning.campaign import Campaign
 from lrdbench.campaign.planning.plan import Plan
-from lrdbench.campaign.planning.resources import request
+from lrdbench.campaign.planning.resources import folder_cost, request
 from lrdbench.campaign.planning.rounds import read_rounds
 from lrdbench.campaign.planning.saved import load_plan
-from lrdbench.campaign.stages.stage import Cost
+from lrdbench.campaign.replay.outdated import find_outdated
 from lrdbench.campaign.workers.pool import Workers
 from lrdbench.core.errors import InputError, LrdbenchError
 from lrdbench.runs import layout
@@ -49,7 +49,7 @@ class Session:
         self.engine: Engine
         self._wants_bar = progress
         self._bar: console.ProgressBar | None = None
-        self._resources = ExitStack()
+        self._held = ExitStack()
         self._starting = threading.Lock()
         # What a job holds while it works.
         self._core: AbstractContextManager[Any] = nullcontext()
@@ -88,16 +88,16 @@ class Session:
 
     def _plan_under_lock(self) -> Plan:
         campaign = self.campaign
-        self._resources.enter_context(parts.opened(campaign.writable_stores, console.note_waiting))
+        self._held.enter_context(parts.opened(campaign.writable_stores, console.note_waiting))
         preparation.empty_private_store(campaign)
         console.note("note", repair(campaign.folder))
         outdated = set()
         if self.engine.forces("fit"):  # an old calibration table would bias the new intervals
             outdated = campaign.stored_results(campaign.estimators)
         if campaign.has_user_code:
-            outdated = preparation.find_outdated(campaign, self.workers, self._warn, outdated)
+            outdated = find_outdated(campaign, self.workers, self._warn, outdated)
         plan = preparation.prepare(campaign, outdated, cluster=self.engine.submits_to_cluster)
-        self._resources.callback(self._finish)
+        self._held.callback(self._finish)
         return plan
 
     def _warn(self, message: str) -> None:
@@ -162,7 +162,7 @@ class Session:
     def results(self, wildcards: Any) -> list[Any]:
         return self._stored(self.plan.results)
 
-    def inputs(self, of_job: Callable[[Plan, Path], list[Path]], pattern: str) -> InputFunction:
+    def inputs(self, pattern: str) -> InputFunction:
         """The input function of a rule whose output, in the store, has this pattern."""
 
         def inputs(wildcards: Any) -> list[Any]:
@@ -170,7 +170,7 @@ class Session:
             # A stored result declares no inputs, so that it is not redone if they are deleted.
             if output.exists() and not self.engine.forces_jobs:
                 return []
-            return self._stored(of_job(self.plan, output))
+            return self._stored(self.plan.jobs[output].inputs(self.plan.context))
 
         return inputs
 
@@ -183,17 +183,17 @@ class Session:
         names = list(dict.fromkeys(map(str, paths)))
         return names if self.engine.forces_jobs else [ancient(name) for name in names]
 
-    def needs(
-        self, cost: Callable[[Plan, Path], Cost], pattern: str = ""
-    ) -> dict[str, Callable[..., int]]:
-        """Resource functions for a rule with this output; local jobs ask for nothing."""
+    def resources(self, pattern: str = "") -> dict[str, Callable[..., int]]:
+        """For a rule with this output in the store. Local jobs ask for nothing."""
 
         def amount(name: str) -> Callable[..., Any]:
             def evaluate(wildcards: Any, attempt: int) -> int:
                 if not self.engine.submits_to_cluster:
                     return 0
-                job_cost = cost(self.plan, Path(pattern.format(**wildcards)))
-                return request(self.plan.campaign, job_cost, attempt)[name]
+                plan = self.plan
+                job = plan.jobs.get(Path(pattern.format(**wildcards)))
+                cost = job.cost(plan.context) if job else folder_cost(plan.campaign)
+                return request(plan.campaign, cost, attempt)[name]
 
             return evaluate
 
@@ -206,7 +206,7 @@ class Session:
         with self._starting:
             if self._workers is None:
                 self._workers = Workers()
-                self._resources.callback(self._workers.close)
+                self._held.callback(self._workers.close)
             return self._workers
 
     @property
@@ -214,7 +214,7 @@ class Session:
         return self.campaign.is_finished
 
     def start(self) -> None:
-        self._resources.enter_context(writing(self.campaign.folder))
+        self._held.enter_context(writing(self.campaign.folder))
         if self.engine.submits_to_cluster:
             return  # Snakemake's own handlers cancel the submitted jobs
         self.engine.lift_rate_limit()
@@ -228,29 +228,29 @@ class Session:
             self.engine.start_jobs_ahead()
             report = self.campaign.manifest.settings.report
             wanted = report.figure_set != [], "latex" in report.formats
-            self.workers.for_report.start(run_folder.import_report, *wanted)
+            self.workers.for_report.start(jobs.import_report, *wanted)
         if self._wants_bar:
             self._bar = console.ProgressBar(self.plan.campaign.n_fits)
             self._bar.update("starting", self.plan.counts()["n_fits_stored"])
 
-    def run(self, rule: str, job: Callable[[Plan, Workers, Path], None], output: str) -> None:
+    def run(self, rule: str, output: str) -> None:
         """Do a job that writes to the store."""
         with self._running(rule):
-            job(self.plan, self.workers, Path(output))
+            self.plan.jobs[Path(output)].run(self.plan.context, self.workers, Path(output))
         if self._bar and rule == "fit":
             self._bar.update(rule, sum(span.size for span in self.plan.by_path[Path(output)].spans))
 
-    def write(self, rule: str, job: Callable[..., None], *args: Any) -> None:
-        """Do a job that writes to the run folder."""
+    def write(self, rule: str, *args: Any) -> None:
+        """Do the job that `jobs` has under this rule's name."""
         with self._running(rule):
             if self._is_large:
                 if rule == "collect":
                     self.workers.stop_idle()
-                self.workers.call_once(job, self.plan, *args)
+                self.workers.call_once(jobs.run, rule, self.plan, *args)
             elif rule == "report":
-                self.workers.for_report.call(job, self.plan, *args)
+                self.workers.for_report.call(jobs.run, rule, self.plan, *args)
             else:
-                self.workers.call(job, self.plan, *args)
+                self.workers.call(jobs.run, rule, self.plan, *args)
 
     @property
     def _is_large(self) -> bool:
@@ -291,7 +291,7 @@ class Session:
 
     def close(self) -> None:
         self._close_bar("done" if self.finished else "stopped")
-        self._resources.close()
+        self._held.close()
 
     def _close_bar(self, state: str) -> None:
         bar, self._bar = self._bar, None

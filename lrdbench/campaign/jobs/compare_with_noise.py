@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lrdbench.campaign.planning.plan import Plan
 from lrdbench.campaign.stages import train
@@ -17,15 +18,12 @@ from lrdbench.records.cells import Cell
 from lrdbench.records.chain import chain_text
 from lrdbench.records.sources import Observed, Simulated
 from lrdbench.runs import layout
+from lrdbench.runs.folder import read_table, write_twins
 
 _LEVEL = 0.95
 
 
-def write(plan: Plan) -> None:
-    import pandas as pd
-
-    from lrdbench.runs.folder import read_table, write_twins
-
+def run(plan: Plan) -> None:
     campaign = plan.campaign
     manifest = campaign.manifest
     # A recording is a cell of one record, and the estimates are every record x estimator.
@@ -76,7 +74,7 @@ def _rows(plan: Plan, typical: Cell, recorded: np.ndarray) -> Iterator[dict[str,
     count = manifest.settings.white_noise_reference
     cell = _stand_in(typical, count, manifest.global_seed)
     estimators = [
-        train.with_model(plan, keyed)
+        train.with_model(plan.context, keyed)
         .at(cell.spec.sampling_rate)
         .overridden(ci_method="block_bootstrap", n_bootstrap=0)
         .estimator

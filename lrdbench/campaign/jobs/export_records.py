@@ -1,14 +1,21 @@
-"""Put a run's series in its folder: a file for each, or in a large run the store's own files."""
+"""The rule `export_records`: the series, their truths and strata, and the manifest."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
+from lrdbench.campaign.planning.plan import Plan
+from lrdbench.core.estimands import Mode
 from lrdbench.core.identity import file_stem
+from lrdbench.core.limits import CSV_FIT_LIMIT
+from lrdbench.manifest.outline import outline_of
 from lrdbench.records.cells import Cell
 from lrdbench.records.draws import Draw
 from lrdbench.runs import layout
+from lrdbench.runs.folder import write_csv, write_table, write_twins
+from lrdbench.runs.outline import write_outline
+from lrdbench.runs.record_tables import record_tables
 from lrdbench.store.files import atomic, link_or_copy, remove
 from lrdbench.store.record_parts import read_ids, read_records, row_groups, write_draws
 from lrdbench.store.spans import Span
@@ -16,6 +23,24 @@ from lrdbench.store.spans import Span
 Cells = Mapping[str, Cell]
 # Files of the store, each with the records that the run takes from it.
 Homes = Mapping[Path, list[Span]]
+
+
+def run(plan: Plan) -> None:
+    manifest, folder = plan.campaign.manifest, plan.campaign.folder
+    cells, n_fits = plan.campaign.cells, plan.campaign.n_fits
+    homes = {file.path: file.spans for file in plan.files[plan.campaign.records.folder]}
+    values_file = layout.ALL_VALUES if n_fits > CSV_FIT_LIMIT else None
+    if not manifest.keeps_series:
+        values_file = ""
+    else:
+        (export_together if values_file else export_each)(cells, homes, folder)
+    write_outline(folder, outline_of(manifest))
+    tables = record_tables(manifest.cells, values_file)
+    write_table(folder / layout.STRATA, tables["strata"])
+    if manifest.mode is not Mode.OBSERVATIONAL:
+        write_csv(folder / layout.csv_twin(layout.TRUTHS), tables["truths"])
+    write_table(folder / layout.TRUTHS, tables["truths"])
+    write_twins(folder, layout.RECORDS, tables["records"])
 
 
 def export_each(cells: Cells, homes: Homes, folder: Path) -> None:

@@ -1,7 +1,6 @@
 """Merge a stage's shards (its result files) into one table, with a row for each record."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lrdbench.campaign.stages.fit import FIT_NUMBERS, FIT_TEXTS
+from lrdbench.campaign.planning.plan import Plan
+from lrdbench.campaign.stages.fit import FIT_NUMBERS, FIT_TEXTS, FitStage, RescaleStage
+from lrdbench.campaign.stages.stage import RecordStage
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import bound_columns
 from lrdbench.core.text_dtype import TEXT_DTYPE
@@ -18,6 +19,12 @@ from lrdbench.manifest.model import Manifest
 from lrdbench.records.sources import Observed
 from lrdbench.runs.record_tables import Order
 from lrdbench.store.parts import reading_part
+
+
+def gather_stages(plan: Plan) -> dict[RecordStage, pa.Table]:
+    campaign = plan.campaign
+    keys, order = list(campaign.cells), Order.of(campaign.manifest.cells)
+    return {stage: gather(plan.paths([stage]), keys, order) for stage in campaign.result_stages}
 
 
 def gather(shards: Sequence[Path], cell_keys: Sequence[str], order: Order) -> pa.Table:
@@ -48,10 +55,10 @@ def _read(path: Path) -> pa.Table:
 def estimates_table(
     manifest: Manifest,
     records: pd.DataFrame,
-    fits: Sequence[pa.Table],
-    rescaled: Sequence[pa.Table],
+    rows: Mapping[RecordStage, pa.Table],
 ) -> pd.DataFrame:
-    """``fits`` has a gathered table for each estimator, and so has ``rescaled`` unless empty."""
+    fits = [table for stage, table in rows.items() if type(stage) is FitStage]
+    rescaled = [table for stage, table in rows.items() if type(stage) is RescaleStage]
     enrolled = manifest.estimators
     record = np.repeat(np.arange(len(records), dtype=np.int32), len(enrolled))
     estimator = np.tile(np.arange(len(enrolled), dtype=np.int32), len(records))
@@ -113,21 +120,3 @@ def _add_reading_notes(manifest: Manifest, stratum: np.ndarray, text: dict) -> N
     text["warnings"] = pd.Categorical(joined.str.strip("|"))
     reasons = np.where(unusable != "", "unusable_series: " + unusable, text["failure_reason"])
     text["failure_reason"] = pd.Categorical(reasons)
-
-
-def with_intervals_json(estimates: pd.DataFrame, levels: Sequence[float]) -> pd.DataFrame:
-    """The CSV form, which lists every level's interval in one cell."""
-    bounds = [estimates[list(bound_columns(level))].to_numpy().tolist() for level in levels]
-    listed = [
-        json.dumps(
-            [
-                {"ci_high": high, "ci_low": low, "nominal": level}
-                for level, (low, high) in zip(levels, row, strict=True)
-                if low <= high
-            ]
-        )
-        for row in zip(*bounds, strict=True)
-    ]
-    table = estimates.copy(deep=False)
-    table.insert(table.columns.get_loc("warnings") + 1, "bootstrap_cis_json", listed or "[]")
-    return table

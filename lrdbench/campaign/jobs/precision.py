@@ -1,34 +1,30 @@
 """The checkpoint `precision`: give each stratum the replicates that its Monte Carlo error needs."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
+from lrdbench.campaign.jobs.gathering import estimates_table, gather_stages
+from lrdbench.campaign.planning.plan import Plan
 from lrdbench.campaign.planning.rounds import Round
 from lrdbench.core.arrays import Vector
 from lrdbench.core.results import Evidence
+from lrdbench.evaluation.aggregation import evaluate
+from lrdbench.evaluation.measurement import metric_of
+from lrdbench.manifest.outline import cell_outline
 from lrdbench.manifest.precision import LEAST_REPLICATES, Precision
+from lrdbench.report.views.strata import Design
 from lrdbench.runs import layout
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from lrdbench.campaign.planning.plan import Plan
-    from lrdbench.campaign.workers.pool import Workers
+from lrdbench.runs.folder import write_csv
+from lrdbench.runs.record_tables import record_tables
 
 # An error is itself an estimate. Aiming a little past the target saves rounds, and a bound on
 # each round's growth keeps a small pilot from asking for far too many.
 _MARGIN = 1.1
 _MOST_GROWTH = 10
-
-
-def run(plan: Plan, workers: Workers, output: Path) -> None:
-    workers.call(_decide, plan, output)
 
 
 def replicates_needed(replicates: int, mcse: float, rule: Precision) -> int:
@@ -40,7 +36,7 @@ def replicates_needed(replicates: int, mcse: float, rule: Precision) -> int:
     return max(replicates, min(math.ceil(wanted), rule.max_replicates))
 
 
-def _decide(plan: Plan, output: Path) -> None:
+def run(plan: Plan, output: Path) -> None:
     campaign = plan.campaign
     rule, cells = campaign.manifest.settings.precision, campaign.manifest.cells
     assert rule
@@ -62,20 +58,14 @@ def _decide(plan: Plan, output: Path) -> None:
 
 
 def evidence_of(plan: Plan) -> Evidence:
-    from lrdbench.campaign.jobs.gathering import estimates_table, gather
-    from lrdbench.runs.record_tables import Order, record_tables
-
-    campaign, manifest = plan.campaign, plan.campaign.manifest
-    tables, order = record_tables(manifest.cells, layout.ALL_VALUES), Order.of(manifest.cells)
-    fits = [gather(plan.paths([stage]), list(campaign.cells), order) for stage in campaign.fits]
-    return Evidence(**tables, estimates=estimates_table(manifest, tables["records"], fits, []))
+    manifest = plan.campaign.manifest
+    tables = record_tables(manifest.cells, layout.ALL_VALUES)
+    estimates = estimates_table(manifest, tables["records"], gather_stages(plan))
+    return Evidence(**tables, estimates=estimates)
 
 
 def _largest_errors(evidence: Evidence, plan: Plan, rule: Precision) -> Vector:
     """For each stratum, over the estimators and the metric's levels. NaN where there is none."""
-    from lrdbench.evaluation.aggregation import evaluate
-    from lrdbench.evaluation.measurement import metric_of
-
     manifest = plan.campaign.manifest
     request = next(each for each in manifest.metrics if each.label == rule.metric)
     sources = metric_of(request).needs
@@ -92,12 +82,6 @@ def _largest_errors(evidence: Evidence, plan: Plan, rule: Precision) -> Vector:
 
 
 def _write_table(plan: Plan, rule: Precision, errors: Vector, strata: pd.DataFrame) -> None:
-    import pandas as pd
-
-    from lrdbench.manifest.outline import cell_outline
-    from lrdbench.report.views.strata import Design
-    from lrdbench.runs.folder import write_csv
-
     campaign = plan.campaign
     design = Design([cell_outline(cell, bounded=False) for cell in campaign.manifest.cells], strata)
     outcomes = {"unknown": np.isnan(errors), "met": errors <= rule.mcse}

@@ -1,14 +1,11 @@
 """The rule `publish`: add a private store's results to the shared one."""
 
-from pathlib import Path
-
 from lrdbench.campaign.planning.plan import Plan
-from lrdbench.campaign.workers.pool import Workers
 from lrdbench.store.files import link_or_copy, write_bytes
 
 
-def run(plan: Plan, workers: Workers, output: Path) -> None:
+def run(plan: Plan) -> None:
     for name, path in plan.used.items():
         if path.is_relative_to(plan.campaign.store) and path.exists():
             link_or_copy(path, plan.campaign.shared_store / name)
-    write_bytes(output, b"")
+    write_bytes(plan.campaign.published, b"")

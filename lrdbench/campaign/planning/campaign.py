@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from lrdbench.campaign.stages.calibrate import Calibration
-from lrdbench.campaign.stages.diagnose import diagnose_stages
 from lrdbench.campaign.stages.fingerprint import remember_hashes
-from lrdbench.campaign.stages.fit import FitStage, fit_stages, rescale_stages, with_keys
+from lrdbench.campaign.stages.fit import FitStage, with_keys
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.stages.materialise import MaterialiseStage, cell_key
-from lrdbench.campaign.stages.stage import RecordStage
+from lrdbench.campaign.stages.stage import RecordStage, stage_classes
 from lrdbench.core.errors import InputError
 from lrdbench.core.hashing import package_hash
 from lrdbench.core.identity import digest, slug
@@ -31,9 +30,11 @@ class Campaign:
         self.pilot_replicates = self.replicates
         self.estimators = [with_keys(enrolled, manifest) for enrolled in manifest.estimators]
         self.records = MaterialiseStage()
-        self.fits = fit_stages(self.estimators)
-        self.rescaled_fits = rescale_stages(self.estimators, manifest)
-        self.diagnoses = diagnose_stages(manifest)
+        # The stages that read records.
+        self.result_stages = [
+            stage for kind in stage_classes() for stage in kind.stages(manifest, self.estimators)
+        ]
+        self.fits = [stage for stage in self.result_stages if type(stage) is FitStage]
         remember_hashes()
         for path in (self.folder, self.shared_store):
             if set(str(path)) & set("{}\n\0"):
@@ -65,16 +66,11 @@ class Campaign:
 
     def stages_of(self, estimators: Sequence[KeyedEstimator]) -> list[FitStage]:
         keys = {keyed.key for keyed in estimators}
-        return [stage for stage in (*self.fits, *self.rescaled_fits) if stage.keyed.key in keys]
+        return [s for s in self.result_stages if isinstance(s, FitStage) and s.keyed.key in keys]
 
     def calibrations_of(self, estimators: Sequence[KeyedEstimator]) -> dict[str, Calibration]:
         keys = {keyed.point_key for keyed in estimators}
         return {name: c for name, c in self.calibrations.items() if c.keyed.point_key in keys}
-
-    @property
-    def result_stages(self) -> list[RecordStage]:
-        """The stages that read records."""
-        return [*self.fits, *self.rescaled_fits, *self.diagnoses]
 
     @property
     def stages(self) -> list[RecordStage]:

@@ -6,9 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from lrdbench.campaign.jobs import run_folder
 from lrdbench.campaign.planning.plan import Plan
-from lrdbench.campaign.stages import calibrate, train
+from lrdbench.campaign.planning.resources import folder_cost
 from lrdbench.core.errors import InputError
 from lrdbench.core.limits import CSV_FIT_LIMIT
 
@@ -25,7 +24,7 @@ _SECONDS_A_JOB = 0.005
 
 
 @dataclass(frozen=True)
-class Needs:
+class DiskAndTime:
     """The disk space and CPU time of the work that remains."""
 
     store_bytes: float
@@ -37,11 +36,11 @@ class Needs:
         return math.ceil((self.store_bytes + self.folder_bytes) / 1e6)
 
 
-def needs_of(plan: Plan) -> Needs:
+def disk_and_time(plan: Plan) -> DiskAndTime:
     campaign = plan.campaign
     if campaign.is_finished and not plan.needs_repair:
-        return Needs(0, 0, 0)
-    store_bytes, seconds = 0.0, _SECONDS_TO_START_AND_REPORT + run_folder.cost(plan, Path()).seconds
+        return DiskAndTime(0, 0, 0)
+    store_bytes, seconds = 0.0, _SECONDS_TO_START_AND_REPORT + folder_cost(campaign).seconds
     for stage in campaign.stages:
         record_seconds = campaign.record_seconds(stage)
         jobs = [file for file in plan.files[stage.folder] if not file.stored]
@@ -51,12 +50,10 @@ def needs_of(plan: Plan) -> Needs:
             samples = campaign.cells[span.cell].spec.n if stage is campaign.records else 0
             store_bytes += span.size * (_BYTES_A_STORED_ROW + samples * _BYTES_A_SAMPLE)
             seconds += span.size * record_seconds(span.cell)
-    for name, path in plan.located.items():
-        if path.suffix != ".json" and (not path.exists() or path in plan.unusable):
-            seconds += (
-                (calibrate if name in campaign.calibrations else train).cost(plan, path).seconds
-            )
-    return Needs(store_bytes, _folder_bytes(plan), seconds)
+    for path in plan.located.values():
+        if path in plan.jobs and (not path.exists() or path in plan.unusable):
+            seconds += plan.jobs[path].cost(plan.context).seconds
+    return DiskAndTime(store_bytes, _folder_bytes(plan), seconds)
 
 
 def _folder_bytes(plan: Plan) -> float:
@@ -77,7 +74,7 @@ def _folder_bytes(plan: Plan) -> float:
 
 def check_room(plan: Plan) -> None:
     """Raises `InputError` if a disk is too small."""
-    campaign, needs = plan.campaign, needs_of(plan)
+    campaign, needs = plan.campaign, disk_and_time(plan)
     # What an interrupted run has written counts towards its folder.
     written = sum(path.stat().st_size for path in campaign.folder.glob("raw/*.*"))
     wanted: Counter[int] = Counter()

@@ -2,7 +2,6 @@
 
 import json
 import uuid
-from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +10,8 @@ from typing import Any
 
 from lrdbench.campaign.planning.campaign import Campaign
 from lrdbench.campaign.stages import calibrate, train
-from lrdbench.campaign.stages.stage import RecordStage
+from lrdbench.campaign.stages.job import Context, Job
+from lrdbench.campaign.stages.stage import PlannedFile, RecordStage
 from lrdbench.store import parts
 from lrdbench.store.spans import Gaps, Span, pack
 
@@ -22,25 +22,13 @@ _SECONDS_A_SPAN = 1e-3
 _LOCAL_JOBS, _CLUSTER_JOBS = (0.5, 512), (60.0, 2000)
 
 
-@dataclass(frozen=True)
-class PlannedFile:
-    """A file of a store, and the records that this campaign takes from it."""
-
-    stage: RecordStage
-    path: Path
-    spans: list[Span]
-    # False if a job has yet to write it.
-    stored: bool
-
-
 @dataclass
 class Plan:
     campaign: Campaign
-    # An id for this run, which is stored in each file that it writes.
+    # This and `located` are as in `Context`.
     writer: str
     # The files of each stage, by the stage's folder.
     files: dict[str, list[PlannedFile]] = field(default_factory=dict)
-    # Models and calibration tables: their names in a store, and where they are or will be.
     located: dict[str, Path] = field(default_factory=dict)
     # Stored files that are damaged, or hold only rows that are to be tried again.
     unusable: list[Path] = field(default_factory=list)
@@ -56,21 +44,25 @@ class Plan:
         return {file.path: file for files in self.files.values() for file in files}
 
     @cached_property
-    def _homes(self) -> dict[str, list[tuple[Span, Path]]]:
+    def context(self) -> Context:
         homes: dict[str, list[tuple[Span, Path]]] = {}
         for file in self.files[parts.RECORDS]:
             for span in file.spans:
                 homes.setdefault(span.cell, []).append((span, file.path))
-        return {cell: sorted(found) for cell, found in homes.items()}
+        homes = {cell: sorted(found) for cell, found in homes.items()}
+        campaign = self.campaign
+        return Context(campaign.manifest, campaign.cells, self.writer, homes, self.located)
 
-    def records_of(self, span: Span) -> Iterator[tuple[Span, Path]]:
-        """The pieces of a span, each with the file that holds its series."""
-        homes = self._homes[span.cell]
-        first = bisect_right(homes, span.start, key=lambda home: home[0].start) - 1
-        for index in range(first, len(homes)):
-            if not (common := span.overlap(homes[index][0])):
-                return
-            yield common, homes[index][1]
+    @cached_property
+    def jobs(self) -> dict[Path, Job]:
+        """The job that writes each file, whether or not it is stored: models come first."""
+        campaign, located = self.campaign, self.located
+        trained = (keyed for keyed in campaign.estimators if keyed.model_key)
+        return {
+            **{located[train.model_files(k)[0]]: train.TrainingJob(k.enrolled) for k in trained},
+            **{located[name]: job for name, job in campaign.calibrations.items()},
+            **self.by_path,
+        }
 
     def paths(self, stages: Iterable[RecordStage]) -> list[Path]:
         return [file.path for stage in stages for file in self.files[stage.folder]]
@@ -79,7 +71,7 @@ class Plan:
     def results(self) -> list[Path]:
         """What the run folder's estimates are collected from."""
         campaign = self.campaign
-        models = [path for keyed in campaign.estimators for path in train.model_paths(self, keyed)]
+        models = [self.located[name] for k in campaign.estimators for name in train.model_files(k)]
         return self.paths(campaign.result_stages) + models
 
     @property

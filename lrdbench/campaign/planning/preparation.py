@@ -1,7 +1,7 @@
 """From a campaign to the plan that a run follows, with what is stale cleared away."""
 
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 
 from lrdbench.campaign.planning.campaign import Campaign
@@ -9,10 +9,6 @@ from lrdbench.campaign.planning.disk_and_time import check_room
 from lrdbench.campaign.planning.plan import Plan, make_plan
 from lrdbench.campaign.planning.rounds import read_rounds
 from lrdbench.campaign.planning.saved import save_plan
-from lrdbench.campaign.replay.checker import Checker
-from lrdbench.campaign.replay.fits import replay_fits
-from lrdbench.campaign.replay.records import replay_records
-from lrdbench.campaign.workers.pool import Workers
 from lrdbench.core.errors import InputError
 from lrdbench.core.limits import MAX_FITS
 from lrdbench.runs import layout
@@ -23,16 +19,6 @@ def preview(campaign: Campaign, *, cluster: bool = False, refit: bool = False) -
     """The plan for a dry run, which runs nothing and changes nothing."""
     outdated = campaign.stored_results(campaign.estimators) if refit else set()
     return make_plan(_as_recorded(campaign), cluster=cluster, outdated=outdated)
-
-
-def find_outdated(
-    campaign: Campaign, workers: Workers, warn: Callable[[str], None], known: set[Path]
-) -> set[Path]:
-    """Replay users' code, and add to the files that are ``known`` to be outdated."""
-    checker = Checker(campaign, workers, warn, set(known))
-    replay_records(checker)
-    replay_fits(checker)
-    return checker.outdated
 
 
 def prepare(campaign: Campaign, outdated: Collection[Path], *, cluster: bool) -> Plan:
@@ -67,8 +53,9 @@ def extend(plan: Plan, replicates: list[int], *, cluster: bool) -> Plan:
 def empty_private_store(campaign: Campaign) -> None:
     """Empty a finished run's store if ``cache_read`` is off: it was kept only for resuming."""
     if campaign.is_finished and not campaign.manifest.settings.execution.cache_read:
-        for folder in parts.RESULTS:
-            shutil.rmtree(campaign.store / folder, ignore_errors=True)
+        for folder in list(campaign.store.glob("*/")):
+            if folder.name != parts.RUNS:
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 def _as_recorded(campaign: Campaign) -> Campaign:

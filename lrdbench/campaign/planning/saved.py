@@ -8,7 +8,8 @@ import os
 from pathlib import Path
 
 from lrdbench.campaign.planning.campaign import Campaign
-from lrdbench.campaign.planning.plan import Plan, PlannedFile
+from lrdbench.campaign.planning.plan import Plan
+from lrdbench.campaign.stages.stage import PlannedFile
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.store.files import write_bytes
 from lrdbench.store.spans import Span

@@ -7,6 +7,7 @@ from pathlib import Path
 from lrdbench.campaign.replay.checker import ADVICE, Checker, Stored, by_writer
 from lrdbench.campaign.stages import train
 from lrdbench.campaign.stages.retries import retried_reasons
+from lrdbench.campaign.stages.stage import stage_classes
 from lrdbench.campaign.workers.pool import Worker, WorkerLost
 from lrdbench.core.arrays import Vector
 from lrdbench.records.cells import Cell
@@ -90,8 +91,8 @@ def _redo_models(checker: Checker, references: set[str]) -> None:
 
 def _all_folders(checker: Checker) -> set[str]:
     return {parts.RECORDS} | {
-        f"{kind}/{folder.name}"
+        f"{stage.kind}/{folder.name}"
         for root in checker.campaign.readable_stores
-        for kind in (parts.FITS, parts.RESCALED, parts.DIAGNOSES)
-        for folder in (root / kind).glob("*")
+        for stage in stage_classes()
+        for folder in (root / stage.kind).glob("*")
     }

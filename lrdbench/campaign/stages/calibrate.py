@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from lrdbench.campaign.stages import train
 from lrdbench.campaign.stages.fingerprint import code_hash
+from lrdbench.campaign.stages.job import Context, Cost, Job
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.stages.retries import retried_reasons
-from lrdbench.campaign.stages.stage import Cost
 from lrdbench.campaign.workers.pool import WorkerLost, Workers, time_limit
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
@@ -26,16 +26,13 @@ from lrdbench.estimators.fitting import fit_batch
 from lrdbench.estimators.registry import Fit
 from lrdbench.store import parts
 
-if TYPE_CHECKING:
-    from lrdbench.campaign.planning.plan import Plan
-
 _MOST_TIMEOUTS_A_BLOCK = 4
 _VALUES_OF_H = 17
 _SECONDS_TO_DRAW_A_SAMPLE = 4e-8
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Calibration(Job):
     """The table that one estimator needs for series of one length and kind."""
 
     keyed: KeyedEstimator
@@ -55,37 +52,29 @@ class Calibration:
         )
         return f"{parts.CALIBRATION}/{key}.parquet"
 
+    def inputs(self, context: Context) -> list[Path]:
+        return train.model_paths(context, self.keyed)
 
-def _calibration_of(plan: Plan, output: Path) -> Calibration:
-    return plan.campaign.calibrations[f"{parts.CALIBRATION}/{output.name}"]
+    def cost(self, context: Context) -> Cost:
+        estimator = self.keyed.estimator
+        draws = _VALUES_OF_H * estimator.shared.calibration_draws
+        return Cost(draws * (estimator.method.cost(self.n) + _SECONDS_TO_DRAW_A_SAMPLE * self.n))
 
-
-def inputs(plan: Plan, output: Path) -> list[Path]:
-    return train.model_paths(plan, _calibration_of(plan, output).keyed)
-
-
-def cost(plan: Plan, output: Path) -> Cost:
-    calibration = _calibration_of(plan, output)
-    estimator, n = calibration.keyed.estimator, calibration.n
-    draws = _VALUES_OF_H * estimator.shared.calibration_draws
-    return Cost(draws * (estimator.method.cost(n) + _SECONDS_TO_DRAW_A_SAMPLE * n))
-
-
-def run(plan: Plan, workers: Workers, output: Path) -> None:
-    calibration = _calibration_of(plan, output)
-    calibration = replace(calibration, keyed=train.with_model(plan, calibration.keyed))
-    timeout, keyed = plan.campaign.manifest.settings.execution.fit_timeout, calibration.keyed
-    # A user's function has its own time limits, in `_paced`, so it gets no overall one.
-    draws = 0 if keyed.plugin_hash else keyed.estimator.shared.calibration_draws
-    limit = (timeout or 0) * draws or None
-    try:
-        with workers.borrow() as worker:
-            worker.call(calibrate, calibration, timeout, output, plan.writer, timeout=limit)
-    except WorkerLost as loss:
-        # A table with no rows: its fits fail for this reason, and the next run tries again.
-        with parts.writing_part(output, plan.writer) as part:
-            part.write(pa.schema([]).empty_table())
-            part.footer.unsettled, part.footer.failure = 1, str(loss)
+    def run(self, context: Context, workers: Workers, output: Path) -> None:
+        keyed, writer = train.with_model(context, self.keyed), context.writer
+        timeout = context.manifest.settings.execution.fit_timeout
+        # A user's function has its own time limits, in `_paced`, so it gets no overall one.
+        draws = 0 if keyed.plugin_hash else keyed.estimator.shared.calibration_draws
+        limit = (timeout or 0) * draws or None
+        try:
+            with workers.borrow() as worker:
+                trained = replace(self, keyed=keyed)
+                worker.call(calibrate, trained, timeout, output, writer, timeout=limit)
+        except WorkerLost as loss:
+            # A table with no rows: its fits fail for this reason, and the next run tries again.
+            with parts.writing_part(output, writer) as part:
+                part.write(pa.schema([]).empty_table())
+                part.footer.unsettled, part.footer.failure = 1, str(loss)
 
 
 def calibrate(calibration: Calibration, timeout: float | None, output: Path, writer: str) -> None:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow as pa
 
 from lrdbench.campaign.stages.fingerprint import code_hash
+from lrdbench.campaign.stages.job import Context
+from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.stages.stage import (
     RecordStage,
     StoredRecords,
@@ -16,52 +18,65 @@ from lrdbench.campaign.stages.stage import (
     read_batches,
     write_shard,
 )
+from lrdbench.campaign.workers.pool import Workers
 from lrdbench.core.identity import digest
 from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.settings import diagnose_options
 from lrdbench.runs import layout
-from lrdbench.store import parts
 from lrdbench.store.shards import key_columns, strict_json
 from lrdbench.store.spans import Span
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lrdbench.campaign.planning.plan import Plan
-    from lrdbench.campaign.workers.pool import Workers
     from lrdbench.records.cells import Cell
 
 _SECONDS_A_RECORD = 0.05
 _SECONDS_A_SAMPLE = 5e-6
 
 
-def diagnose_stages(manifest: Manifest) -> list[DiagnoseStage]:
-    settings = manifest.settings.diagnose
-    return [DiagnoseStage(diagnose_options(settings))] if settings else []
-
-
-class DiagnoseStage(RecordStage):
+class DiagnoseStage(RecordStage, rule="diagnose", kind="diagnoses"):
     def __init__(self, options: Mapping[str, Any]) -> None:
         self.options = options
         key = digest(FORMAT_VERSION, code_hash(diagnose_records), options)
-        self.folder = f"{parts.DIAGNOSES}/{key}"
+        self.folder = f"{self.kind}/{key}"
+
+    @classmethod
+    def stages(cls, manifest: Manifest, estimators: Sequence[KeyedEstimator]) -> list[Self]:
+        settings = manifest.settings.diagnose
+        return [cls(diagnose_options(settings))] if settings else []
 
     def seconds(self, n: int) -> float:
         return _SECONDS_A_RECORD + n * _SECONDS_A_SAMPLE
 
-    def write(self, plan: Plan, workers: Workers, spans: list[Span], output: Path) -> None:
+    def write(self, context: Context, workers: Workers, spans: list[Span], output: Path) -> None:
         def compute(task: list[Span]) -> list[pa.Table]:
-            stored = locate(plan, task)
+            stored = locate(context, task)
             # The store holds values only, and the diagnosis needs the times of a recording too.
             recordings = {
-                each.span: plan.campaign.cells[each.span.cell]
+                each.span: context.cells[each.span.cell]
                 for each in stored
                 if each.observed and each.n
             }
             return [workers.call(diagnose_records, stored, recordings, self.options)]
 
-        write_shard(plan, spans, compute, output)
+        write_shard(context, spans, compute, output)
+
+    def export(self, records: pd.DataFrame, rows: pa.Table, folder: Path) -> None:
+        from lrdbench.runs.folder import write_csv, write_table
+
+        table = rows.to_pandas()
+        table.insert(0, "record_id", records["record_id"])
+        table.insert(1, "series", records["record_id"])
+        # For a column that could not be read, give the reader's reason in place of the diagnosis's.
+        noted, was_read = records["warnings"], records["n"] > 0
+        table = table.assign(
+            warnings=(noted + "|" + table["warnings"]).str.strip("|").where(was_read, noted),
+            reasons=table["reasons"].where(was_read, noted),
+        )
+        write_csv(folder / layout.DIAGNOSIS_CSV, table.drop(columns="details_json"))
+        write_table(folder / layout.DIAGNOSIS, table)
 
 
 def diagnose_records(
@@ -96,20 +111,3 @@ def diagnose_records(
         | {name: column(name, pa.float64()) for name in ("d", "d_low", "d_high")}
         | {"details_json": [strict_json(result.details) for result in results]}
     )
-
-
-def export_diagnoses(records: pd.DataFrame, gathered: pa.Table, folder: Path) -> None:
-    """Write the run folder's tables, from a row for each of ``records``."""
-    from lrdbench.runs.folder import write_csv, write_table
-
-    table = gathered.to_pandas()
-    table.insert(0, "record_id", records["record_id"])
-    table.insert(1, "series", records["record_id"])
-    # For a column that could not be read, give the reader's reason in place of the diagnosis's.
-    noted, was_read = records["warnings"], records["n"] > 0
-    table = table.assign(
-        warnings=(noted + "|" + table["warnings"]).str.strip("|").where(was_read, noted),
-        reasons=table["reasons"].where(was_read, noted),
-    )
-    write_csv(folder / layout.DIAGNOSIS_CSV, table.drop(columns="details_json"))
-    write_table(folder / layout.DIAGNOSIS, table)

@@ -29,7 +29,7 @@ _LOOK_UP_THE_MANIFESTS_CHOICE = (
     "lrdbench.records.step_entries",
 )
 # These load code by name: registered functions, and users' code, which has keys of its own.
-_LOADERS = ("lrdbench.core.registry", "lrdbench.core.plugins.")
+_LOADERS = ("lrdbench.core.registry", "lrdbench.core.plugins.", "lrdbench.campaign.stages.stage")
 _LOAD_BY_NAME = {"import_module", "__import__", "exec", "eval", "globals"}
 
 

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
 from lrdbench.campaign.stages import calibrate, train
 from lrdbench.campaign.stages.fingerprint import code_hash
+from lrdbench.campaign.stages.job import Context
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator, plugin_hash
 from lrdbench.campaign.stages.retries import retried_reasons
 from lrdbench.campaign.stages.stage import (
@@ -36,13 +37,9 @@ from lrdbench.estimators.fitting import Estimates, fit_batch
 from lrdbench.estimators.registry import Fit
 from lrdbench.evaluation.measurement import metric_of
 from lrdbench.manifest.model import Enrolled, Manifest
-from lrdbench.store import parts
 from lrdbench.store.record_parts import read_failures
 from lrdbench.store.shards import key_columns, number_column, strict_json, text_column
 from lrdbench.store.spans import Span, pack
-
-if TYPE_CHECKING:
-    from lrdbench.campaign.planning.plan import Plan
 
 FIT_NUMBERS = ("point", "stderr", "runtime_seconds", "interval_seconds")
 FIT_TEXTS = ("failure_reason", "warnings", "diagnostics_json")
@@ -76,31 +73,12 @@ def with_keys(enrolled: Enrolled, manifest: Manifest) -> KeyedEstimator:
     )
 
 
-def fit_stages(estimators: Sequence[KeyedEstimator]) -> list[FitStage]:
-    return [FitStage(f"{parts.FITS}/{keyed.key}", keyed) for keyed in estimators]
-
-
-def rescale_stages(estimators: Sequence[KeyedEstimator], manifest: Manifest) -> list[FitStage]:
-    """The second fit that preprocessing_sensitivity needs, in other units and with no interval."""
-    if not any(metric_of(request).needs_rescaled_fit for request in manifest.metrics):
-        return []
-    factor = 1 + manifest.settings.preprocessing.sensitivity_eps
-    return [
-        FitStage(
-            f"{parts.RESCALED}/{digest(keyed.key, factor)}",
-            _without_intervals(keyed),
-            factor,
-        )
-        for keyed in estimators
-    ]
-
-
 def _without_intervals(keyed: KeyedEstimator) -> KeyedEstimator:
     return keyed.overridden(ci_method="block_bootstrap", n_bootstrap=0)
 
 
 @dataclass(eq=False)
-class FitStage(RecordStage):
+class FitStage(RecordStage, rule="fit", kind="fits"):
     folder: str
     keyed: KeyedEstimator
     # What the series are multiplied by.
@@ -109,25 +87,29 @@ class FitStage(RecordStage):
     def __post_init__(self) -> None:
         self.prefers_batches = self.keyed.estimator.method.starts_a_process
 
+    @classmethod
+    def stages(cls, manifest: Manifest, estimators: Sequence[KeyedEstimator]) -> list[Self]:
+        return [cls(f"{cls.kind}/{keyed.key}", keyed) for keyed in estimators]
+
     def seconds(self, n: int) -> float:
         n, estimator = max(n, 2), self.keyed.estimator
         calls = 1 + (estimator.shared.ci_method == "block_bootstrap") * estimator.n_bootstrap
         return _SECONDS_A_FIT + n * SECONDS_TO_READ_A_SAMPLE + calls * estimator.method.cost(n)
 
-    def inputs(self, plan: Plan, spans: list[Span]) -> list[Path]:
-        tables = self._tables(plan, locate(plan, spans)).values()
-        return [*super().inputs(plan, spans), *tables, *train.model_paths(plan, self.keyed)]
+    def inputs(self, context: Context, spans: list[Span]) -> list[Path]:
+        tables = self._tables(context, locate(context, spans)).values()
+        return [*super().inputs(context, spans), *tables, *train.model_paths(context, self.keyed)]
 
-    def _tables(self, plan: Plan, stored: list[StoredRecords]) -> dict[Shape, Path]:
+    def _tables(self, context: Context, stored: list[StoredRecords]) -> dict[Shape, Path]:
         """The calibration table for each shape that needs one."""
         return {
-            (n, kind, rate): plan.located[name]
+            (n, kind, rate): context.located[name]
             for n, kind, rate in dict.fromkeys(records.shape for records in stored)
             if n and (name := calibrate.Calibration(self.keyed.at(rate), n, kind).file)
         }
 
-    def write(self, plan: Plan, workers: Workers, spans: list[Span], output: Path) -> None:
-        write_shard(plan, spans, lambda task: self._rows(plan, workers, task), output)
+    def write(self, context: Context, workers: Workers, spans: list[Span], output: Path) -> None:
+        write_shard(context, spans, lambda task: self._rows(context, workers, task), output)
 
     def without_resampling(self) -> FitStage:
         """The same estimates from one call per series, with no bootstrap or timing."""
@@ -146,12 +128,12 @@ class FitStage(RecordStage):
             worker.call(_warm_up, self.keyed, stored)
         return worker.call(fit_records, self.keyed, stored, tables, self.rescale, timeout=timeout)
 
-    def _rows(self, plan: Plan, workers: Workers, spans: list[Span]) -> Iterator[pa.Table]:
-        keyed, stored = train.with_model(plan, self.keyed), locate(plan, spans)
-        timeout = plan.campaign.manifest.settings.execution.fit_timeout
+    def _rows(self, context: Context, workers: Workers, spans: list[Span]) -> Iterator[pa.Table]:
+        keyed, stored = train.with_model(context, self.keyed), locate(context, spans)
+        timeout = context.manifest.settings.execution.fit_timeout
         try:
             with workers.borrow() as worker:
-                tables = self._tables(plan, stored)
+                tables = self._tables(context, stored)
                 rows = replace(self, keyed=keyed).call(worker, stored, tables, timeout)
         except WorkerLost as loss:
             size = sum(span.size for span in spans)
@@ -159,9 +141,23 @@ class FitStage(RecordStage):
                 yield _failed_rows(keyed, spans, str(loss))
             else:
                 for fewer in pack(spans, lambda cell: 1, -(-size // _SPLIT)):
-                    yield from self._rows(plan, workers, fewer)
+                    yield from self._rows(context, workers, fewer)
         else:
             yield rows
+
+
+class RescaleStage(FitStage, rule="rescale", kind="rescaled"):
+    """The second fit that preprocessing_sensitivity needs, in other units and with no interval."""
+
+    @classmethod
+    def stages(cls, manifest: Manifest, estimators: Sequence[KeyedEstimator]) -> list[Self]:
+        if not any(metric_of(request).needs_rescaled_fit for request in manifest.metrics):
+            return []
+        factor = 1 + manifest.settings.preprocessing.sensitivity_eps
+        return [
+            cls(f"{cls.kind}/{digest(keyed.key, factor)}", _without_intervals(keyed), factor)
+            for keyed in estimators
+        ]
 
 
 def fit_records(

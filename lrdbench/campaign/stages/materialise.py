@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lrdbench.campaign.stages.fingerprint import code_hash
+from lrdbench.campaign.stages.job import Context
 from lrdbench.campaign.stages.stage import RecordStage
 from lrdbench.campaign.workers.pool import WorkerLost, Workers
 from lrdbench.core.identity import digest
@@ -15,9 +15,6 @@ from lrdbench.records.sources import Observed
 from lrdbench.store import parts
 from lrdbench.store.record_parts import write_records
 from lrdbench.store.spans import Span
-
-if TYPE_CHECKING:
-    from lrdbench.campaign.planning.plan import Plan
 
 _SECONDS_A_SAMPLE = 8e-8
 _SAMPLES_OF_OVERHEAD = 500
@@ -42,13 +39,13 @@ class MaterialiseStage(RecordStage):
     def seconds(self, n: int) -> float:
         return (n + _SAMPLES_OF_OVERHEAD) * _SECONDS_A_SAMPLE
 
-    def inputs(self, plan: Plan, spans: list[Span]) -> list[Path]:
+    def inputs(self, context: Context, spans: list[Span]) -> list[Path]:
         return []
 
-    def write(self, plan: Plan, workers: Workers, spans: list[Span], output: Path) -> None:
-        cells = {span.cell: plan.campaign.cells[span.cell] for span in spans}
+    def write(self, context: Context, workers: Workers, spans: list[Span], output: Path) -> None:
+        cells = {span.cell: context.cells[span.cell] for span in spans}
         try:
-            workers.call(write_records, cells, spans, output, plan.writer)
+            workers.call(write_records, cells, spans, output, context.writer)
         except WorkerLost as loss:
             used = {code.reference for cell in cells.values() for code, _ in cell.code}
             makers = f" with {', '.join(sorted(used))}" if used else ""

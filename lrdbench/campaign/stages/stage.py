@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import pyarrow as pa
 
+from lrdbench.campaign import stages
+from lrdbench.campaign.stages.job import Context, Cost, Job
+from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
+from lrdbench.campaign.workers.pool import Workers
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
+from lrdbench.manifest.model import Manifest
 from lrdbench.records.cells import Cell
 from lrdbench.records.sources import Observed
 from lrdbench.store import parts
@@ -20,8 +28,7 @@ from lrdbench.store.shards import unsettled_spans
 from lrdbench.store.spans import Gaps, Span, pack
 
 if TYPE_CHECKING:
-    from lrdbench.campaign.planning.plan import Plan
-    from lrdbench.campaign.workers.pool import Workers
+    import pandas as pd
 
 # Length, kind and sampling rate.
 Shape = tuple[int, Kind, float | None]
@@ -31,60 +38,88 @@ SECONDS_TO_READ_A_SAMPLE = 5e-9
 _SAMPLES_A_TASK = 2**20
 _SAMPLES_A_SPAN = 2**12
 
-
-@dataclass(frozen=True)
-class Cost:
-    """A rough cost of a job: its seconds, and the bytes that it holds beside one series."""
-
-    seconds: float
-    memory: float = 0.0
+_REGISTERED: dict[str, type[RecordStage]] = {}
 
 
 class RecordStage(ABC):
-    """One computation over every record of a campaign."""
+    """One computation over every record of a campaign.
 
+    A subclass in this package with ``kind="..."`` and ``rule="..."`` registers itself: campaigns
+    ask it for its `stages`, and it gets a rule and a folder in the store.
+    """
+
+    rule: ClassVar[str]
+    # The folder of a store that holds every stage of its class.
+    kind: ClassVar[str]
     # Its folder in a store. The name includes a hash of everything that decides its results.
     folder: str
     # Whether a job is so slow to start that it should take many records, even in a small run.
     prefers_batches = False
+
+    def __init_subclass__(cls, *, rule: str = "", kind: str = "") -> None:
+        if rule:
+            cls.rule, cls.kind = rule, kind
+            _REGISTERED[rule] = cls
+
+    @classmethod
+    def stages(cls, manifest: Manifest, estimators: Sequence[KeyedEstimator]) -> Sequence[Self]:
+        """Those that a study asks for."""
+        return [cls()]
 
     @abstractmethod
     def seconds(self, n: int) -> float:
         """A rough cost of one record of length n, to size jobs."""
 
     @abstractmethod
-    def write(self, plan: Plan, workers: Workers, spans: list[Span], output: Path) -> None:
-        """Do one job. This runs in a thread of Snakemake's, so workers do the computing."""
+    def write(self, context: Context, workers: Workers, spans: list[Span], output: Path) -> None:
+        """Do one job."""
 
-    def inputs(self, plan: Plan, spans: list[Span]) -> list[Path]:
+    def inputs(self, context: Context, spans: list[Span]) -> list[Path]:
         """The files that such a job reads."""
-        return [path for span in spans for _, path in plan.records_of(span)]
+        return [path for span in spans for _, path in context.records_of(span)]
+
+    def export(self, records: pd.DataFrame, rows: pa.Table, folder: Path) -> None:  # noqa: B027
+        """Write any tables of its own in the run folder, from a row for each of ``records``."""
 
 
-def run(plan: Plan, workers: Workers, output: Path) -> None:
-    file = plan.by_path[output]
-    file.stage.write(plan, workers, file.spans, output)
+def stage_classes() -> list[type[RecordStage]]:
+    for module in pkgutil.iter_modules(stages.__path__):
+        import_module(f"{stages.__name__}.{module.name}")
+    return [_REGISTERED[rule] for rule in sorted(_REGISTERED)]
 
 
-def cost(plan: Plan, output: Path) -> Cost:
-    file = plan.by_path[output]
-    seconds = plan.campaign.record_seconds(file.stage)
-    return Cost(sum(span.size * seconds(span.cell) for span in file.spans))
+@dataclass(frozen=True)
+class PlannedFile(Job):
+    """A file of a store, and the records that this campaign takes from it."""
 
+    stage: RecordStage
+    path: Path
+    spans: list[Span]
+    # False if a job has yet to write it.
+    stored: bool
 
-def inputs(plan: Plan, output: Path) -> list[Path]:
-    file = plan.by_path[output]
-    return file.stage.inputs(plan, file.spans)
+    def inputs(self, context: Context) -> list[Path]:
+        return self.stage.inputs(context, self.spans)
+
+    def cost(self, context: Context) -> Cost:
+        seconds = cache(self.stage.seconds)
+        return Cost(sum(s.size * seconds(context.cells[s.cell].spec.n) for s in self.spans))
+
+    def run(self, context: Context, workers: Workers, output: Path) -> None:
+        self.stage.write(context, workers, self.spans, output)
 
 
 def write_shard(
-    plan: Plan, spans: list[Span], compute: Callable[[list[Span]], Iterable[pa.Table]], output: Path
+    context: Context,
+    spans: list[Span],
+    compute: Callable[[list[Span]], Iterable[pa.Table]],
+    output: Path,
 ) -> None:
     """Write the rows that ``compute`` gives, asking for a bounded number of samples at a time."""
-    cells = plan.campaign.cells
+    cells = context.cells
     unsettled: list[Span] = []
     repetitive = ["cell", "failure_reason", "warnings"]
-    with parts.writing_part(output, plan.writer, use_dictionary=repetitive) as shard:
+    with parts.writing_part(output, context.writer, use_dictionary=repetitive) as shard:
         for task in pack(spans, lambda c: cells[c].spec.n + 1, _SAMPLES_A_TASK, _SAMPLES_A_SPAN):
             for rows in compute(task):
                 shard.write(rows)
@@ -117,11 +152,11 @@ def stored_records(cell: Cell, span: Span, path: Path) -> StoredRecords:
     return StoredRecords(span, path, cell.identity, spec.n, spec.kind, spec.sampling_rate, observed)
 
 
-def locate(plan: Plan, spans: list[Span]) -> list[StoredRecords]:
+def locate(context: Context, spans: list[Span]) -> list[StoredRecords]:
     return [
-        stored_records(plan.campaign.cells[span.cell], held, path)
+        stored_records(context.cells[span.cell], held, path)
         for span in spans
-        for held, path in plan.records_of(span)
+        for held, path in context.records_of(span)
     ]
 
 

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from lrdbench.campaign.stages.fingerprint import code_hash
+from lrdbench.campaign.stages.job import Context, Cost, Job
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.stages.materialise import cell_key
-from lrdbench.campaign.stages.stage import Cost
+from lrdbench.campaign.workers.pool import Workers
 from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.hashing import sha256
@@ -24,10 +26,6 @@ from lrdbench.numerics.rows import chunks
 from lrdbench.records.cells import Cell
 from lrdbench.store import parts
 from lrdbench.store.files import atomic, json_bytes, write_bytes
-
-if TYPE_CHECKING:
-    from lrdbench.campaign.planning.plan import Plan
-    from lrdbench.campaign.workers.pool import Workers
 
 _SECONDS_A_SAMPLE = 1e-5
 _BYTES_A_SAMPLE = 24
@@ -64,34 +62,31 @@ def model_files(keyed: KeyedEstimator) -> list[str]:
     return [f"{parts.MODELS}/{keyed.model_key}.{suffix}" for suffix in suffixes]
 
 
-def model_paths(plan: Plan, keyed: KeyedEstimator) -> list[Path]:
-    return [plan.located[name] for name in model_files(keyed)]
+def model_paths(context: Context, keyed: KeyedEstimator) -> list[Path]:
+    return [context.located[name] for name in model_files(keyed)]
 
 
-def with_model(plan: Plan, keyed: KeyedEstimator) -> KeyedEstimator:
+def with_model(context: Context, keyed: KeyedEstimator) -> KeyedEstimator:
     """The estimator, told where its trained model lies."""
-    paths = model_paths(plan, keyed)
+    paths = model_paths(context, keyed)
     return keyed.overridden(model_path=str(paths[0])) if paths else keyed
 
 
-def cost(plan: Plan, output: Path) -> Cost:
-    cells = plan.campaign.manifest.training_cells
-    samples, records = sum(c.size * c.spec.n for c in cells), sum(c.size for c in cells)
-    if _streams(_trained(plan, output).enrolled):
-        seconds = samples * _SECONDS_A_STREAMED_SAMPLE + records * _SECONDS_A_STREAMED_RECORD
-        return Cost(seconds, records * _BYTES_A_STREAMED_RECORD + _BYTES_OF_LIBRARIES)
-    return Cost(samples * _SECONDS_A_SAMPLE, samples * _BYTES_A_SAMPLE + _BYTES_OF_LIBRARIES)
+@dataclass(frozen=True)
+class TrainingJob(Job):
+    enrolled: Enrolled
 
+    def cost(self, context: Context) -> Cost:
+        cells = context.manifest.training_cells
+        samples, records = sum(c.size * c.spec.n for c in cells), sum(c.size for c in cells)
+        if _streams(self.enrolled):
+            seconds = samples * _SECONDS_A_STREAMED_SAMPLE + records * _SECONDS_A_STREAMED_RECORD
+            return Cost(seconds, records * _BYTES_A_STREAMED_RECORD + _BYTES_OF_LIBRARIES)
+        return Cost(samples * _SECONDS_A_SAMPLE, samples * _BYTES_A_SAMPLE + _BYTES_OF_LIBRARIES)
 
-def _trained(plan: Plan, output: Path) -> KeyedEstimator:
-    return next(each for each in plan.campaign.estimators if each.model_key == output.stem)
-
-
-def run(plan: Plan, workers: Workers, output: Path) -> None:
-    manifest = plan.campaign.manifest
-    keyed = _trained(plan, output)
-    held_out = manifest.settings.ml_training.validation_fraction
-    workers.call(train, keyed.enrolled, manifest.training_cells, held_out, output)
+    def run(self, context: Context, workers: Workers, output: Path) -> None:
+        held_out = context.manifest.settings.ml_training.validation_fraction
+        workers.call(train, self.enrolled, context.manifest.training_cells, held_out, output)
 
 
 def train(enrolled: Enrolled, cells: Sequence[Cell], held_out: float, output: Path) -> None:

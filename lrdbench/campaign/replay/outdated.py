@@ -1,0 +1,20 @@
+"""The stored files that users' code would not give again."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from lrdbench.campaign.planning.campaign import Campaign
+from lrdbench.campaign.replay.checker import Checker
+from lrdbench.campaign.replay.fits import replay_fits
+from lrdbench.campaign.replay.records import replay_records
+from lrdbench.campaign.workers.pool import Workers
+
+
+def find_outdated(
+    campaign: Campaign, workers: Workers, warn: Callable[[str], None], known: set[Path]
+) -> set[Path]:
+    """Replay users' code, and add to the files that are ``known`` to be outdated."""
+    checker = Checker(campaign, workers, warn, set(known))
+    replay_records(checker)
+    replay_fits(checker)
+    return checker.outdated

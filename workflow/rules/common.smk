@@ -1,2 +1,0 @@
-def shard(kind):
-    return f"{STORE}/{kind}/" + "{key}/{part}.parquet"
