@@ -15,15 +15,18 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from lrdbench.core.arrays import Batch
-from lrdbench.core.errors import InputError, LrdbenchError
+from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind, Null
+from lrdbench.core.hashing import sha256
+from lrdbench.core.identity import digest
 from lrdbench.core.parameters import Params
 from lrdbench.core.plugins.calling import SEED_LIMIT, Caller
+from lrdbench.core.plugins.depends import files_under, is_marked
 from lrdbench.core.plugins.loading import UserCode
-from lrdbench.core.plugins.provenance import of_files
+from lrdbench.core.plugins.provenance import Provenance, hashes
 from lrdbench.estimators.registry import Fit, Method
 from lrdbench.estimators.returned import Estimate, Returned
 
@@ -38,27 +41,26 @@ class UserCommand(UserCode):
     words: tuple[str, ...]
 
     @classmethod
-    def find(cls, words: Sequence[str], base_dir: Path, depends: Iterable[str]) -> "UserCommand":
-        """Its key covers its words, the files among them, and ``depends``. Nothing is run."""
-        program = str(base_dir / Path(words[0]).expanduser()) if "/" in words[0] else words[0]
-        if shutil.which(program) is None:
+    def find(cls, words: Sequence[str], base_dir: Path, depends: Iterable[str]) -> Self:
+        """Its key covers the program, its words, the files among them, and ``depends``."""
+        is_path = "/" in words[0]
+        program = shutil.which(base_dir / Path(words[0]).expanduser() if is_path else words[0])
+        if program is None:
             raise InputError(f"no such program, or it is not executable: {words[0]}")
         paths = tuple(base_dir / Path(path).expanduser() for path in depends)
         named = [base_dir / word for word in words[1:] if os.path.isfile(base_dir / word)]  # noqa: PTH113
-        if "/" in words[0] and _is_script(Path(program)):
+        if is_path and _is_the_users(Path(program), base_dir):
             named.insert(0, Path(program))
-        provenance = of_files(words, [*named, *paths])
+        files = files_under([*named, *paths], base_dir)
+        key = digest(words, sha256(Path(program)), hashes(files))
+        provenance = Provenance(key, tuple(files.values()))
         return cls(shlex.join(words), provenance, paths, base_dir, words=tuple(words))
 
-    @cache  # noqa: B019 - there are few commands, and they are small
-    def _check_unchanged(self) -> None:
-        if self.find(self.words, self.base_dir, map(str, self.depends)) != self:
-            raise LrdbenchError(
-                f"a file of {self.reference} was edited after this run began; start it again"
-            )
+    def _found_again(self) -> Self:
+        return self.find(self.words, self.base_dir, map(str, self.depends))
 
     def method(self, name: str, estimand: Estimand, takes: Kind, null: Null | None) -> Method:
-        self._check_unchanged()
+        _check_once(self)
 
         def kernel(x: Batch, seeds: Sequence[int], /, **params: Any) -> Fit:
             out = Returned(len(x), estimand.role)
@@ -133,9 +135,14 @@ class UserCommand(UserCode):
         return results
 
 
-def _is_script(program: Path) -> bool:
+_check_once = cache(UserCommand.unchanged)
+
+
+def _is_the_users(program: Path, base_dir: Path) -> bool:
+    """Whether to keep a copy: of a script, or of a binary in the project, but no interpreter."""
+    in_project = program.resolve().is_relative_to(base_dir.resolve())
     with program.open("rb") as stream:
-        return stream.read(2) == b"#!"
+        return stream.read(2) == b"#!" or (in_project and not is_marked(program.parent.parent))
 
 
 def _ending_with_parent() -> Callable[[], Any] | None:

@@ -12,6 +12,7 @@ from lrdbench.core.estimands import Kind, Role
 from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.fitting import Estimates, fit_batch
 from lrdbench.estimators.registry import AT_BOUND
+from lrdbench.estimators.returned import OWN_LEVEL
 from lrdbench.numerics.gaussian import fgn_autocovariance, stationary_gaussian
 
 _LENGTH = 2048
@@ -26,6 +27,10 @@ _RECOVERY_ROWS = 32
 _RECOVERY_H = (0.3, 0.8)
 # Wide enough for the known biases of sound methods: this looks for a wrong scale or input kind.
 _RECOVERY = 0.15
+_SPREAD_ROWS = 100
+# A hundred estimates give their spread to 7%, so chance alone never comes near this factor.
+_SPREAD_FACTOR = 2
+_NORMAL_95_WIDTH = 3.92
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,8 @@ def check_contract(estimator: Estimator) -> list[Check]:
         checks["recovers H on fBm"] = partial(_recovers, kind=Kind.PATH)
     if estimator.estimand.role is Role.VALUE:  # a score or a p-value may saturate
         checks["never clips silently"] = _clipping
+        if estimator.method.caller:
+            checks["stated error matches the spread"] = _stated_error
     results = []
     for name, check in checks.items():
         try:
@@ -199,6 +206,30 @@ def _recovers(estimator: Estimator, kind: Kind) -> str:
             f"{estimator.method.takes} and return {estimator.method.estimand.symbol}; is that so?"
         )
     return f"mean {detail} (n = {n})"
+
+
+def _stated_error(estimator: Estimator) -> str:
+    """Its standard error, and the one that its interval implies, against the true one."""
+    kind, n = estimator.method.takes, _ample_length(estimator)
+    fit = estimator.apply(_simulate(kind, 0.7, _SPREAD_ROWS, n), kind, range(_SPREAD_ROWS))
+    errors = {} if fit.stderr is None else {"stderr": fit.stderr}
+    if fit.interval:
+        low, high = fit.interval([OWN_LEVEL])
+        errors["ci"] = (high - low)[:, 0] / _NORMAL_95_WIDTH
+    valid = np.isfinite(fit.point)
+    stated = {
+        name: float(np.median(values[known]))
+        for name, values in errors.items()
+        if (known := valid & np.isfinite(values)).sum() > 1
+    }
+    if not stated:
+        return "it states no standard error or interval"
+    spread = float(fit.point[valid].std(ddof=1))
+    said = " and ".join(f"{error:.2g} by its {name}" for name, error in stated.items())
+    detail = f"the standard error is {said}; on fGn of {n} points, estimates spread by {spread:.2g}"
+    if not all(spread / _SPREAD_FACTOR <= e <= spread * _SPREAD_FACTOR for e in stated.values()):
+        raise _Breach(detail)
+    return detail
 
 
 def _clipping(estimator: Estimator) -> str:

@@ -52,7 +52,9 @@ def simulated_sources(
             grid = known_params(document, at, generator, entry.params, also)
             for written in grid_points(document, at, grid):
                 with reporting(document, at):
-                    point = replace(blank, params=_resolve(generator, written))
+                    params = _resolve(generator, written)
+                    defaulted = frozenset(params.keys() - written.keys() if code else ())
+                    point = replace(blank, params=params, defaulted=defaulted)
                     for source in _completed(document, place, entry, point):
                         if found.setdefault(source.identity, source) is not source:
                             document.error(at, f"the grid point {written} is repeated")
@@ -75,7 +77,7 @@ def _find(entry: GeneratorEntry, base_dir: Path) -> tuple[Generator, UserFunctio
 
 
 def _resolve(generator: Generator, written: Params) -> dict[str, Any]:
-    """A user's defaults are filled in too, since one of them may be the truth."""
+    """A user's defaults are filled in too, since ``truth`` may name one of them."""
     caller = generator.caller
     if caller is None:
         return generator.resolve(written)

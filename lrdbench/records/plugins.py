@@ -17,7 +17,8 @@ from lrdbench.records.spec import RecordSpec, completed
 
 _SUPPLIED = ("rng", "seed", "sampling_rate")
 _TRIALS = 4
-_TRUTH_NAMES = {estimand.symbol: estimand for estimand in (Estimand.H, Estimand.D, Estimand.BETA)}
+# Not beta, which in most processes is some other coefficient.
+_TRUTH_NAMES = {estimand.symbol: estimand for estimand in (Estimand.H, Estimand.D)}
 
 
 @cache

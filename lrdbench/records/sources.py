@@ -107,6 +107,8 @@ class Simulated(Source):
     function: UserFunction | None = None
     # What a user's function makes.
     makes: Kind = Kind.NOISE
+    # The parameters that are a user's defaults. A truth comes only from the manifest.
+    defaulted: frozenset[str] = frozenset()
     sampling_rate: float | None = None
     # The manifest's word on the truth after the transform; it replaces all others.
     stated_truths: Truths | None = None
@@ -122,7 +124,8 @@ class Simulated(Source):
 
     @property
     def process(self) -> Process:
-        return self.generator.describe(self.params)
+        stated = {key: value for key, value in self.params.items() if key not in self.defaulted}
+        return self.generator.describe(stated)
 
     @cached_property
     def origin(self) -> str:

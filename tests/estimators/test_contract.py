@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from lrdbench import Estimate
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.estimators.configured import configure
 from lrdbench.estimators.contract import check_contract
@@ -35,7 +36,7 @@ def unguarded(x, block=8):
 
 def test_a_sound_plugin_passes_every_check():
     checks = check_contract(configure(wrap(two_scales, "mine"), {}))
-    assert [check.passed for check in checks] == [True] * 10
+    assert [check.passed for check in checks] == [True] * 11
 
 
 def test_recovery_is_judged_on_the_declared_scale_and_kind():
@@ -73,6 +74,22 @@ def asks_for_too_little(x):
 )
 def test_each_fault_fails_its_own_check(function, expected):
     assert set(breaches(wrap(function, "faulty"))) == expected
+
+
+@pytest.mark.parametrize("states", ["stderr", "ci"])
+@pytest.mark.parametrize("factor", [0.1, 1, 10])
+def test_a_stated_error_must_be_near_the_true_one(states, factor):
+    def log_periodogram(x, m=40):
+        if x.size < 128:
+            raise ValueError("needs at least 128 points")
+        z = -2 * np.log(np.arange(1, m + 1))
+        point = 0.5 + np.polyfit(z, np.log(abs(np.fft.rfft(x)[1 : m + 1]) ** 2), 1)[0]
+        error = factor * np.pi / np.sqrt(6 * m * z.var())  # Geweke and Porter-Hudak's
+        stated = {"stderr": error, "ci": (point - 1.96 * error, point + 1.96 * error)}
+        return Estimate(point, **{states: stated[states]})
+
+    failed = "stated error matches the spread" in breaches(wrap(log_periodogram, "mine"))
+    assert failed == (factor != 1)
 
 
 def test_hidden_randomness_is_found():

@@ -91,6 +91,27 @@ def test_the_key_covers_depends_and_the_types_of_parameters_but_not_the_folder(t
         key(tmp_path / "a", depends=["absent.npz"])
 
 
+def test_the_key_covers_where_each_file_lies(tmp_path):
+    write(tmp_path, {"est.py": "import a.k, b.k\n" + BODY, "w/high/weights": "1"})
+    write(tmp_path, {"a/k.py": "K = 1", "b/k.py": "K = 2"})
+    keys = {key(tmp_path, depends=["w"])}
+    (tmp_path / "w/high").rename(tmp_path / "w/low")
+    keys.add(key(tmp_path, depends=["w"]))
+    write(tmp_path, {"a/k.py": "K = 2", "b/k.py": "K = 1"})
+    assert len(keys | {key(tmp_path, depends=["w"])}) == 3
+
+
+@pytest.mark.parametrize("word", ["./bin/rival", "rival"])
+def test_a_compiled_program_is_in_the_key(tmp_path, monkeypatch, word):
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    keys = set()
+    for build in "12":
+        write(tmp_path, {"bin/rival": f"\x7fELF{build}"})
+        (tmp_path / "bin/rival").chmod(0o755)
+        keys.add(key(tmp_path, None, command=[word]))
+    assert len(keys) == 2
+
+
 @pytest.mark.parametrize(
     "source",
     [

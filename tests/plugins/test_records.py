@@ -14,6 +14,9 @@ import numpy as np
 def noise(n, rng, d=0.0, value=1):
     return value * rng.standard_normal(n)
 
+def garch(n, rng, beta=0.85):
+    return rng.standard_normal(n)
+
 def legacy(n, hurst):
     return np.random.standard_normal(n).cumsum()
 
@@ -63,17 +66,22 @@ def step(name, **keys):
 FBM = {"family": "fBm", "params": {"H": 0.7, "n": 200}}
 
 
-def test_the_truth_is_a_parameter_or_a_default_or_is_stated(load):
+def test_the_truth_is_what_the_manifest_says(load):
     manifest = load(
         own("noise", params={"d": [0.25]}),
-        own("noise"),
+        own("noise", truth={"d": "d"}),
         own("legacy", params={"hurst": 0.3}, truth={"H": "hurst"}, kind="path"),
     )
     specs = [cell.spec for cell in manifest.cells]
     assert [spec.truths[Estimand.H] for spec in specs] == [0.75, 0.5, 0.3]
     assert [spec.truths[Estimand.CLASS] for spec in specs] == [1, 0, 0]
     assert specs[2].kind is Kind.PATH and not manifest.warnings
-    assert "no known truth" in load(own("flaky")).warnings[0]
+
+
+@pytest.mark.parametrize("entry", [own("noise"), own("garch"), own("garch", params={"beta": 0.6})])
+def test_neither_a_default_nor_a_beta_is_taken_for_the_truth(load, entry):
+    manifest = load(entry)
+    assert not manifest.cells[0].spec.truths and "no known truth" in manifest.warnings[0]
 
 
 @pytest.mark.parametrize("entry", [own("noise"), own("legacy", params={"hurst": 0.5})])
@@ -129,7 +137,7 @@ def test_mistakes_are_named(load, entry, message):
 def test_a_record_that_cannot_be_made_is_a_failed_fit_with_its_cause(bench):
     bench.write(MINE, "mine.py")
     half = {"truth": {"H": 0.5}}
-    generators = [own("flaky", 12, **half), own("short", 1, **half), own("noise", 2)]
+    generators = [own("flaky", 12, **half), own("short", 1, **half), own("noise", 2, **half)]
     run = lrdbench.load_run(
         bench.run(study(source={"type": "generator_grid", "generators": generators}))
     )

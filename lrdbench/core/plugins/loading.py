@@ -1,20 +1,23 @@
 """The one loader of what a manifest names with ``function``."""
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 from lrdbench.core.errors import InputError, LrdbenchError, unknown
 from lrdbench.core.identity import digest
 from lrdbench.core.parameters import Params
 from lrdbench.core.plugins.calling import Caller
+from lrdbench.core.plugins.depends import files_under
 from lrdbench.core.plugins.importing import scope_of
 from lrdbench.core.plugins.provenance import Provenance, of_function
 
 
 @dataclass(frozen=True)
-class UserCode:
+class UserCode(ABC):
     """One version of a user's function or command. Plain data, so a worker can be sent it."""
 
     # ``/absolute/file.py:name`` or ``package.module:name``; for a command, its words.
@@ -28,11 +31,25 @@ class UserCode:
         """Of the code and these parameters. Users' code can tell 100 from 1e2, so this does too."""
         return digest(self.provenance.key, json.dumps(sorted(params.items()), default=repr))
 
+    @abstractmethod
+    def _found_again(self) -> Self:
+        """The version that is on disk now."""
+
+    def unchanged(self) -> Self:
+        """Find it again, and raise if it is no longer the version that was planned."""
+        found = self._found_again()
+        if found.provenance.key != self.provenance.key:
+            raise LrdbenchError(
+                f"{self.reference}, or something that it uses, was edited after this run began; "
+                "undo the edit to finish with the stored fits, or start again"
+            )
+        return found
+
 
 @dataclass(frozen=True)
 class UserFunction(UserCode):
     @classmethod
-    def find(cls, reference: str, base_dir: Path, depends: Iterable[str] = ()) -> "UserFunction":
+    def find(cls, reference: str, base_dir: Path, depends: Iterable[str] = ()) -> Self:
         """Import it, which runs the user's code. Raises `InputError`."""
         where, _, name = reference.rpartition(":")
         if not where or not name:
@@ -52,20 +69,18 @@ class UserFunction(UserCode):
                 k for k, value in vars(scope.module).items() if callable(value) and k[0] != "_"
             ]
             raise InputError(f"{where}: {unknown('function', name, names)}")
-        found = cls(f"{where}:{name}", of_function(scope, name, paths), paths, base_dir)
+        provenance = of_function(scope, name, files_under(paths, base_dir))
+        found = cls(f"{where}:{name}", provenance, paths, base_dir)
         _LOADED[found] = Caller(function, scope.entered, base_dir if paths else None)
         return found
+
+    def _found_again(self) -> Self:
+        return self.find(self.reference, self.base_dir, map(str, self.depends))
 
     def load(self) -> Caller:
         """In a worker, this checks that the code is still the version that was planned."""
         if self not in _LOADED:
-            found = self.find(self.reference, self.base_dir, map(str, self.depends))
-            if found.provenance.key != self.provenance.key:
-                raise LrdbenchError(
-                    f"{self.reference}, or something that it uses, was edited after this run "
-                    "began; start it again"
-                )
-            _LOADED[self] = _LOADED[found]
+            _LOADED[self] = _LOADED[self.unchanged()]
         return _LOADED[self]
 
 

@@ -4,7 +4,7 @@ import ast
 import importlib.util
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -12,7 +12,6 @@ from importlib import metadata
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 
-from lrdbench.core.errors import InputError
 from lrdbench.core.hashing import package_hash, sha256
 from lrdbench.core.identity import digest
 from lrdbench.core.plugins.importing import Scope, is_installed
@@ -24,7 +23,7 @@ _REFLECTION = {"globals", "locals", "vars", "eval", "exec", "modules", "__dict__
 
 @dataclass(frozen=True)
 class Provenance:
-    """``key`` changes with any of the rest, and does not depend on where the files lie."""
+    """``key`` changes with any of the rest, and does not depend on where the project lies."""
 
     key: str
     # The user's source files, the one that is named first, and then those in ``depends``.
@@ -33,17 +32,18 @@ class Provenance:
     packages: tuple[tuple[str, str], ...] = ()
 
 
-def of_function(scope: Scope, name: str, depends: Iterable[Path]) -> Provenance:
+def of_function(scope: Scope, name: str, depends: Mapping[str, Path]) -> Provenance:
     """Follows every import statement, inside functions too, without running it."""
     module = scope.module
-    files: dict[Path, str] = {}
+    # Each file's module name and syntax.
+    files: dict[Path, tuple[str, str]] = {}
     pending = [*scope.loaded_at_start]
     if module.__spec__:
         pending.append(module.__name__)
     else:
         file = Path(str(module.__file__))
         tree = _without_unused_functions(ast.parse(file.read_bytes()), name)
-        files[file] = ast.dump(tree)
+        files[file] = "", ast.dump(tree)
         pending += _imports(tree, "")
     specs: dict[str, ModuleSpec | None] = {}
     seen: set[str] = set()
@@ -56,43 +56,22 @@ def of_function(scope: Scope, name: str, depends: Iterable[Path]) -> Provenance:
             pending += filter(None, [imported.rpartition(".")[0]])
             spec = _locate(scope, imported, specs)
             if spec and spec.origin and spec.has_location and not is_installed(spec):
-                files[Path(spec.origin)], more = _read_module(Path(spec.origin), spec.parent or "")
+                syntax, more = _read_module(Path(spec.origin), spec.parent or "")
+                files[Path(spec.origin)] = imported, syntax
                 pending += more
     tops = {n for n in specs if "." not in n} - set(sys.stdlib_module_names)
     absent = sorted(top for top in tops if specs[top] is None)
     packages = _versions(top for top in tops if specs[top])
     if module.__spec__ and module.__spec__.has_location and is_installed(module.__spec__):
         # An installed module can be edited in place, and uses what its distribution requires.
-        own = Path(str(module.__spec__.origin))
-        absent.append(_hash_input(own))
-    texts = sorted((path.name, text) for path, text in files.items())
-    read = files_in(depends)
+        absent.append(sha256(Path(str(module.__spec__.origin))))
     ours = package_hash() if "lrdbench" in tops else None
-    key = digest(name, texts, packages, absent, ours, [(p.name, _hash_input(p)) for p in read])
-    return Provenance(key, tuple(dict.fromkeys([*files, *read])), packages)
+    key = digest(name, sorted(files.values()), packages, absent, ours, hashes(depends))
+    return Provenance(key, tuple(dict.fromkeys([*files, *depends.values()])), packages)
 
 
-def of_files(words: Iterable[str], paths: Iterable[Path]) -> Provenance:
-    files = files_in(paths)
-    return Provenance(digest(list(words), [(p.name, _hash_input(p)) for p in files]), tuple(files))
-
-
-def files_in(paths: Iterable[Path]) -> list[Path]:
-    """Each file, and every file under each folder."""
-    found = []
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"depends names {path}, which does not exist")
-        inside = (p for p in sorted(path.rglob("*")) if "__pycache__" not in p.parts)
-        found += [p for p in inside if p.is_file()] if path.is_dir() else [path]
-    return found
-
-
-def _hash_input(path: Path) -> str:
-    try:
-        return sha256(path)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from None
+def hashes(files: Mapping[str, Path]) -> dict[str, str]:
+    return {name: sha256(file) for name, file in files.items()}
 
 
 def _locate(scope: Scope, name: str, specs: dict[str, ModuleSpec | None]) -> ModuleSpec | None:
@@ -129,7 +108,7 @@ def _read_module(file: Path, package: str) -> tuple[str, list[str]]:
         if file.suffix == ".py":
             tree = ast.parse(file.read_bytes())
             return ast.dump(tree), list(_imports(tree, package))
-    return _hash_input(file), []
+    return sha256(file), []
 
 
 def _imports(tree: ast.AST, package: str) -> Iterator[str]:
