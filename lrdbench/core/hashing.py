@@ -3,9 +3,12 @@
 import hashlib
 import os
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 
 from lrdbench.core.bundle import PACKAGE
+
+_LIBRARIES = ("numpy", "scipy", "numba", "pandas", "PyWavelets")
 
 
 def sha256(path: Path) -> str:
@@ -15,10 +18,13 @@ def sha256(path: Path) -> str:
 
 @cache
 def package_hash() -> str:
-    """A hash of lrdbench itself: its source, and data files such as the shipped weights."""
-    hashed = hashlib.sha256()
+    """A hash of all that computes for us: our source, our data files, and the libraries' versions.
+
+    Every store key includes it, so an upgrade refits.
+    """
+    hashed = hashlib.sha256(repr([metadata.version(name) for name in _LIBRARIES]).encode())
     for folder, inner, files in os.walk(PACKAGE):
         inner[:] = sorted(set(inner) - {"__pycache__", "_bundle"})
-        for name in sorted(files):
+        for name in sorted(name for name in files if not name.startswith(".")):
             hashed.update(name.encode() + Path(folder, name).read_bytes())
     return hashed.hexdigest()

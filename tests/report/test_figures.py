@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from evaluation.studies import fgn, intervals, source
-from lrdbench.report.views.missing import NoData
 from matplotlib.text import Text
 from report.report_aids import AWKWARD, as_study, files_of, said, with_errors
 
@@ -23,6 +22,7 @@ from lrdbench.report.figures.drawing.canvas import compose, draw, house_style
 from lrdbench.report.figures.registry import FIGURES
 from lrdbench.report.palette import COLOURS, look
 from lrdbench.report.render import choose_charts
+from lrdbench.report.views.missing import NoData
 from lrdbench.report.views.training_range import INSIDE, regimes
 
 TWENTY = [*AWKWARD, "_" + "long " * 14, "W" * 30, *(f"Estimator{i}" for i in range(12))]

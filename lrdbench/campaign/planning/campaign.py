@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from lrdbench.campaign.stages.calibrate import Calibration
-from lrdbench.campaign.stages.fingerprint import remember_hashes
 from lrdbench.campaign.stages.fit import FitStage, with_keys
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.stages.materialise import MaterialiseStage, cell_key
@@ -35,7 +34,6 @@ class Campaign:
             stage for kind in stage_classes() for stage in kind.stages(manifest, self.estimators)
         ]
         self.fits = [stage for stage in self.result_stages if type(stage) is FitStage]
-        remember_hashes()
         for path in (self.folder, self.shared_store):
             if set(str(path)) & set("{}\n\0"):
                 raise InputError(f"Snakemake cannot write to {str(path)!r}: avoid braces in it")

@@ -13,7 +13,6 @@ import numpy as np
 import pyarrow as pa
 
 from lrdbench.campaign.stages import train
-from lrdbench.campaign.stages.fingerprint import code_hash
 from lrdbench.campaign.stages.job import Context, Cost, Job
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.stages.retries import retried_reasons
@@ -46,7 +45,7 @@ class Calibration(Job):
         shared = estimator.shared
         if shared.ci_method != "calibrated" or self.n < 2:
             return None
-        settings = shared.calibration_model, shared.calibration_draws, code_hash(calibrate)
+        settings = shared.calibration_model, shared.calibration_draws
         key = digest(
             self.keyed.point_key, estimator.params, settings, self.n, estimator.kind_of(self.kind)
         )

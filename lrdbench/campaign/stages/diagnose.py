@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow as pa
 
-from lrdbench.campaign.stages.fingerprint import code_hash
 from lrdbench.campaign.stages.job import Context
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.stages.stage import (
@@ -19,8 +18,8 @@ from lrdbench.campaign.stages.stage import (
     write_shard,
 )
 from lrdbench.campaign.workers.pool import Workers
+from lrdbench.core.hashing import package_hash
 from lrdbench.core.identity import digest
-from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.settings import diagnose_options
 from lrdbench.runs import layout
@@ -39,7 +38,7 @@ _SECONDS_A_SAMPLE = 5e-6
 class DiagnoseStage(RecordStage, rule="diagnose", kind="diagnoses"):
     def __init__(self, options: Mapping[str, Any]) -> None:
         self.options = options
-        key = digest(FORMAT_VERSION, code_hash(diagnose_records), options)
+        key = digest(package_hash(), options)
         self.folder = f"{self.kind}/{key}"
 
     @classmethod

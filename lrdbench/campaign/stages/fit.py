@@ -12,7 +12,6 @@ import numpy as np
 import pyarrow as pa
 
 from lrdbench.campaign.stages import calibrate, train
-from lrdbench.campaign.stages.fingerprint import code_hash
 from lrdbench.campaign.stages.job import Context
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator, plugin_hash
 from lrdbench.campaign.stages.retries import retried_reasons
@@ -29,10 +28,9 @@ from lrdbench.campaign.stages.timing import ranks_on_runtime, time_single_calls
 from lrdbench.campaign.workers.pool import Worker, WorkerLost, Workers
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
-from lrdbench.core.hashing import sha256
+from lrdbench.core.hashing import package_hash, sha256
 from lrdbench.core.identity import derive_seeds, digest
 from lrdbench.core.results import bound_columns
-from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.estimators.fitting import Estimates, fit_batch
 from lrdbench.estimators.registry import Fit
 from lrdbench.evaluation.measurement import metric_of
@@ -55,11 +53,10 @@ def with_keys(enrolled: Enrolled, manifest: Manifest) -> KeyedEstimator:
     estimator = enrolled.build()
     method, shared = estimator.method, estimator.shared
     plugin, model_key = plugin_hash(enrolled), train.model_key(enrolled, manifest)
-    code = code_hash(fit_records) if plugin else code_hash(fit_records, method.function)
     model = model_key or (sha256(Path(shared.model_path)) if shared.model_path else None)
     traits = method.name, method.takes, method.estimand, shared.input_representation
     written = enrolled.params if enrolled.has_units else None
-    point_key = digest(FORMAT_VERSION, code, plugin, model, traits, estimator.params, written)
+    point_key = digest(package_hash(), plugin, model, traits, estimator.params, written)
     intervals = shared.model_dump(exclude={"model_path", "n_bootstrap"}), estimator.n_bootstrap
     # Timing needs extra calls, which a user's function gets only if a leaderboard ranks on runtime.
     is_timed = not plugin or ranks_on_runtime(manifest)
@@ -166,7 +163,7 @@ def fit_records(
     tables: Mapping[Shape, Path],
     rescale: float | None,
 ) -> pa.Table:
-    """Fit records, in a worker. An estimator's key hashes all the code that this can call."""
+    """Fit records, in a worker."""
     _warm_up(keyed, stored)
     rows = []
     for alike, x in read_batches(stored):

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from lrdbench.campaign.stages.fingerprint import code_hash
 from lrdbench.campaign.stages.job import Context
 from lrdbench.campaign.stages.stage import RecordStage
 from lrdbench.campaign.workers.pool import WorkerLost, Workers
+from lrdbench.core.hashing import package_hash
 from lrdbench.core.identity import digest
-from lrdbench.core.version import FORMAT_VERSION
 from lrdbench.records.cells import Cell
 from lrdbench.records.sources import Observed
 from lrdbench.store import parts
@@ -23,13 +22,10 @@ _SAMPLES_OF_OVERHEAD = 500
 def cell_key(cell: Cell) -> str:
     """A cell's store key: a hash of its settings, and of the code that makes its series."""
     source = cell.source
-    makers = [step.operator for step in (*source.transform, *cell.steps)]
-    made_by = makers if isinstance(source, Observed) else [*makers, source.generator]
-    ours = code_hash(write_records, *(each.function for each in made_by if not each.caller))
     theirs = [code.key(params) for code, params in cell.code]
     times = source.times_hash if isinstance(source, Observed) else None
     shape = cell.spec.n, cell.spec.kind, cell.spec.sampling_rate
-    return digest(FORMAT_VERSION, cell.identity, ours, theirs, shape, times)
+    return digest(package_hash(), cell.identity, theirs, shape, times)
 
 
 class MaterialiseStage(RecordStage):

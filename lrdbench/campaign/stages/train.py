@@ -11,14 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from lrdbench.campaign.stages.fingerprint import code_hash
 from lrdbench.campaign.stages.job import Context, Cost, Job
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.stages.materialise import cell_key
 from lrdbench.campaign.workers.pool import Workers
 from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind
-from lrdbench.core.hashing import sha256
+from lrdbench.core.hashing import package_hash, sha256
 from lrdbench.core.identity import digest
 from lrdbench.estimators.registry import Examples, Method
 from lrdbench.manifest.model import Enrolled, Manifest
@@ -42,7 +41,8 @@ def model_key(enrolled: Enrolled, manifest: Manifest) -> str | None:
     if enrolled.params.get("model_path") or enrolled.build().params.get("pretrained"):
         return None
     return digest(
-        code_hash(train, method.function),
+        package_hash(),
+        method.name,
         # A stored forest may not load in another version, or may not predict the same.
         [found.version for name in _libraries(method) for found in distributions(name=name)],
         enrolled.build().params,

@@ -12,7 +12,7 @@ from importlib import metadata
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 
-from lrdbench.core.hashing import package_hash, sha256
+from lrdbench.core.hashing import sha256
 from lrdbench.core.identity import digest
 from lrdbench.core.plugins.importing import Scope, is_installed
 from lrdbench.core.version import __version__
@@ -65,8 +65,7 @@ def of_function(scope: Scope, name: str, depends: Mapping[str, Path]) -> Provena
     if module.__spec__ and module.__spec__.has_location and is_installed(module.__spec__):
         # An installed module can be edited in place, and uses what its distribution requires.
         absent.append(sha256(Path(str(module.__spec__.origin))))
-    ours = package_hash() if "lrdbench" in tops else None
-    key = digest(name, sorted(files.values()), packages, absent, ours, hashes(depends))
+    key = digest(name, sorted(files.values()), packages, absent, hashes(depends))
     return Provenance(key, tuple(dict.fromkeys([*files, *depends.values()])), packages)
 
 
