@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint test-slurm docs generate install
+.PHONY: demo test lint test-extras test-slurm docs generate install
 
 demo: $(VENV)/.installed
 	$(BIN)/lrdbench run public_small_canonical_ground_truth
@@ -17,6 +17,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs the nn extra in the environment, and conda on the PATH.
+test-extras: $(VENV)/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal -m extras
 
 # Needs root and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 test-slurm: $(VENV)/.installed-dev

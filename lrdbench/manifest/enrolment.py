@@ -142,8 +142,6 @@ def _with_model(
     params = dict(enrolled.params)
     if training and not params.get("pretrained"):
         params.pop("model_path", None)
-        if learner.shipped and learner.missing:
-            document.error(place, f"{enrolled.name}: training {learner.missing}")
     elif isinstance(params.get("model_path"), str):
         params["model_path"] = str(base_dir / Path(params["model_path"]).expanduser())
     elif not learner.shipped:

@@ -3,7 +3,6 @@ import pickle
 import subprocess
 import sys
 from fractions import Fraction
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -15,14 +14,13 @@ from lrdbench.estimators.learning.inputs import features, for_each, sequences
 from lrdbench.estimators.learning.training import hold_out, train_model
 from lrdbench.estimators.registry import ESTIMATORS
 
-needs_torch = pytest.mark.skipif(find_spec("torch") is None, reason="torch is not installed")
 QUICK = {
     "MLRandomForest": {"n_estimators": 20, "max_lag": 4},
     "MLSVR": {"max_lag": 4},
     "MLCNN": {"sequence_length": 128, "epochs": 20, "learning_rate": 0.003},
     "MLLSTM": {"sequence_length": 128, "epochs": 6, "learning_rate": 0.02, "hidden_size": 8},
 }
-NAMES = [pytest.param(n, marks=needs_torch if "epochs" in QUICK[n] else ()) for n in QUICK]
+NAMES = [pytest.param(n, marks=pytest.mark.extras if "epochs" in QUICK[n] else ()) for n in QUICK]
 
 
 def train(name, path, per_value=40, n=128, grid=(0.3, 0.4, 0.5, 0.6, 0.7, 0.8), **params):

@@ -94,15 +94,20 @@ def training_on(generator, **changes):
 
 
 def test_only_a_learner_that_holds_its_series_has_the_lower_limit():
-    pytest.importorskip("torch")
     large = {"family": "fGn", "params": {"H": [0.3, 0.7], "n": 4096}, "replicates": 100_000}
     assert lrdbench.load_manifest(training_on(large, estimators=[NAME])).training_cells
     with pytest.raises(ManifestError, match="819,200,000 samples"):
         lrdbench.load_manifest(training_on(large, estimators=[NAME, "MLSVR"]))
 
 
+def test_training_without_torch_is_refused_before_any_job(monkeypatch):
+    monkeypatch.setattr("lrdbench.estimators.registry.find_spec", lambda name: None)
+    with pytest.raises(InputError, match=r"training needs torch.*\[nn\]"):
+        lrdbench.BenchmarkRunner().preview("train_neural_posterior")
+
+
+@pytest.mark.extras
 def test_it_trains_on_a_users_generator_beside_the_shipped_model(bench):
-    pytest.importorskip("torch")
     # A truth that has nothing to do with memory, which only training can teach.
     process = "rng.standard_normal(n) + 8 * H * rng.integers(2, size=n)"
     bench.write(f"def process(n, rng, H):\n    return {process}\n", "mine.py")

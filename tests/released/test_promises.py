@@ -1,4 +1,4 @@
-"""Programs keep working, and stored data keeps opening. Release 0.1.0 wrote the archive."""
+"""Programs keep working, and stored data keeps opening. Each release wrote its own archive."""
 
 import json
 import shutil
@@ -14,12 +14,20 @@ from campaigns import study
 import lrdbench
 
 HERE = Path(__file__).parent
-STUDIES = ["trained", "observed", "generators", "operators"]
+FIRST = ["trained", "observed", "generators", "operators"]
+STUDIES = {"0.1.0": FIRST, "0.2.0": [*FIRST, "networks", "torch", "paper", "subjects"]}
+
+every_release = pytest.mark.parametrize("released", STUDIES, indirect=True)
+
+
+def cases(pairs):
+    params = [pytest.param(*p, marks=[pytest.mark.extras] * ("torch" in p)) for p in pairs]
+    return pytest.mark.parametrize(("released", "name"), params, indirect=["released"])
 
 
 @pytest.fixture
-def released(bench):
-    with tarfile.open(HERE / "0.1.0.tar.xz") as packed:
+def released(bench, request):
+    with tarfile.open(HERE / f"{request.param}.tar.xz") as packed:
         packed.extractall(bench.folder, filter="data")
     return json.loads((bench.folder / "release.json").read_text())
 
@@ -28,19 +36,21 @@ def folder_of(bench, released, name):
     return bench.folder / "reports" / released["runs"][name]
 
 
+@every_release
 def test_a_released_program_prints_the_same(bench, released):
     printed = bench.call([sys.executable, HERE / "program.py"]).out
     now, then = (np.array(text.split(), float) for text in (printed, released["printed"]))
     np.testing.assert_allclose(now, then, atol=1e-7)
 
 
+@every_release
 def test_a_seed_gives_the_same_series(released):
     for draw in released["draws"]:
         x = lrdbench.simulate(draw["family"], seed=1, **draw["params"])
         np.testing.assert_allclose(x, draw["values"], atol=1e-10, err_msg=draw["family"])
 
 
-@pytest.mark.parametrize("name", STUDIES)
+@cases((release, name) for release, names in STUDIES.items() for name in names)
 def test_a_released_run_folder_opens_whole(bench, released, name):
     folder = folder_of(bench, released, name)
     bench.lrdbench("validate-output", folder)
@@ -48,11 +58,21 @@ def test_a_released_run_folder_opens_whole(bench, released, name):
     written = pd.read_csv(folder / "raw/estimates.csv")
     np.testing.assert_allclose(run.estimates["point"], written["point"])
     assert len(run.metrics.aggregate) and len(run.metrics.per_series) and run.environment
-    assert (run.diagnosis is not None) == (name == "observed")
-    assert bool(run.training) == bool(len(run.leaderboards)) == (name == "trained")
+    assert (run.diagnosis is not None) == (name in ("observed", "subjects"))
+    assert bool(run.training) == (name in ("trained", "networks", "torch"))
+    assert bool(len(run.leaderboards)) == (name == "trained")
 
 
-@pytest.mark.parametrize("name", STUDIES)
+@cases([("0.1.0", "observed"), ("0.2.0", "paper"), ("0.2.0", "subjects")])
+def test_a_released_run_folder_gets_a_new_report(bench, released, name):
+    folder = folder_of(bench, released, name)
+    before = lrdbench.load_run(folder).estimates
+    bench.lrdbench("report", folder)
+    bench.lrdbench("validate-output", folder)
+    pd.testing.assert_frame_equal(lrdbench.load_run(folder).estimates, before)
+
+
+@cases([*(("0.1.0", name) for name in FIRST), ("0.2.0", "paper"), ("0.2.0", "subjects")])
 def test_a_released_study_repeats_in_its_old_store(bench, released, name):
     old = lrdbench.load_run(folder_of(bench, released, name))
     new = lrdbench.load_run(bench.lrdbench("run", f"{name}.yaml").pairs["result_store"])
@@ -73,18 +93,21 @@ def test_a_released_study_repeats_in_its_old_store(bench, released, name):
         assert not list(bench.folder.glob("reports/.store/models/*"))
 
 
+@every_release
 def test_cleaning_a_released_store_keeps_what_its_runs_use(bench, released):
     before = set(bench.folder.glob("reports/.store/**/*.*"))
-    assert bench.lrdbench("clean").pairs["kept_runs"] == str(len(STUDIES))
+    assert bench.lrdbench("clean").pairs["kept_runs"] == str(len(released["runs"]))
     assert before <= set(bench.folder.glob("reports/.store/**/*.*"))
 
 
-def test_a_released_model_gives_the_same_estimates(bench, released):
-    old = lrdbench.load_run(folder_of(bench, released, "trained"))
-    params = {"model_path": str(old.path / old.training["models"]["MLRandomForest"]["path"])}
-    expected = old.estimates.query("estimator_name == 'MLRandomForest'")["point"]
+@cases([("0.1.0", "trained"), *(("0.2.0", name) for name in ("trained", "networks", "torch"))])
+def test_a_released_model_gives_the_same_estimates(bench, released, name):
+    old = lrdbench.load_run(folder_of(bench, released, name))
     x = np.array([np.load(old.path / name) for name in old.records["values_path"]])
-    np.testing.assert_allclose(
-        lrdbench.estimate_batch(x, "MLRandomForest", **params)["point"], expected
-    )
-    lrdbench.load_manifest(study(estimators=[{"name": "MLRandomForest", "params": params}]))
+    assert old.training["models"]
+    for estimator, model in old.training["models"].items():
+        params = {"model_path": str(old.path / model["path"])}
+        expected = old.estimates.query("estimator_name == @estimator")["point"]
+        found = lrdbench.estimate_batch(x, estimator, **params)["point"]
+        np.testing.assert_allclose(found, expected, rtol=1e-6 if name == "torch" else 1e-7)
+        lrdbench.load_manifest(study(estimators=[{"name": estimator, "params": params}]))

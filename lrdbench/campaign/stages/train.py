@@ -40,6 +40,8 @@ def model_key(enrolled: Enrolled, manifest: Manifest) -> str | None:
         return None
     if enrolled.params.get("model_path") or enrolled.build().params.get("pretrained"):
         return None
+    if method.learner.missing:
+        raise InputError(f"{enrolled.name}: training {method.learner.missing}")
     return digest(
         package_hash(),
         method.name,
