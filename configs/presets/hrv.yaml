@@ -1,8 +1,9 @@
 description: >-
-  Short- and long-term scaling of beat-to-beat intervals, by DFA. Ectopic beats pull alpha1 down: if
-  a column marks the normal ones, add --transform keep_rows:column=NAME,equals=VALUE.
-# Beats are counted, not timed.
-series: {ignore_time: true}
+  Short- and long-term scaling of the intervals between normal heartbeats, by DFA.
+series:
+  # Beats are counted, not timed.
+  ignore_time: true
+  transform: [normal_beats]
 diagnose: false
 estimators:
   - name: DFA

@@ -74,8 +74,8 @@ def _read(
             for step in chain:
                 check_latent(step.name, step.operator.needs_latent, [None])
             if isinstance(entry, InlineSeries):
-                if any(step.operator.column_keys for step in chain):
-                    raise InputError("inline values have no other columns to read")
+                if any(step.operator.drops_rows for step in chain):
+                    raise InputError("inline values have no rows or other columns to choose from")
                 default_id = f"{document.data.get('manifest_id')}_inline_{place[-1]}"
                 yield place, inline_series(entry, entry.values, default_id), chain, None
                 continue

@@ -104,8 +104,8 @@ def _completed(
     with reporting(document, (*place, "transform")):
         spec = source.declared
         for at, step in enumerate(source.transform):
-            if step.operator.column_keys or _lacks_dates(step.operator.dates_unless, step.params):
-                raise InputError(f"{step.name} reads a file's columns or dates; this is no file")
+            if step.operator.drops_rows or _lacks_dates(step.operator.dates_unless, step.params):
+                raise InputError(f"{step.name} needs a file's rows or dates; this is no file")
             check_latent(step.name, step.operator.needs_latent, [source], source.transform[:at])
             spec = check_suits(step, spec)
         if entry.truth is None and not spec.truths:

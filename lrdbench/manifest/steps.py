@@ -36,7 +36,7 @@ def copying_steps(
             if not entry.function and entry.name not in TRANSFORMS:
                 _ = (PREPROCESSING if corrects else CONTAMINATIONS)[entry.name]
             operator, code = find(entry, base_dir)
-            if operator.splits or operator.column_keys:
+            if operator.splits or operator.drops_rows:
                 raise InputError(f"{entry.name} belongs in the transform of a source")
             earlier = [*before, *(step for source in sources for step in source.transform)]
             check_latent(entry.name, operator.needs_latent, sources, earlier)

@@ -39,7 +39,7 @@ class Channel:
 @np.errstate(all="ignore")
 def find_channels(data: bytes, name: str, spec: SeriesFile, steps: Sequence[Step]) -> list[Channel]:
     tables = read_tables(data, name, spec)
-    for_steps = [step.params[key] for step in steps for key in step.operator.column_keys]
+    for_steps = [name for step in steps for name in step.columns]
     channels: list[Channel] = []
     offered: Counter[str | None] = Counter()
     faults: list[NoSeries] = []
@@ -107,7 +107,7 @@ def _with_times(
     try:
         timeline = read_timeline(table, time, spec)
     except InputError as error:
-        if steps and steps[0].operator.column_keys:
+        if steps and steps[0].columns:
             # The times may repeat only among rows that the first step is about to leave out.
             rows = rows_kept(table, steps[0])
             if 0 < rows.size < table.lines.size:

@@ -67,7 +67,8 @@ def clean(
     qc = _quality_figures(
         draw.values[0], None if axis.stamps is None else axis.stamps[axis.positions], missing
     )
-    return Cleaned(_with_steps(draw, steps[early:], column.name, early), qc, warnings)
+    draw = _with_steps(draw, steps[early:], column.name, early)
+    return Cleaned(draw, qc, [*warnings, *draw.notes])
 
 
 def _with_gaps(
@@ -172,7 +173,7 @@ def _steps_before_closing(steps: Sequence[Step]) -> int:
 def _other_columns(table: Table, steps: Sequence[Step], rows: Any) -> dict[str, np.ndarray]:
     """The columns that steps name, as text."""
     found = {}
-    for name in (step.params[key] for step in steps for key in step.operator.column_keys):
+    for name in (name for step in steps for name in step.columns):
         column = find_column(table, name)
         cells = column.load().tolist() if column.load else column.cells.to_pylist()
         texts = np.array([str(cell)[:200] for cell in cells])

@@ -1,19 +1,25 @@
 """`simulate` and `transform`."""
 
+import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from lrdbench.core.arguments import text, whole_number
-from lrdbench.core.arrays import as_series
+from lrdbench.core.arrays import Vector, as_series
 from lrdbench.core.errors import InputError
 from lrdbench.core.limits import MAX_FITS
+from lrdbench.core.missing_codes import mask_missing_codes
 from lrdbench.core.times import Times
 from lrdbench.numerics.rows import chunks
 from lrdbench.records.draws import Draw
-from lrdbench.records.registry import GENERATORS, find_operator
+from lrdbench.records.registry import GENERATORS, Operator, find_operator
 from lrdbench.records.spec import RecordSpec
 from lrdbench.records.step_entries import StepEntry, make_step
+
+# As a share of the usual change from one value to the next.
+_HARMLESS_ROUNDING = 1e-6
 
 
 def simulate(
@@ -58,7 +64,13 @@ def simulate(
 
 
 def transform(
-    x: Any, name: str, *, sampling_rate: float | None = None, seed: int = 0, **params: Any
+    x: Any,
+    name: str,
+    *,
+    sampling_rate: float | None = None,
+    seed: int = 0,
+    na_values: Any = None,
+    **params: Any,
 ) -> Any:
     """Apply one step to a series, as a manifest's ``transform`` would.
 
@@ -73,6 +85,9 @@ def transform(
         Samples per second, for bands in Hz and for durations such as ``"2s"``.
     seed
         For a step that draws random numbers.
+    na_values
+        The numbers that mean missing. By default codes such as -9999 are found, with a warning;
+        ``[]`` keeps every value.
     **params
         The step's parameters.
 
@@ -88,23 +103,43 @@ def transform(
     >>> transform([1.0, 4.0, 9.0], "diff").tolist()
     [3.0, 5.0]
     """
-    values = as_series(x, level_matters=True)
-    times = Times.of(x, values.size, sampling_rate)
-    rate = times.rate
     operator = find_operator(text("name", name))
-    if operator.column_keys or operator.needs_latent:
-        raise InputError(f"{name} needs more than the series itself; use it in a manifest")
-    if not values.size or not (operator.allows_gaps or np.isfinite(values).all()):
-        raise InputError(f"{name} needs a series without missing values; drop or fill them first")
     step = make_step(StepEntry(name=name), None, params)
-    step.after(RecordSpec(n=values.size, sampling_rate=rate))
-    draw = Draw(values[None], sampling_rate=rate, stated_times=times)
-    rngs = [np.random.default_rng(whole_number("seed", seed))]
-    if operator.splits:
-        return np.array([values[window] for window in step.kept(values.size, rate)])
-    made = step.apply(draw, rngs)
+    if step.columns or operator.needs_latent:
+        raise InputError(f"{name} needs more than the series itself; use it in a manifest")
+    values, codes = _values_for(operator, x, na_values)
+    times = Times.of(x, values.size, sampling_rate)
+    if not values.size or not (operator.allows_gaps or np.isfinite(values).all()):
+        advice = f"drop or fill them first. {codes}".rstrip(" .")
+        raise InputError(f"{name} needs a series without missing values; {advice}")
+    step.after(RecordSpec(n=values.size, sampling_rate=times.rate))
+    labelled = replace(times, lines=np.arange(1, values.size + 1))
+    draw = Draw(values[None], sampling_rate=times.rate, stated_times=labelled)
+    made = step.apply(draw, [np.random.default_rng(whole_number("seed", seed))])
     if made.failures:
         raise InputError(made.failures[0].removeprefix("record_failed: "))
-    if hasattr(x, "to_frame") and hasattr(x, "iloc") and made.stated_times:
-        return type(x)(made.values[0], x.index[made.times.positions], name=x.name)
+    for note in filter(None, (codes, *made.notes)):
+        warnings.warn(note, stacklevel=2)
+    if operator.splits:
+        return np.array([values[window] for window in step.kept(values.size, times.rate)])
+    if hasattr(x, "to_frame") and hasattr(x, "iloc") and made.times.lines is not None:
+        labels = x.index[made.times.lines[made.times.positions] - 1]
+        return type(x)(made.values[0], labels, name=x.name)
     return made.values[0]
+
+
+def _values_for(operator: Operator, x: Any, na_values: Any) -> tuple[Vector, str]:
+    """The series with NaN for its missing codes, and the sentence that names them."""
+    values, codes = mask_missing_codes(as_series(x, level_matters=True), na_values)
+    known = ~np.isnan(values)
+    exact = as_series(np.ma.array(x, mask=~known) if codes else x)
+    if operator.ignores_level:
+        return exact, codes
+    if known.any() and not np.array_equal(exact, values, equal_nan=True):
+        rounding = np.ptp(values[known] - values[known].min() - exact[known])
+        if rounding > _HARMLESS_ROUNDING * np.abs(np.diff(exact[known])).mean():
+            raise InputError(
+                f"{operator.name} would round these integers, which are too large for a float to "
+                "hold; subtract their minimum first"
+            )
+    return values, codes

@@ -50,6 +50,11 @@ class Step:
         """The same for every part of a splitting step."""
         return digest(self.corrects, self.name, given(self.params))
 
+    @property
+    def columns(self) -> list[str]:
+        """The other columns of the file that it reads."""
+        return [self.params[key] for key in self.operator.column_keys if self.params[key]]
+
     def __str__(self) -> str:
         label = "" if self.severity == "default" else f"({self.severity.replace(';', ', ')})"
         return self.name + label
@@ -106,7 +111,7 @@ class Step:
         placed = draw.take(kept)
         values = made.values[:, kept] if operator.splits else made.values
         if values.shape != placed.values.shape:  # nothing says where these samples stand
-            placed = Draw(values)
+            placed = Draw(values, notes=draw.notes)
         failures = {**made.failures, **draw.failures}
         if failures:
             values = np.array(values)
@@ -134,7 +139,7 @@ def split_at_reading(chain: Sequence[Step]) -> tuple[tuple[Step, ...], tuple[Ste
     """
     first = next((at for at, step in enumerate(chain) if step.operator.costly), len(chain))
     for step in chain[first:]:
-        if step.operator.column_keys:
+        if step.operator.drops_rows:
             raise InputError(f"put {step.name} before {chain[first].name}")
     return tuple(chain[:first]), tuple(chain[first:])
 

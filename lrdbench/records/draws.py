@@ -23,6 +23,8 @@ class Draw:
     sampling_rate: float | None = None
     # None stands for even steps from 0.
     stated_times: Times | None = None
+    # What the steps have to tell of a user's series, each as ``code: a plain sentence``.
+    notes: tuple[str, ...] = ()
 
     @property
     def times(self) -> Times:

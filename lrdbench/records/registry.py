@@ -85,6 +85,10 @@ class Operator(Component):
     # It can work around missing values, and is better done before they are dropped or filled.
     allows_gaps: bool = False
     wants_gaps: bool = False
+    # Adding a constant to the series does not change its result.
+    ignores_level: bool = False
+    # Its result's length depends on the values, so it is done while a file is read.
+    drops_rows: bool = False
     # Parameters that name another column of the file.
     column_keys: tuple[str, ...] = ()
     # It needs dates, unless one of these parameters is given.

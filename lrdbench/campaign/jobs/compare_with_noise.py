@@ -61,7 +61,7 @@ def _stand_in(cell: Cell, replicates: int, seed: int) -> Cell:
     steps = tuple(
         replace(step, part=0) if step.part else step
         for step in source.chain
-        if not (step.operator.column_keys or step.operator.dates_unless)
+        if not (step.operator.drops_rows or step.operator.dates_unless)
     )
     family = "fBm" if source.series.kind is Kind.PATH else "fGn"
     params = {"n": n, "H": 0.5, "sigma": 1.0}

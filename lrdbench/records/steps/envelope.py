@@ -51,7 +51,14 @@ def _keeps(params: Params, n: int, rate: float | None) -> list[slice]:
     return [slice(trim, n - trim)]
 
 
-@transform("band_envelope", check=_check, keeps=_keeps, changes=gives_unknown_noise, costly=True)
+@transform(
+    "band_envelope",
+    check=_check,
+    keeps=_keeps,
+    changes=gives_unknown_noise,
+    costly=True,
+    ignores_level=True,
+)
 def band_envelope(draw: Draw, rngs: Streams, *, low: Positive, high: Positive) -> Batch:
     """The amplitude of the oscillation between `low` and `high` Hz. It needs a sampling rate.
 

@@ -23,6 +23,7 @@ def _check_window(params: Params, n: int) -> None:
 
 @preprocessing(
     "rolling_zscore",
+    ignores_level=True,
     family="empirical_variance",
     correction_kind="empirical",
     correction_target="local_mean_variance",
@@ -75,6 +76,7 @@ def _check_order(params: Params, n: int) -> None:
 
 @preprocessing(
     "polynomial_detrend",
+    ignores_level=True,
     family="empirical_trend",
     correction_kind="empirical",
     correction_target="trend",

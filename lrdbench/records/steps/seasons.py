@@ -21,7 +21,9 @@ _DAILY_HARMONICS = 4
 _TURN_OF_MONTH = 4
 
 
-@transform("anomalies", allows_gaps=True, wants_gaps=True, dates_unless=("period",))
+@transform(
+    "anomalies", allows_gaps=True, wants_gaps=True, ignores_level=True, dates_unless=("period",)
+)
 def anomalies(
     draw: Draw,
     rngs: Streams,

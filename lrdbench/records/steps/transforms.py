@@ -12,7 +12,7 @@ from lrdbench.core.arrays import Batch
 from lrdbench.core.durations import TakesUnit
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.limits import MAX_CELLS, MAX_SERIES_LENGTH
-from lrdbench.core.parameters import Params, Text
+from lrdbench.core.parameters import Params
 from lrdbench.records.draws import Draw
 from lrdbench.records.registry import Streams, transform
 from lrdbench.records.spec import RecordSpec, completed
@@ -40,7 +40,7 @@ def _all_but_first(params: Params, n: int, rate: float | None) -> list[slice]:
     return [slice(1, None)]
 
 
-@transform("diff", keeps=_all_but_first, changes=_differences, allows_gaps=True)
+@transform("diff", keeps=_all_but_first, changes=_differences, allows_gaps=True, ignores_level=True)
 def diff(draw: Draw, rngs: Streams) -> Batch:
     """Each value less the one before. A path becomes its noise; the d of a noise falls by 1."""
     return np.diff(draw.values, axis=1)
@@ -126,13 +126,22 @@ def _aggregates(spec: RecordSpec, params: Params) -> RecordSpec:
     return replace(spec, truths=truths, exact_model="fgn" if exact else None)
 
 
-@transform("aggregate", keeps=_blocks, changes=_aggregates)
+@transform("aggregate", keeps=_blocks, changes=_aggregates, allows_gaps=True)
 def aggregate(
     draw: Draw, rngs: Streams, *, block: Samples, how: Literal["mean", "sum"] = "mean"
 ) -> Batch:
-    """The mean or the sum of each `block` samples. What is left at the end is dropped."""
+    """The mean or the sum of each `block` samples. What is left at the end is dropped.
+
+    A missing value counts as the mean of its block. A block that lacks over half is missing.
+    """
     rows, n = draw.values.shape
-    sums = draw.values[:, : n - n % block].reshape(rows, -1, block).sum(axis=2)
+    blocks = draw.values[:, : n - n % block].reshape(rows, -1, block)
+    sums = blocks.sum(axis=2)
+    gappy = np.isnan(sums)
+    known = np.count_nonzero(~np.isnan(blocks[gappy]), axis=1)
+    sums[gappy] = (
+        np.nansum(blocks[gappy], axis=1) * block / np.where(2 * known < block, np.nan, known)
+    )
     return sums / block if how == "mean" else sums
 
 
@@ -152,52 +161,17 @@ def _slices(starts: range, length: int) -> list[slice]:
     return [slice(start, start + length) for start in starts]
 
 
-@transform("window", keeps=_windows, changes=lambda spec, params: spec, splits=True, costly=True)
+@transform(
+    "window",
+    keeps=_windows,
+    changes=lambda spec, params: spec,
+    splits=True,
+    costly=True,
+    allows_gaps=True,
+)
 def window(draw: Draw, rngs: Streams, *, length: Samples, step: Samples | None = None) -> Batch:
     """Cuts a series into several, each `length` long, to follow an estimate over time.
 
     They start `step` apart: by default `length`, so that they do not overlap.
     """
     return draw.values
-
-
-@transform("keep_rows", allows_gaps=True, wants_gaps=True, column_keys=("column",))
-def keep_rows(
-    draw: Draw, rngs: Streams, *, column: Text, equals: Text | tuple[Text, ...] = "1"
-) -> Draw:
-    """Keeps the rows of a file whose `column` holds `equals`, or one of a list: normal beats, say.
-
-    The rows that are kept are joined end to end. If they have dates, they keep them.
-    """
-    times = draw.times
-    cells = times.columns[column][times.positions]
-    wanted = [equals] if isinstance(equals, str) else equals
-    distinct, codes = np.unique(cells.astype(str), return_inverse=True)
-    matches = np.isin([_spelling(text) for text in distinct], [_spelling(w) for w in wanted])
-    if not matches.any():
-        held = ", ".join(map(repr, distinct[:8].tolist()))
-        reason = (
-            f"record_failed: no row has {' or '.join(wanted)} in {column!r}, which holds {held}"
-        )
-        return Draw(draw.values, failures={0: reason})
-    kept = draw.take(matches[codes])
-    if times.dated:
-        return kept
-    rows = kept.times.positions
-    joined = replace(
-        times,
-        rows=range(rows.size),
-        stamps=None,
-        lines=None if times.lines is None else times.lines[rows],
-        columns={name: values[rows] for name, values in times.columns.items()},
-    )
-    return replace(kept, stated_times=joined)
-
-
-def _spelling(text: str) -> str:
-    """One for 1, 1.0 and true; other text keeps its case, since N and n are different beats."""
-    text = text.strip()
-    try:
-        return repr(float({"true": "1", "false": "0"}.get(text.lower(), text)))
-    except ValueError:
-        return text
