@@ -12,6 +12,7 @@ from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, convert, convert_spread
 from lrdbench.core.results import GLOBAL, Evidence, Run
 from lrdbench.evaluation.fits import Fits
+from lrdbench.evaluation.like_for_like import TOLERATED_FAILURES
 from lrdbench.evaluation.measurement import Measurement, measure, requests
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES, monte_carlo_errors
 from lrdbench.evaluation.registry import METRICS
@@ -55,18 +56,28 @@ def compare_runs(a: Run, outline_a: Outline, b: Run, outline_b: Outline) -> RunC
             tables.append(_metric_rows(*pair, first))
     table = pd.concat(tables, ignore_index=True)
     table["stratum"] = np.append(strata, GLOBAL)[table["stratum"]]
+    same = np.isclose(first.point, second.point, rtol=0, atol=_NOISE, equal_nan=True)
+    for bound in ("ci_low", "ci_high", "stderr"):
+        same &= np.isclose(first.column(bound), second.column(bound), 0, _NOISE, equal_nan=True)
+    changed = dict(zip(first.names, (~same).sum(axis=0).tolist(), strict=True))
     if len(rows_a) == len(a.records) == len(b.records):
         own = _unpaired_rows(a, outline_a, b, outline_b, scales)
+        extra = _extra_failures(first.valid, second.valid, first)
+        at = np.where(own["stratum"] == GLOBAL, 0, pd.Index(strata).get_indexer(own["stratum"]) + 1)
+        own = _unless_by_failing(
+            own, extra[at, pd.Index(first.names).get_indexer(own["estimator_name"])]
+        )
+        # Older folders do not say whether a metric's code changed, but equal fits cannot be better.
+        own.loc[own["estimator_name"].map(changed) == 0, "better"] = ""
         table = pd.concat([table, own], ignore_index=True) if len(own) else table
     reach = _reach(table["mcse"], table["n"])
     table = table.assign(ci_low=table["difference"] - reach, ci_high=table["difference"] + reach)
     table = table.loc[table["difference"].notna(), [*_KEYS, *_NUMBERS, "better", "paired"]]
 
-    same = np.isclose(first.point, second.point, rtol=0, atol=_NOISE, equal_nan=True)
     return RunComparison(
         with_strata(table.reset_index(drop=True), a.strata),
         len(rows_a),
-        dict(zip(first.names, (~same).sum(axis=0).tolist(), strict=True)),
+        changed,
         list(_notes(a, outline_a, b, outline_b, first, set(table["metric_name"]))),
     )
 
@@ -159,16 +170,33 @@ def _second_less_first(first: Sample, second: Sample) -> Sample:
 
 def _metric_rows(first: Measurement, second: Measurement, fits: Fits) -> pd.DataFrame:
     """``better`` follows the loss, so a bias that moves towards zero counts as better."""
-    metric, loss, what = first.metric, first.terms.loss, (first.names, first.label, first.level)
+    metric, what = first.metric, (first.names, first.label, first.level)
     paired = _second_less_first(first.sample, second.sample)
     rows = _rows(paired, fits, *what, first.terms.rule)
     if metric.unit == "s":  # times differ with the machine and its load, not with the replicates
         return rows.assign(mcse=np.nan)
     if not metric.can_rank:
         return rows
-    lost = _rows(replace(paired, rule=loss.of_difference()), fits, *what, loss) if loss else rows
-    worse = lost["difference"] * (-1 if metric.maximise and not loss else 1)
-    return rows.assign(better=_better(worse, lost["mcse"], rows["n"]))
+    lost, sign = rows, -1 if metric.maximise else 1
+    if loss := first.terms.loss:
+        lost, sign = _rows(replace(paired, rule=loss.of_difference()), fits, *what, loss), 1
+    rows = rows.assign(better=_better(sign * lost["difference"], lost["mcse"], rows["n"]))
+    extra = _extra_failures(first.answered, second.answered, fits)
+    return _unless_by_failing(rows, extra.ravel()[: len(rows)])
+
+
+def _extra_failures(first: Grid, second: Grid, fits: Fits) -> Grid:
+    """The second's share of failed series less the first's: overall, and then in each stratum."""
+    possible = sum_by(fits.stratum, first | second)
+    extra = sum_by(fits.stratum, first.astype(int) - second) / possible
+    return np.vstack([np.nansum(extra, axis=0) / (possible > 0).sum(axis=0), extra])
+
+
+def _unless_by_failing(rows: pd.DataFrame, extra_failures: Grid) -> pd.DataFrame:
+    """A run that fails more often is never the better one: it may have left out the hard series."""
+    fails_more = np.where(extra_failures > 0, "b", "a")
+    by_failing = (rows["better"] == fails_more) & (abs(extra_failures) > TOLERATED_FAILURES)
+    return rows.assign(better=rows["better"].mask(by_failing, ""))
 
 
 def _rows(
@@ -210,7 +238,8 @@ def _unpaired_rows(
     a: Run, outline_a: Outline, b: Run, outline_b: Outline, scales: dict[str, Estimand]
 ) -> pd.DataFrame:
     """Users' metrics as each run stored them. Pairing would need their code."""
-    own = {request.label: request for request in outline_a.metrics if request.function}
+    redefined = _redefined(outline_a, outline_b)
+    own = {r.label: r for r in outline_a.metrics if r.function and r.label not in redefined}
     names = [e.name for e in outline_b.estimators if scales.get(e.name) is e.estimand]
     first, second = (run.metrics.aggregate[[*_KEYS, "value", "mcse", "n"]] for run in (a, b))
     first = first[first["metric_name"].isin(own) & first["estimator_name"].isin(names)]
@@ -225,8 +254,34 @@ def _unpaired_rows(
         n=np.minimum(rows["n_a"], rows["n_b"]),
         paired=False,
     )
-    sign = [-1 if own[label].maximise else 1 for label in rows["metric_name"]]
-    return rows.assign(better=_better(rows["difference"] * sign, rows["mcse"], rows["n"]))
+    worse = pd.Series(np.nan, rows.index)
+    for label, alike in rows.groupby("metric_name"):
+        worse.update(_worsening(own[str(label)], alike))
+    return rows.assign(better=_better(worse, rows["mcse"], rows["n"]))
+
+
+def _worsening(request: MetricRequest, rows: pd.DataFrame) -> pd.Series:
+    if request.lacks_direction([*rows["value_a"], *rows["value_b"]]):
+        return rows["difference"] * np.nan
+    if request.ideal is None:
+        return rows["difference"] * (-1 if request.maximise else 1)
+    further = abs(rows["value_b"] - request.ideal) - abs(rows["value_a"] - request.ideal)
+    # Deviations of opposite sign must not cancel in the global row.
+    by_stratum = further.where(rows["stratum"] != GLOBAL)
+    means = by_stratum.groupby([rows["estimator_name"], rows["nominal"]], dropna=False)
+    return by_stratum.fillna(means.transform("mean"))
+
+
+def _redefined(outline_a: Outline, outline_b: Outline) -> set[str]:
+    """The labels that both runs have, but with other parameters or other code."""
+    others = {request.label: request for request in outline_b.metrics}
+    pairs = ((a, others[a.label]) for a in outline_a.metrics if a.label in others)
+    return {
+        a.label
+        for a, b in pairs
+        if a.params != b.params
+        or (a.code_key != b.code_key if a.code_key and b.code_key else a.function != b.function)
+    }
 
 
 def _reach(error: pd.Series, n: pd.Series) -> pd.Series:
@@ -253,7 +308,12 @@ def _notes(
             f"Not paired, since that would need your code: {', '.join(names)}. The errors treat "
             "the runs as independent, so they are usually too large."
         )
-    if names := sorted(own - compared):
+    redefined = _redefined(outline_a, outline_b)
+    if names := sorted(redefined - own):
+        yield f"Defined differently in B, and computed for both as in A: {', '.join(names)}."
+    if names := sorted(redefined & own):
+        yield f"Left out, since the runs define them differently: {', '.join(names)}."
+    if names := sorted(own - compared - redefined):
         yield (
             f"Left out: {', '.join(names)}. Your own metrics are compared only where both runs "
             "have them, on the same records."

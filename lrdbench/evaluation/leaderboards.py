@@ -1,7 +1,7 @@
 """Weighted-rank leaderboards, and how far each rank could move with other replicates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,12 @@ import pandas as pd
 from lrdbench.core.errors import InputError
 from lrdbench.core.results import Evidence
 from lrdbench.evaluation.fits import Fits
-from lrdbench.evaluation.measurement import Measurement, measure, request_for
+from lrdbench.evaluation.like_for_like import failed_shares, shared_within, tiers
+from lrdbench.evaluation.measurement import measure, request_for
 from lrdbench.evaluation.resampling import GlobalDraws, Resampler
-from lrdbench.evaluation.summaries import Means
+from lrdbench.evaluation.summaries import Means, Sample
 from lrdbench.evaluation.tables import TEXT, Coded, LongTable
-from lrdbench.evaluation.terms import Grid, Rule
+from lrdbench.evaluation.terms import Grid
 from lrdbench.manifest.outline import StudyDescription
 from lrdbench.manifest.settings import Leaderboard
 
@@ -38,6 +39,8 @@ class _Component:
     value: Grid
     # Lower is better. Row 0 is the data; the other rows, if any, are resamples.
     loss: Grid
+    # The share of series without a value.
+    failed: Grid
 
 
 def rank(evidence: Evidence, manifest: StudyDescription) -> pd.DataFrame:
@@ -67,16 +70,18 @@ def _table(fits: Fits, boards: Sequence[Leaderboard]) -> pd.DataFrame:
             for label in labels
         }
         | {"target_estimand": TEXT, "tied": np.bool_, "share_outright": np.float64}
+        | {f"failed__{label}": np.float64 for label in labels}
     )
     for name, board in zip(board_names(boards), boards, strict=True):
         own = {label: components[label] for label in board.component_metrics}
-        ranks = {label: _component_ranks(component.loss) for label, component in own.items()}
+        ranks = {label: _component_ranks(component) for label, component in own.items()}
         score, places = _places(board, ranks)
         numbers = {"rank": places[0], "score": score[0], **_stability(score, places)}
         numbers["tied"] = pd.Series(score[0]).duplicated(keep=False).to_numpy()
         for label, component in own.items():
             numbers[f"metric__{label}"] = component.value
             numbers[f"loss__{label}"] = component.loss[0]
+            numbers[f"failed__{label}"] = component.failed
             numbers[f"rank__{label}"] = ranks[label][0]
         order = np.lexsort((fits.names, places[0]))
         table.add(
@@ -95,31 +100,42 @@ def _components(fits: Fits, labels: Sequence[str]) -> dict[str, _Component]:
         if not measurement.metric.can_rank:
             raise InputError(f"{measurement.label} cannot rank estimators")
     levels: dict[str, list[Grid]] = {label: [] for label in labels}
-    for measurement, resampled in zip(measurements, _resample(fits, measurements), strict=True):
-        means = Means.of(measurement.sample, fits)
-        loss = np.vstack([means.overall(_ranked_by(measurement)), resampled])
-        if measurement.metric.maximise and measurement.terms.loss is None:
-            loss = -loss
-        value = means.overall(measurement.terms.rule)
-        rows = pd.DataFrame(np.vstack([value, loss]), columns=list(measurement.names))
-        levels[measurement.label].append(rows.reindex(columns=fits.names).to_numpy())
+    values, failed, samples = zip(
+        *(_like_for_like(each, fits) for each in measurements), strict=True
+    )
+    resampled = _resample(fits, samples)
+    for each, value, own, sample, draws in zip(
+        measurements, values, failed, samples, resampled, strict=True
+    ):
+        loss = np.vstack([Means.of(sample, fits).overall(sample.rule), draws])
+        if request_for(each.label, fits.manifest).lacks_direction(value):
+            loss[:] = np.nan
+        rows = pd.DataFrame(np.vstack([value, own, loss]), columns=list(each.names))
+        levels[each.label].append(rows.reindex(columns=fits.names).to_numpy())
     averages = {
         label: np.nansum(rows, axis=0) / np.isfinite(rows).sum(axis=0)
         for label, rows in levels.items()
     }
-    return {label: _Component(rows[0], rows[1:]) for label, rows in averages.items()}
+    return {label: _Component(rows[0], rows[2:], rows[1]) for label, rows in averages.items()}
 
 
-def _ranked_by(measurement: Measurement) -> Rule:
-    return measurement.terms.loss or measurement.terms.rule
+def _like_for_like(measurement: Measurement, fits: Fits) -> tuple[Grid, Grid, Sample]:
+    """The global value, the share of failures, and the sample that the loss is taken on."""
+    means, rule = Means.of(measurement.sample, fits), measurement.terms.rule
+    answered = measurement.answered
+    if measurement.terms.failures:  # a user's metric may itself fail in a stratum
+        answered = answered & np.isfinite(means.by_stratum(rule))[fits.stratum]
+    failed = failed_shares(answered, fits.stratum)
+    sample = measurement.sample.only(shared_within(tiers(failed), answered))
+    failed = np.where(measurement.present.any(axis=0), failed, np.nan)
+    return means.overall(rule), failed, replace(sample, rule=measurement.loss)
 
 
-def _resample(fits: Fits, measurements: Sequence[Measurement]) -> list[Grid]:
+def _resample(fits: Fits, samples: Sequence[Sample]) -> list[Grid]:
     """(draw, column) for each; no draws if a stratum has one unit, since its error is unknown."""
     if np.bincount(fits.stratum).min() < 2:
-        return [np.empty((0, len(measurement.names))) for measurement in measurements]
-    samples = [measurement.sample for measurement in measurements]
-    totals = [GlobalDraws(_ranked_by(measurement)) for measurement in measurements]
+        return [np.empty((0, sample.counted.shape[1])) for sample in samples]
+    totals = [GlobalDraws(sample.rule) for sample in samples]
     draws = min(sample.draws(RANK_RESAMPLES) for sample in samples)
     for strata, resampled in Resampler(fits).means(samples, draws):
         for total, means in zip(totals, resampled, strict=True):
@@ -127,10 +143,11 @@ def _resample(fits: Fits, measurements: Sequence[Measurement]) -> list[Grid]:
     return [total.values() for total in totals]
 
 
-def _component_ranks(loss: Grid) -> Grid:
-    """Ties share their mean rank, and a missing value ranks after all the estimators."""
-    ranks = pd.DataFrame(loss.round(_DECIMALS)).rank(axis=1).to_numpy()
-    return np.where(np.isnan(ranks), loss.shape[1] + 1, ranks)
+def _component_ranks(component: _Component) -> Grid:
+    """By tier, then by loss. Ties share their mean rank, and a missing value comes after all."""
+    loss, size = component.loss.round(_DECIMALS), component.loss.shape[1]
+    order = pd.DataFrame(loss).rank(axis=1) + size * tiers(np.nan_to_num(component.failed, nan=1))
+    return order.rank(axis=1).fillna(size + 1).to_numpy()
 
 
 def _places(board: Leaderboard, ranks: dict[str, Grid]) -> tuple[Grid, Grid]:

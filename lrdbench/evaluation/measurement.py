@@ -1,7 +1,7 @@
 """A manifest's metrics, applied to the fits: one measurement for each metric and level."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from lrdbench.core.parameters import Params
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import METRICS, Metric
 from lrdbench.evaluation.summaries import Sample
-from lrdbench.evaluation.terms import Grid, Terms
+from lrdbench.evaluation.terms import Grid, Rule, Terms
 from lrdbench.evaluation.user_metrics import user_metric
 from lrdbench.manifest.model import MetricRequest
 from lrdbench.manifest.outline import StudyDescription
@@ -37,6 +37,20 @@ class Measurement:
         terms = self.terms
         needed = [terms.values] if terms.rule.pooled else self._parts
         return self.present & np.isfinite(needed).all(axis=0)
+
+    @cached_property
+    def answered(self) -> Grid:
+        if self.terms.answered is None:
+            return self.included
+        return self.terms.answered & self.present.any(axis=0)
+
+    @property
+    def loss(self) -> Rule:
+        """What a ranking minimises."""
+        rule = self.terms.rule
+        if self.terms.loss or not self.metric.maximise:
+            return self.terms.loss or rule
+        return replace(rule, combine=lambda parts: -rule.combine(parts))
 
     @cached_property
     def sample(self) -> Sample:

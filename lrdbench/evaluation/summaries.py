@@ -4,7 +4,7 @@ Arrays of means have the parts on their first axis and the strata on their secon
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -50,6 +50,10 @@ class Sample:
                     known[key] = np.where(counts > 0, values, np.nan)
                 found[part, :, column] = known[key]
         return found
+
+    def only(self, kept: Grid) -> "Sample":
+        """Without the other terms, which are by (record, column)."""
+        return replace(self, parts=self.parts * kept, counted=self.counted & kept)
 
     def differences(self, left: Positions, right: Positions) -> "Sample":
         """Columns ``left`` minus columns ``right``, each pair on the records where both count."""

@@ -103,6 +103,8 @@ class Terms:
     parts: Mapping[str, Grid] = field(default_factory=dict)
     # What a leaderboard minimises, where the metric's own value would mislead.
     loss: Rule | None = None
+    # Where a fit counts as having succeeded, for a ranking; by default, where its row has a value.
+    answered: Grid | None = None
     # The record that each record is compared with; -1 for none.
     partner: Positions | None = None
     # More columns for the global row, with an entry for each name.

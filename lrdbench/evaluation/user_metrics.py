@@ -15,7 +15,7 @@ from lrdbench.core.plugins.calling import Caller, as_numbers, failure_of
 from lrdbench.core.results import bound_columns
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import Metric
-from lrdbench.evaluation.terms import Grid, Resample, Rule, Terms
+from lrdbench.evaluation.terms import Grid, Resample, Rule, Terms, distance
 from lrdbench.manifest.model import Manifest, MetricRequest
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def user_metric(request: MetricRequest) -> Metric:
     return Metric(
         name=request.name,
         function=partial(_terms, request),
-        maximise=request.maximise,
+        maximise=bool(request.maximise),
         roles=request.roles,
         has_record_rows=False,
     )
@@ -44,6 +44,9 @@ def _terms(request: MetricRequest, fits: Fits, level: float = 0.95, /, **params:
         fits.point,
         rule=Rule(within="function_of_stratum"),
         statistics=[partial(calls.statistic, column) for column in range(len(fits.names))],
+        loss=None
+        if request.ideal is None
+        else Rule(transform=partial(distance, target=request.ideal)),
         most_draws=request.resamples,
         failures=calls.failures,
     )

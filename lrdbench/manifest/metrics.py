@@ -19,7 +19,7 @@ from lrdbench.manifest.settings import Leaderboard, MetricEntry, PaperTable, Unc
 from lrdbench.manifest.structure import block, entries
 from lrdbench.records.cells import Cell
 
-_FOR_OWN_CODE = ("params", "depends", "maximise", "roles", "resamples")
+_FOR_OWN_CODE = ("params", "depends", "maximise", "ideal", "roles", "resamples")
 
 
 def requested_metrics(
@@ -114,6 +114,8 @@ def _own_request(entry: MetricEntry, function: UserFunction, roles: set[Role]) -
     beside = dict(entry.model_extra or {})
     if twice := beside.keys() & entry.params.keys():
         raise InputError(f"{', '.join(sorted(twice))} is given both beside name and in params")
+    if entry.maximise is not None and entry.ideal is not None:
+        raise InputError("give maximise or ideal, not both")
     given = beside | entry.params
     params = function.load().resolve(entry.name, given, ["label"])
     return MetricRequest(
@@ -122,6 +124,8 @@ def _own_request(entry: MetricEntry, function: UserFunction, roles: set[Role]) -
         params | {key: str(given[key]) for key in given.keys() & {"label"}},
         function=entry.function,
         maximise=entry.maximise,
+        ideal=entry.ideal,
+        code_key=function.provenance.key,
         roles=tuple(entry.roles or ([Role.VALUE] if Role.VALUE in roles else sorted(roles))),
         resamples=entry.resamples,
     )

@@ -1,6 +1,6 @@
 """A manifest that has been checked, with its names looked up and its grids expanded."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -69,9 +69,17 @@ class MetricRequest:
     params: Params
     # A user's function, as the manifest gives it, and what its entry says of it.
     function: str | None = None
-    maximise: bool = False
+    maximise: bool | None = None
+    ideal: float | None = None
     roles: tuple[Role, ...] = ()
     resamples: int | None = None
+    # Changes with the function's code, so that two runs can tell whether they measure alike.
+    code_key: str | None = None
+
+    def lacks_direction(self, values: Iterable[float]) -> bool:
+        """Whether this is a user's signed metric, of which the lowest need not be the best."""
+        unstated = self.function and self.maximise is None and self.ideal is None
+        return bool(unstated) and any(value < 0 for value in values)
 
     @property
     def label(self) -> str:

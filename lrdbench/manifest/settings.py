@@ -125,7 +125,10 @@ class MetricEntry(Settings):
     )
     params: dict[str, Any] = Field({}, description="Of function; they may also stand beside name.")
     depends: list[Text] = Field([], description="Files that function reads.")
-    maximise: bool = Field(False, description="Whether a leaderboard prefers more of function.")
+    maximise: bool | None = Field(None, description="Whether more of function is better, or less.")
+    ideal: float | None = Field(
+        None, description="The best value of function, such as 0 for a bias."
+    )
     roles: Annotated[list[Role], Field(min_length=1)] | None = Field(
         None, description="The results that function gets; values by default, if there are any."
     )

@@ -51,7 +51,7 @@ def findings(comparison: RunComparison) -> Iterator[Paragraph]:
             verdict = "Without a truth and enough replicates, neither run can be called better."
         else:
             verdict = "Overall, no metric differs by more than Monte Carlo error."
-        text = f"{changed:,} of {wording.count(comparison.records, 'estimate')} changed. {verdict}"
+        text = f"{changed:,} of {wording.count(comparison.records, 'fit')} changed. {verdict}"
         yield Paragraph(text, f"{name}:")
     if same := [name for name, changed in comparison.changed.items() if not changed]:
         yield Paragraph(f"{wording.listing(same, 20)}.", "The same estimates in both runs:")

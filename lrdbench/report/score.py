@@ -1,8 +1,10 @@
 """Where one estimator stands among others in a study of scenarios, in tables and in words."""
 
+import numpy as np
 import pandas as pd
 
 from lrdbench.core.results import Run
+from lrdbench.evaluation.like_for_like import TOLERATED_FAILURES
 from lrdbench.report.blocks import TextCell, TextTable, quantity
 from lrdbench.report.views.scenarios import by_scenario, standings
 from lrdbench.report.wording import count, listing
@@ -58,11 +60,17 @@ def ranking_table(run: Run, name: str) -> TextTable:
 
 def _against_panel(run: Run, name: str) -> pd.DataFrame:
     """By scenario: its RMSE and place, and the best of the others."""
-    errors = by_scenario(run, "rmse")
-    others = errors.drop(index=name)
-    place = errors.rank(method="min").loc[name]
-    found = {"own": errors.loc[name], "place": place, "best": others.min(), "by": others.idxmin()}
-    return pd.DataFrame(found | {"bias": by_scenario(run, "bias").loc[name]})
+    errors, valid = by_scenario(run, "rmse"), by_scenario(run, "validity_rate")
+    fair = errors.mask(valid < valid.max() - TOLERATED_FAILURES)
+    others = fair.drop(index=name)
+    found = {
+        "own": errors.loc[name],
+        "place": fair.rank(method="min").loc[name],
+        "best": others.min(),
+        "by": others.fillna(np.inf).idxmin().where(others.notna().any(), ""),
+        "bias": by_scenario(run, "bias").loc[name],
+    }
+    return pd.DataFrame(found)
 
 
 def scenario_table(run: Run, name: str) -> TextTable:
@@ -85,9 +93,10 @@ def placing(run: Run, name: str) -> list[str]:
     """A few sentences: its rank, where it wins and loses, and what to beware of."""
     table, against = standings(run), _against_panel(run, name)
     own, ratio = table.loc[name], (against["own"] / against["best"]).sort_values()
+    ratio = ratio.mask(against["place"].isna() & (ratio <= _CLOSE))
     lines = [f"{name} ranks {_ranks(run)[name]:.0f} of {len(table)}."]
     if pd.notna(own["rmse"]):
-        place = table["rmse"].rank(method="min")[name]
+        place = run.leaderboards.set_index("estimator_name")["rank__rmse"].rank(method="min")[name]
         lines[0] += f" On mean RMSE alone it ranks {place:.0f}, with {own['rmse']:.3f}."
 
     def where(ratios: pd.Series) -> str:
@@ -108,7 +117,8 @@ def placing(run: Run, name: str) -> list[str]:
     fits = run.estimates[run.estimates["estimator_name"] == name]
     if len(failed := fits[~fits["valid"]]):
         lines.append(
-            f"{count(len(failed), 'fit')} of {len(fits):,} failed, and its errors leave them out. "
+            f"{count(len(failed), 'fit')} of {len(fits):,} failed. Its errors leave them out, and "
+            "it takes no place where it fails on over 1% more of the series than another. "
             f"The commonest reason: {failed['failure_reason'].mode().iloc[0]}"
         )
     return lines

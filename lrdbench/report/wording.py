@@ -28,7 +28,7 @@ SENSITIVITY = on_topic(Topic.SENSITIVITY)
 
 BARS = "Bars reach two Monte Carlo standard errors each way."
 INCOMPLETE = "†"
-INCOMPLETE_NOTE = f"{INCOMPLETE} Over fewer strata than others in its column, so not comparable."
+INCOMPLETE_NOTE = f"{INCOMPLETE} Lacks a value for more series than others, so not comparable."
 MINUS, DASH = "\N{MINUS SIGN}", "\N{EN DASH}"
 
 _ROUNDING_NOISE = 1e-14

@@ -29,7 +29,7 @@ def bias(fits: Fits) -> Terms:
     """Mean signed error: the estimate minus the truth.
 
     Biases of opposite sign cancel in the balanced-global row, so a leaderboard uses the mean over
-    strata of the absolute bias. Invalid fits are left out: failing on hard records can help.
+    strata of the absolute bias. Invalid fits are left out.
     """
     return replace(_errors(fits, fits.error), loss=Rule(transform=partial(distance, target=0)))
 

@@ -104,6 +104,7 @@ def size_adjusted_power(fits: Fits, level: float) -> Terms:
         rule=Rule(within="critical_value_from_null_stratum"),
         statistics=[partial(_adjusted_power, column, level) for column in fits.point.T],
         reference=reference,
+        answered=fits.valid,
     )
 
 

@@ -129,7 +129,8 @@ def paired_mae_ratio(fits: Fits, *, denominator_epsilon: NonNegative = 1e-12) ->
 @stress_metric("validity_collapse", symbol="VCol", order=7, unit="1")
 def validity_collapse(fits: Fits) -> Terms:
     """The share of pairs in which the clean fit is valid and the contaminated one is not."""
-    return _pairs(fits, of_partner(fits.valid, fits.clean) * ~fits.valid)
+    clean = of_partner(fits.valid, fits.clean)
+    return replace(_pairs(fits, clean * ~fits.valid), answered=clean == 1)
 
 
 @coverage_metric("net_coverage_loss", symbol="NetCoverageLoss")

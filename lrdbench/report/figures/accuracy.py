@@ -29,7 +29,7 @@ def error_by_estimator(study: Study) -> Chart:
     title, cloud = metric_title(metric), study.by_stratum(metric)
     parts = [
         Dots(
-            rows=rows.sort_values("value"),
+            rows=rows.sort_values(["incomplete", "value"]),
             cloud=cloud,
             x_label=f"{title} of {scale}",
             from_zero=True,

@@ -107,7 +107,9 @@ class Chart:
     def full_caption(self) -> str:
         marked = (part for part in self.subcharts if isinstance(part, Curves | Dots))
         hollow = any(incomplete(part.rows).any() for part in marked)
-        note = " A hollow mark is a mean over fewer strata than the others, so not comparable."
+        note = (
+            " A hollow mark lacks a value for more series than the others, so it is not comparable."
+        )
         return self.caption + note * hollow
 
 

@@ -105,7 +105,7 @@ def benchmark_uncertainty_intervals(study: Study) -> Chart:
     if own.any():
         keys = ["estimator", "metric"]
         counted = pd.concat(map(study.overall, rows["metric"].unique())).drop_duplicates(keys)
-        rows = rows[own].merge(counted[[*keys, "strata"]], how="left")
+        rows = rows[own].merge(counted[[*keys, "incomplete"]], how="left")
     titles = list(map(metric_title, rows["metric"], rows["metric_nominal"]))
     rows, shortened = first_panels(rows.assign(panel=titles))
     kind, caption = "Monte Carlo interval", monte_carlo_note(study)

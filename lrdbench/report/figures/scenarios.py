@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from lrdbench.report.figures.charts import Chart, Heatmap
 from lrdbench.report.figures.registry import figure
 from lrdbench.report.views.missing import NoData
@@ -34,7 +36,7 @@ def scenario_heatmap(study: Study) -> Chart:
     caption = (
         "Each cell is the root of the mean squared error over a scenario's strata; a blank one "
         "lacks valid fits in some. Rows are in order of the last column, the mean of the "
-        "strata's own RMSEs."
+        "strata's own RMSEs, except that those who fail more often come last."
     )
     if len(lengths) > _MOST_LENGTHS:
         caption += f" The {_MOST_LENGTHS} shortest of {len(lengths)} lengths are drawn."
@@ -42,11 +44,14 @@ def scenario_heatmap(study: Study) -> Chart:
 
 
 def heatmap_at(run: Run, length: int, names: list[str], unit: str = "H") -> Heatmap:
+    from lrdbench.evaluation.like_for_like import tiers
     from lrdbench.report.views.scenarios import by_scenario, mean_rmse
 
     cells = by_scenario(run, "rmse", length).loc[names]
     mean = mean_rmse(run, length)["rmse"]
     cells.insert(cells.shape[1], "Mean RMSE", mean, allow_duplicates=True)
-    cells = cells.iloc[cells.iloc[:, -1].to_numpy().argsort(kind="stable")]
+    fits = by_scenario(run, "rmse", length, "n_included").loc[names]
+    failed = 1 - (fits / fits.max()).fillna(0).mean(axis=1)
+    cells = cells.iloc[np.lexsort((cells.iloc[:, -1], tiers(failed.to_numpy())))]
     darkest = min(cells.max(axis=None), _DARKEST * cells.median(axis=None))
     return Heatmap(cells=cells, label=f"RMSE of {unit} at n = {length:,}", darkest=darkest)

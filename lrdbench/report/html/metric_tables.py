@@ -121,7 +121,7 @@ def value_cells(rows: pd.DataFrame) -> tuple[list[TextCell], list[str]]:
     notes: list[str] = []
     for _, alike in rows.groupby(["metric", "nominal"], dropna=False, observed=True):
         cells = counted(measured(alike["value"], alike["mcse"]), alike["n"], alike["usual"])
-        for at, cell, marked in zip(alike.index, cells, incomplete(alike, "group"), strict=True):
+        for at, cell, marked in zip(alike.index, cells, incomplete(alike), strict=True):
             found[at] = cell._replace(text=INCOMPLETE + cell.text) if marked else cell
             notes = [INCOMPLETE_NOTE] if marked else notes
     return found, notes + [_FEWER] * bool((rows["n"] < rows["usual"]).any())

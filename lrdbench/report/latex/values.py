@@ -10,12 +10,12 @@ MAX_ROWS = 2000
 
 
 def value_texts(study: Study, rows: pd.DataFrame) -> tuple[list[str], str]:
-    """A text for each row, and the notes that explain them. Rows are compared within ``group``."""
+    """A text for each row, and the notes that explain them."""
     rows, texts = rows.reset_index(drop=True), [""] * len(rows)
     usual = rows["n"].mode().max() if study.simulated and len(rows) else 0
     for _, alike in rows.groupby(["metric", "nominal"], dropna=False, observed=True):
         decimals = wording.common_decimals(alike["mcse"])
-        for row, marked in zip(alike.itertuples(), incomplete(alike, "group"), strict=True):
+        for row, marked in zip(alike.itertuples(), incomplete(alike), strict=True):
             value, error = wording.rounded(row.value, row.mcse, decimals)
             text = wording.INCOMPLETE * marked + (f"{value} ({error})" if error else value)
             texts[row.Index] = text + (f" [{row.n:,.0f}]" if usual and row.n != usual else "")

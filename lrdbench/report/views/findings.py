@@ -13,10 +13,11 @@ from lrdbench.report.views.failures import failures
 from lrdbench.report.views.missing import incomplete
 from lrdbench.report.views.ranking import (
     Contest,
+    after_for_failing,
     components,
     contenders,
     leaders,
-    like_for_like,
+    unreliable,
 )
 from lrdbench.report.views.rejections import tests_by_null
 from lrdbench.report.views.study import Study
@@ -43,11 +44,15 @@ from lrdbench.report.wording import (
 
 # Coverage is called low when it misses its level by this much, and by three standard errors.
 _SHORTFALL = 0.02
+_DIRECTION = "A metric of yours with negative values needs ideal or maximise, to say what is best."
 
 
 def first_place(study: Study, contest: Contest) -> Paragraph:
     overall = study.overall(contest.metric).set_index("estimator")
-    names, close = list(contest.board["estimator_name"]), contenders(contest.board)
+    board = contest.board[~contest.board["estimator_name"].isin(unreliable(contest.board).index)]
+    names, close = list(board["estimator_name"]), contenders(board)
+    # On the series that all of them have.
+    values = dict(zip(names, board[f"loss__{contest.metric}"].abs(), strict=True))
     best = names[0]
     what = metric_words(contest.metric) + (
         f" of {contest.scale}" if is_scaled(contest.metric) else ""
@@ -55,7 +60,7 @@ def first_place(study: Study, contest: Contest) -> Paragraph:
     most = "highest" if contest.metric in CLASSIFICATION else "lowest"
 
     def value(name: str) -> str:
-        return with_error(overall.loc[name, "value"], overall.loc[name, "mcse"])
+        return with_error(values[name], overall.loc[name, "mcse"])
 
     figures = f"{value(best)}{_over_strata(study, contest.metric)}"
     if len(names) == 1:
@@ -71,7 +76,7 @@ def first_place(study: Study, contest: Contest) -> Paragraph:
         lead = f"No clear winner: {listing(close)} are within Monte Carlo error of first place."
         text = f"The {most} {what} is {figures} ({best}), then {value(names[1])} ({names[1]})."
     else:
-        first, second = overall.loc[names[:2], "value"]
+        first, second = values[best], values[names[1]]
         gap = f"of {percent(1 - first / second)} " if most == "lowest" else ""
         lead = f"{best} has the {most} {what}."
         text = (
@@ -81,8 +86,7 @@ def first_place(study: Study, contest: Contest) -> Paragraph:
     fits = study.fits("valid")
     if failed := 1 - fits["valid"][fits["estimator"] == best].mean():
         text += f" For {best} that leaves out the {percent(failed)} of its fits that failed."
-    if contest.incomplete:
-        text += f" Not compared, for want of the same strata: {listing(contest.incomplete)}."
+    text += after_for_failing(contest.board)
     return Paragraph(text.strip(), lead)
 
 
@@ -106,8 +110,11 @@ def board_standing(study: Study, name: str, board: pd.DataFrame) -> Paragraph:
     if len(nulls := tests_by_null(study)) > 1 and set(map(base_metric, labels)) & set(TESTS):
         text = f"It ranks tests of {listing(nulls)} together, whose alternatives differ."
         return Paragraph(text, f"{subject} mixes null hypotheses.", caution=True)
+    own = [request for request in study.outline.metrics if request.label in labels]
+    unranked = [r.label for r in own if r.lacks_direction(board[f"metric__{r.label}"])]
     if board.filter(like="loss__").isna().all(axis=None):
-        return Paragraph("The design has no null stratum.", f"{subject} ranks nothing.", True)
+        why = _DIRECTION if unranked else "The design has no null stratum."
+        return Paragraph(why, f"{subject} ranks nothing.", True)
     on = f"On {listing(map(metric_words, labels))}"
     if not study.simulated:
         text = f"{on}, {listing(close)} came first. Without a truth, that says nothing of accuracy."
@@ -120,10 +127,9 @@ def board_standing(study: Study, name: str, board: pd.DataFrame) -> Paragraph:
         text = f"{on}, first place is open between {listing(close)}."
     else:
         text = f"{on}, {close[0]} is first in {percent(board['share_first'].iloc[0])} of resamples."
-    scored = [like_for_like(study, label, names) for label in labels]
-    if uneven := [name for name in names if not all(name in complete for complete in scored)]:
-        text += f" Not scored on every stratum: {listing(uneven)}."
-    return Paragraph(text, f"{subject}.")
+    if unranked:
+        text += f" It does not rank on {listing(unranked)}. {_DIRECTION}"
+    return Paragraph(text + after_for_failing(board), f"{subject}.")
 
 
 def stress(study: Study) -> Iterator[Paragraph]:
@@ -145,11 +151,8 @@ def corrections(study: Study) -> Iterator[Paragraph]:
     design = study.design
     for metric in study.among(*ERRORS)[:1] if "Correction" in design.table else ():
         for scale, rows in study.by_scale(study.pooled(metric, design.treatments[["Correction"]])):
-            complete = rows["strata"] == rows.groupby("Correction", observed=True)[
-                "strata"
-            ].transform("max")
             means = (
-                rows[complete]
+                rows[~rows["incomplete"]]
                 .pivot(index="estimator", columns="Correction", values="value")
                 .dropna()
                 .mean()

@@ -12,7 +12,6 @@ class NoData(Exception):
     """The run holds nothing for this figure or table; the message says what it needs."""
 
 
-def incomplete(rows: pd.DataFrame, within: str = "panel") -> pd.Series:
-    """The means that take in fewer ``strata`` than others in their panel, as when fits fail."""
-    strata = rows.get("strata", 0 * rows["value"])
-    return strata < strata.groupby(rows[within].to_numpy(), observed=True).transform("max")
+def incomplete(rows: pd.DataFrame) -> pd.Series:
+    """The rows that `Study` has marked; none if they are not metric rows."""
+    return rows.reindex(columns=["incomplete"])["incomplete"].eq(True)

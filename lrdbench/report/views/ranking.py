@@ -1,6 +1,5 @@
 """Leaderboards as tables, and whether first place is beyond Monte Carlo error."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +8,8 @@ import pandas as pd
 from lrdbench.core.metric_traits import Topic
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.leaderboards import rank, rank_by
-from lrdbench.evaluation.registry import METRICS
+from lrdbench.evaluation.like_for_like import TOLERATED_FAILURES
+from lrdbench.evaluation.registry import METRICS, Metric
 from lrdbench.manifest.outline import Outline
 from lrdbench.manifest.settings import Leaderboard
 from lrdbench.report.blocks import TextCell, TextTable, measured, quantity, whole
@@ -19,9 +19,8 @@ from lrdbench.report.wording import (
     DRIFTS,
     ERRORS,
     FALSE_CALLS,
-    INCOMPLETE,
-    INCOMPLETE_NOTE,
     base_metric,
+    listing,
     metric_title,
     number,
     on_topic,
@@ -29,6 +28,10 @@ from lrdbench.report.wording import (
 )
 
 _CRITERIA = (*ERRORS, *on_topic(Topic.CLASSIFICATION, headlines=True), *DRIFTS, *FALSE_CALLS)
+_FAILED_NOTE = (
+    "An estimator that lacks a value for over 1% more of the series than another comes after it. "
+    "The rest are ranked on the series that all of them have, by a loss of which less is better."
+)
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,6 @@ class Contest:
     metric: str
     scale: str
     board: pd.DataFrame
-    # Left out, since their means are not over the same strata as the others'.
-    incomplete: list[str]
 
 
 def contests(study: Study) -> list[Contest]:
@@ -47,31 +48,22 @@ def contests(study: Study) -> list[Contest]:
     for metric in study.among(*_CRITERIA):
         for scale, rows in study.by_scale(study.overall(metric)):
             if scale not in found:
-                names = list(rows["estimator"])
-                complete = like_for_like(study, metric, names)
-                incomplete = [name for name in names if name not in complete]
-                found[scale] = Contest(
-                    metric, scale, rank_among(study, metric, complete), incomplete
-                )
+                board = rank_among(study, metric, list(rows["estimator"]))
+                found[scale] = Contest(metric, scale, board)
     return list(found.values())
 
 
-def like_for_like(study: Study, metric: str, names: list[str]) -> list[str]:
-    """The estimators that can be compared fairly, having values in the same strata.
+def unreliable(board: pd.DataFrame) -> pd.Series:
+    """Estimator -> its share of failures, for those whom that alone puts after the others."""
+    failed = board.set_index("estimator_name").filter(like="failed__").astype(float)
+    # Without any value, such as any interval, an estimator is not ranked on that metric at all.
+    failed = failed.where(failed < 1)
+    return failed.where(failed > failed.min() + TOLERATED_FAILURES).max(axis=1).dropna()
 
-    Those strata are the largest set that any two estimators share.
-    """
-    rows = study.by_stratum(metric)
-    strata = (
-        rows[rows["estimator"].isin(names)]
-        .groupby("estimator", observed=True)["stratum"]
-        .agg(frozenset)
-    )
-    if strata.empty:
-        return names
-    sharing = Counter(strata)
-    widest = max(sharing, key=lambda kept: (sharing[kept] > 1, len(kept), sharing[kept]))
-    return [name for name in names if strata.get(name) == widest]
+
+def after_for_failing(board: pd.DataFrame) -> str:
+    each = [f"{name} ({percent(share)})" for name, share in unreliable(board).items()]
+    return f" Ranked lower for lacking a value on more series: {listing(each)}." if each else ""
 
 
 def rank_among(study: Study, metric: str, names: list[str]) -> pd.DataFrame:
@@ -89,8 +81,11 @@ def rank_among(study: Study, metric: str, names: list[str]) -> pd.DataFrame:
 
 
 def boards(run: Run, outline: Outline | None = None) -> dict[str, pd.DataFrame]:
-    """A run of release 0.1.0 counted a broken tie as a win; with its outline it is ranked again."""
-    table = rank(run, outline) if outline and "tied" not in run.leaderboards else run.leaderboards
+    """Earlier releases let a tie or a failure win, so we rank again where that needs no code."""
+    table = run.leaderboards
+    if outline and len(table) and table.filter(like="failed__").columns.empty:
+        own = {f"metric__{request.label}" for request in outline.metrics if request.function}
+        table = rank(run, outline) if own.isdisjoint(table) else table
     return dict(list(table.groupby("leaderboard", sort=False, observed=True)))
 
 
@@ -150,26 +145,27 @@ def board_table(
     overall = aggregate[(aggregate["stratum"] == GLOBAL) & aggregate["estimator_name"].isin(names)]
     for label in labels:
         rows = overall[overall["metric_name"] == label]
-        strata = dict(zip(rows["estimator_name"], rows["n_strata_included"], strict=True))
         # A component with several levels is their mean, whose error is not known.
         rows = rows.drop_duplicates("estimator_name", keep=False)
         errors = dict(zip(rows["estimator_name"], rows["mcse"], strict=True))
         values, title = board[f"metric__{label}"], metric_title(label)
         columns[title] = measured(values, (errors.get(name, np.nan) for name in names))
-        for at, (name, cell) in enumerate(zip(names, columns[title], strict=True)):
-            if cell.text and strata.get(name, 0) < max(strata.values(), default=0):
-                columns[title][at] = cell._replace(text=INCOMPLETE + cell.text)
-                notes.append(INCOMPLETE_NOTE)
+        failed = board.get(f"failed__{label}", 0 * values).where(values.notna())
         loss = board.get(f"loss__{label}", values)
-        if not np.allclose(loss.abs(), values.abs(), equal_nan=True):
-            metric = METRICS[base_metric(label)]
-            columns[f"{title}, {metric.loss_words}"] = [quantity(number(x), x) for x in loss]
-            notes.append(metric.loss_note)
+        traits = METRICS[name] if (name := base_metric(label)) in METRICS else Metric
+        words = traits.loss_words
+        if (failed > 0).any():
+            columns[f"{title}, failed"] = [quantity(percent(share), share) for share in failed]
+            notes.append(_FAILED_NOTE)
+            words = "as ranked"
+        if loss.notna().any() and not np.allclose(loss.abs(), values.abs(), equal_nan=True):
+            columns[f"{title}, {words}"] = [quantity(number(x), x) for x in loss]
+            notes.append(traits.loss_note if words == traits.loss_words else "")
     if len(labels) > 1:
         columns["Score"] = [quantity(f"{score:.2f}", score) for score in board["score"]]
     return TextTable(
         caption,
         list(columns),
         list(zip(*columns.values(), strict=True)),
-        note=" ".join(dict.fromkeys(notes)).strip(),
+        note=" ".join(filter(None, dict.fromkeys(notes))),
     )

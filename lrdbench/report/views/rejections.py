@@ -66,18 +66,27 @@ def size_and_power(study: Study) -> Iterator[Paragraph]:
         elif study.replicates < FEWEST_REPLICATES:
             yield Paragraph("There are too few replicates to judge their size.", lead)
         else:
-            shifted = sizes["stratum"].map(lambda at: study.outline.cells[at].spec.shifts_mean)
-            shifted = shifted.eq(True)
-            sentences = [_sizes(study, sizes[~shifted], alpha), _powers(powers, adjusted)]
-            yield Paragraph(" ".join(filter(None, [*sentences, _fooled(sizes[shifted])])), lead)
+            moved = _shifted(study, sizes)
+            sentences = [_sizes(study, sizes[~moved]), _powers(powers, adjusted)]
+            yield Paragraph(" ".join(filter(None, [*sentences, _fooled(sizes[moved])])), lead)
 
 
-def _sizes(study: Study, sizes: pd.DataFrame, alpha: float) -> str:
+def _shifted(study: Study, rows: pd.DataFrame) -> pd.Series:
+    return rows["stratum"].map(lambda at: study.outline.cells[at].spec.shifts_mean).eq(True)
+
+
+def oversized(sizes: pd.DataFrame) -> pd.DataFrame:
+    """Those of these rows of size by stratum in which a true null is rejected too often."""
     from scipy.special import bdtrc
 
+    alpha = sizes["nominal"]
     rejections, trials = (sizes["value"] * sizes["n"]).round(), sizes["n"].astype(int)
     chance = bdtrc(rejections - 1, trials, alpha) * sizes["stratum"].nunique()
-    high = sizes[(sizes["value"] > _TOLERATED * alpha) & (chance < _CHANCE)]
+    return sizes[(sizes["value"] > _TOLERATED * alpha) & (chance < _CHANCE)]
+
+
+def _sizes(study: Study, sizes: pd.DataFrame) -> str:
+    high = oversized(sizes)
     worst = high.sort_values("value", ascending=False).drop_duplicates("estimator")
     labels, sentences = study.design.labels(), []
     if holding := [
@@ -104,6 +113,8 @@ def _powers(powers: pd.DataFrame, adjusted: pd.DataFrame) -> str:
     if adjusted.empty:
         unmatched = "No alternative has a matching null, so power is not adjusted for size."
         return unmatched if len(powers) else ""
+    failing = adjusted["estimator"][adjusted["incomplete"]]
+    adjusted = adjusted[~adjusted["estimator"].isin(failing)]
     by_test = adjusted.pivot(index="stratum", columns="estimator", values="value").dropna()
     means = by_test.mean().dropna().sort_values(ascending=False)
     each = listing((f"{percent(value)} for {name}" for name, value in means.items()), 6)

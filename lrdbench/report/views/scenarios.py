@@ -7,7 +7,9 @@ from lrdbench.core.results import GLOBAL, Run
 from lrdbench.report.views.missing import NoData
 
 
-def by_scenario(run: Run, metric: str, length: int | None = None) -> pd.DataFrame:
+def by_scenario(
+    run: Run, metric: str, length: int | None = None, column: str = "value"
+) -> pd.DataFrame:
     """One row per estimator and one column per scenario, over one length of series or all.
 
     An RMSE is pooled as the root of the mean square, and anything else as the mean. A cell is
@@ -17,7 +19,7 @@ def by_scenario(run: Run, metric: str, length: int | None = None) -> pd.DataFram
         raise NoData("it needs generator entries with a scenario label")
     rows = _stratum_rows(run, metric, length).dropna(subset="scenario")
     power = 2 if metric == "rmse" else 1
-    groups = (rows["value"] ** power).groupby(
+    groups = (rows[column].astype(float) ** power).groupby(
         [rows["estimator_name"], rows["scenario"]], observed=True
     )
     strata = run.strata if length is None else run.strata[run.strata["series_length"] == length]

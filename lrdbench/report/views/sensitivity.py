@@ -17,10 +17,10 @@ from lrdbench.report.views.counts import over_strata
 from lrdbench.report.views.ranking import (
     Contest,
     contenders,
-    like_for_like,
     rank_among,
 )
-from lrdbench.report.views.study import Study
+from lrdbench.report.views.rejections import ADJUSTED, SIZE, main_alpha, oversized
+from lrdbench.report.views.study import Study, lags
 from lrdbench.report.wording import (
     DRIFTS,
     ERRORS,
@@ -32,6 +32,7 @@ from lrdbench.report.wording import (
     metric_words,
     nearest_95,
     number,
+    percent,
     with_error,
 )
 
@@ -108,28 +109,41 @@ def _criterion(study: Study, names: list[str], ranked: list[Contest]) -> str | N
     headline = [each.metric for each in ranked if each.scale == study.scale[names[0]]]
     if study.estimand[names[0]].role is Role.P_VALUE:
         # Judged by unadjusted power, the setting that rejects too often would win.
-        headline, others = study.among("size_adjusted_power"), []
+        headline, others = study.among(ADJUSTED), []
     else:
         traits = {request.label: metric_of(request) for request in study.outline.metrics}
-        own = {request.label for request in study.outline.metrics if request.function}
+        own = {
+            r.label
+            for r in study.outline.metrics
+            if r.function and not r.lacks_direction(study.by_stratum(r.label)["value"])
+        }
         others = [k for k, m in traits.items() if m.can_rank and (m.requires_truth or k in own)]
     scored = (m for m in (*headline, *others) if study.overall(m)["estimator"].isin(names).any())
     return next(scored, None) if study.simulated else None
 
 
-def _standing(study: Study, metric: str, names: list[str]) -> tuple[list[str], bool]:
+def _standing(study: Study, metric: str, rows: pd.DataFrame) -> tuple[list[str], bool]:
     """The best, and then those within Monte Carlo error of it; and whether that error is known."""
     request = next((r for r in study.outline.metrics if r.label == metric and r.function), None)
     if request is None:
-        board = rank_among(study, metric, names)
+        board = rank_among(study, metric, list(rows.index))
         close = dict.fromkeys([board["estimator_name"].iloc[0], *contenders(board)])
         return list(close), bool(board["rank_low"].notna().all())
     # A user's metric cannot be resampled without its code. Unpaired errors tend to find more ties.
-    rows = study.overall(metric).query("estimator in @names")
-    rows = rows.sort_values("value", ascending=not request.maximise)
-    reach = 2 * np.hypot(rows["mcse"], rows["mcse"].iloc[0])
-    apart = (rows["value"] - rows["value"].iloc[0]).abs() > reach
-    return list(rows["estimator"][~apart]), bool(reach.notna().all())
+    loss = -rows["value"] if request.maximise else rows["value"]
+    if request.ideal is not None:
+        strata = study.by_stratum(metric)
+        loss = abs(strata["value"] - request.ideal).groupby(strata["estimator"]).mean()[rows.index]
+    loss = loss.sort_values()
+    reach = 2 * np.hypot(rows["mcse"], rows["mcse"][loss.index[0]])[loss.index]
+    return list(loss.index[~(loss - loss.iloc[0] > reach)]), bool(reach.notna().all())
+
+
+def _oversized(study: Study, names: list[str]) -> pd.Series:
+    """Test -> its largest size, for those that reject a true null too often."""
+    sizes = study.by_stratum(SIZE)
+    sizes = sizes[sizes["estimator"].isin(names)]
+    return oversized(sizes).groupby("estimator")["value"].max()
 
 
 def _best(study: Study, sweep: Sweep, ranked: list[Contest]) -> Iterator[Paragraph]:
@@ -137,12 +151,21 @@ def _best(study: Study, sweep: Sweep, ranked: list[Contest]) -> Iterator[Paragra
     if (metric := _criterion(study, names, ranked)) is None:
         return
     overall = study.overall(metric)
-    nominal = nearest_95(overall["nominal"])
+    nominal = main_alpha(overall) if metric == ADJUSTED else nearest_95(overall["nominal"])
     overall = overall[overall["nominal"].isna() | overall["nominal"].eq(nominal)]
-    overall = overall.set_index("estimator")
-    if not (complete := like_for_like(study, metric, [n for n in names if n in overall.index])):
+    overall = overall[overall["estimator"].isin(names)].set_index("estimator")
+    liberal = _oversized(study, names)
+    sizes = "; ".join(f"{sweep.setting(name)} ({percent(size)})" for name, size in liberal.items())
+    too_often = f" Rejects a true null too often: {sizes}." if sizes else ""
+    overall = overall.drop(liberal.index, errors="ignore")
+    # Settings compare with each other, even if another estimator fails less than all of them.
+    overall = overall[~lags(overall["answered"], overall["metric"])]
+    if overall.empty:
+        if too_often:
+            yield Paragraph(too_often.strip(), f"{sweep.name} holds its size at no setting.", True)
         return
-    (best, *close), known = _standing(study, metric, complete)
+    complete = list(overall.index)
+    (best, *close), known = _standing(study, metric, overall)
     strata = study.by_stratum(metric).query("estimator in @complete")
     figure = with_error(overall.loc[best, "value"], overall.loc[best, "mcse"])
     at = "" if np.isnan(nominal) else f" at {level(nominal)}"
@@ -161,9 +184,9 @@ def _best(study: Study, sweep: Sweep, ranked: list[Contest]) -> Iterator[Paragra
     text += _edge(sweep, best)
     if base_metric(metric) in (*ERRORS, *DRIFTS):
         text += _by_stratum(sweep, best, strata)
-    if left_out := [sweep.setting(name) for name in names if name not in complete]:
-        text += f" Not compared, for want of the same strata: {'; '.join(left_out[:5])}."
-    yield Paragraph(text, lead)
+    if left_out := [sweep.setting(n) for n in names if n not in complete and n not in liberal]:
+        text += f" Not compared, for failing on more series: {'; '.join(left_out[:5])}."
+    yield Paragraph(text + too_often, lead)
 
 
 def _edge(sweep: Sweep, best: str) -> str:
@@ -184,6 +207,7 @@ def _by_stratum(sweep: Sweep, best: str, rows: pd.DataFrame) -> str:
     own = rows[rows["estimator"] == best].set_index("stratum").reindex(rows["stratum"])
     gain = own["value"].to_numpy() - rows["value"]
     better = rows[gain > 3 * np.hypot(own["mcse"].to_numpy(), rows["mcse"])]
+    better = better[~better["incomplete"]]
     if better.empty:
         return ""
     commonest = sweep.setting(better["estimator"].mode().iloc[0])

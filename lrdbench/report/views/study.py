@@ -11,6 +11,7 @@ import pandas as pd
 from lrdbench.core.estimands import Estimand, Mode, convert
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.contrasts import contrasts
+from lrdbench.evaluation.like_for_like import TOLERATED_FAILURES
 from lrdbench.manifest.outline import Outline
 from lrdbench.report.views.missing import NoData
 from lrdbench.report.views.strata import Design
@@ -19,6 +20,7 @@ from lrdbench.report.wording import base_metric, is_scaled
 
 _SHORT = {"estimator_name": "estimator", "metric_name": "metric", "n_strata_included": "strata"}
 _COLUMNS = [*_SHORT, "nominal", "value", "mcse", "n", "stratum"]
+_MEASURE = ["metric", "nominal"]
 
 
 def _with_bars(rows: pd.DataFrame) -> pd.DataFrame:
@@ -26,9 +28,16 @@ def _with_bars(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(low=rows["value"] - reach, high=rows["value"] + reach, panel="")
 
 
+def lags(answered: pd.Series, *alike: pd.Series) -> pd.Series:
+    """Where the share of series answered is clearly below the best of its kind."""
+    best = answered.groupby(list(alike), dropna=False, observed=True).transform("max")
+    return answered < (1 - TOLERATED_FAILURES) * best
+
+
 class Study:
     """Metric rows have ``estimator, metric, nominal, value, mcse, low, high, stratum``, and the
-    counts behind the value: ``n`` of source series and ``strata``.
+    counts behind the value: ``n`` of source series and ``strata``. ``incomplete`` marks a value
+    that is no match for the others, since its estimator failed on more of the series.
     """
 
     def __init__(self, run: Run, outline: Outline) -> None:
@@ -142,7 +151,16 @@ class Study:
             name, positive = table["metric"].map(base_metric), stored["n_positive"]
             n = table["n"].mask(name == "true_positive_rate", positive)
             table["n"] = n.mask(name == "false_positive_rate", stored["n_scored"] - positive)
-        return _with_bars(table[table["value"].notna()])
+        table = table.assign(answered=stored["n_included"])[table["value"].notna()]
+        alike = [table[key] for key in (*_MEASURE, "stratum")]
+        most = table["answered"].groupby(alike, dropna=False, observed=True).transform("max")
+        table["answered"] /= most
+        # A global row adds up its strata's shares, where it has any.
+        own = table["answered"].where(table["stratum"] != GLOBAL)
+        keys = [table[key] for key in (*_MEASURE, "estimator")]
+        sums = own.groupby(keys, dropna=False, observed=True).transform("sum")
+        table["answered"] = own.fillna(sums.where(sums > 0, table["answered"]))
+        return _with_bars(table.assign(incomplete=lags(table["answered"], *alike)))
 
     def pooled(self, metric: str, groups: pd.DataFrame) -> pd.DataFrame:
         """Means over the strata that share a row of ``groups``, whose other columns are added.
@@ -162,6 +180,7 @@ class Study:
             strata=("value", "size"),
             known=("mcse", "count"),
             n=("n", "max"),
+            answered=("answered", "sum"),
         )
         sums = (
             sources.assign(mcse=sources["mcse"] ** 2)
@@ -174,6 +193,7 @@ class Study:
         )
         described = groups.set_index(numbers).pipe(lambda table: table[~table.index.duplicated()])
         means = means.reset_index().sort_values("group", kind="stable")
+        means["incomplete"] = lags(means["answered"], means["group"], means["nominal"])
         return _with_bars(
             means.join(described.drop(columns=list(means), errors="ignore"), on="group")
         )

@@ -6,6 +6,7 @@ import pandas as pd
 
 from lrdbench.core.estimands import Mode
 from lrdbench.core.results import GLOBAL, Run
+from lrdbench.evaluation.like_for_like import tiers
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.manifest.outline import Outline
 from lrdbench.report.blocks import Link, PageSection, Paragraph
@@ -65,8 +66,15 @@ def _by_error(run: Run) -> dict[str, pd.DataFrame]:
     """A plain ranking, for a benchmark whose manifest has no leaderboard."""
     overall = run.metrics.aggregate[run.metrics.aggregate["stratum"] == GLOBAL]
     for metric in ERRORS:
-        rows = overall[overall["metric_name"] == metric].dropna(subset="value").sort_values("value")
+        rows = overall[overall["metric_name"] == metric].dropna(subset="value")
         if len(rows):
-            columns = {"rank": rows["value"].rank(method="min"), f"metric__{metric}": rows["value"]}
+            failed = 1 - rows["n_included"] / rows["n_included"].max()
+            rows = rows.assign(tier=tiers(failed.to_numpy())).sort_values(["tier", "value"])
+            place = (rows["value"].rank() + len(rows) * rows["tier"]).rank(method="min")
+            columns = {
+                "rank": place,
+                f"metric__{metric}": rows["value"],
+                f"failed__{metric}": failed,
+            }
             return {metric: rows.assign(rank_low=float("nan"), rank_high=float("nan"), **columns)}
     return {}
