@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated
 
@@ -33,7 +34,7 @@ def compare(
     from lrdbench.report import comparison as shown
     from lrdbench.report.views.study import Study
     from lrdbench.runs.comparing import opened
-    from lrdbench.runs.folder import write_csv
+    from lrdbench.runs.csv_text import csv_bytes
     from lrdbench.store.files import write_bytes
 
     (a, outline_a), (b, outline_b) = opened(run_a), opened(run_b)
@@ -45,11 +46,30 @@ def compare(
         raise InputError(f"{page} is inside a run folder, which is sealed; name another --output")
     comparison, study = compare_runs(a, outline_a, b, outline_b), Study(a, outline_a)
 
+    table, content = page.with_suffix(".csv"), csv_bytes(comparison.table)
+    _refuse_to_replace(page, table, content)
     print(f"A is {a.run_id}\nB is {b.run_id}\n")
     print_table(shown.overall_table(comparison, study))
     print("", *(f"{each.lead} {each.text}" for each in shown.findings(comparison)), "", sep="\n")
     console.note("note", comparison.notes)
-    table = page.with_suffix(".csv")
-    write_csv(table, comparison.table)
-    write_bytes(page, shown.page(comparison, study, b.run_id, table.name).encode())
+    html = shown.page(comparison, study, Study(b, outline_b), page).encode()
+    write_bytes(table, content)
+    write_bytes(page, html + _stamp(html, content))
     console.print_pairs({"comparison_csv": table, "comparison_page": page})
+
+
+def _stamp(html: bytes, table: bytes) -> bytes:
+    """The page's last line, by which we know that it and its table are ours and unedited."""
+    return f"\n<!-- {sha256(html).hexdigest()} {sha256(table).hexdigest()} -->".encode()
+
+
+def _refuse_to_replace(page: Path, table: Path, content: bytes) -> None:
+    written = page.read_bytes() if page.is_file() else b""
+    html, _, stamp = written.rpartition(b"\n")
+    for path, body in ((page, html), (table, table.read_bytes() if table.is_file() else b"")):
+        is_ours = sha256(body).hexdigest().encode() in stamp or body == content
+        if path.exists() and not is_ours:
+            raise InputError(
+                f"{path} is not a file that compare left there, and would be replaced; "
+                "move it, or name another --output"
+            )

@@ -16,7 +16,5 @@ def report(folder: Annotated[Path, typer.Argument(help="A finished run folder.")
     """Make a run's report again. This reads only its folder, and runs none of the code there."""
     from lrdbench.report.writing import rewrite_report
 
-    if missing := rewrite_report(folder):
-        more = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
-        console.note("warning", [f"the folder lacks {missing[0]}{more}, so it is not valid output"])
+    console.note("warning", rewrite_report(folder))
     console.print_pairs({"html_report": folder / layout.REPORT})

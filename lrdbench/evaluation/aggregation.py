@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.results import GLOBAL, Evidence
+from lrdbench.core.shareable import abridged, without_folders
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.measurement import Measurement, measure, requests
 from lrdbench.evaluation.monte_carlo import monte_carlo_errors
@@ -112,7 +113,8 @@ def _failure_reasons(measurement: Measurement, shown: Grid) -> dict[str, Coded]:
     failures, codes = measurement.terms.failures, np.full(shown.shape, -1)
     for code, place in enumerate(failures):
         codes[place] = code
-    return {FAILURE_REASON: Coded(list(failures.values()), codes[shown])} if failures else {}
+    reasons = list(map(without_folders, failures.values()))
+    return {FAILURE_REASON: Coded(reasons, codes[shown])} if failures else {}
 
 
 def failed_metrics(aggregate: pd.DataFrame) -> Iterator[tuple[str, str]]:
@@ -125,4 +127,4 @@ def failed_metrics(aggregate: pd.DataFrame) -> Iterator[tuple[str, str]]:
         if failed := rows[FAILURE_REASON].count():
             reason = rows[FAILURE_REASON].value_counts().index[0].removeprefix("exception:")
             where = f"{failed:,} of {len(rows):,} pairs of a stratum and an estimator"
-            yield str(name), f"has no value for {where}; most often, {reason[:300]}"
+            yield str(name), f"has no value for {where}; most often, {abridged(reason, 300)}"

@@ -10,7 +10,7 @@ from lrdbench.core.errors import InputError
 from lrdbench.core.results import Evidence
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.like_for_like import failed_shares, shared_within, tiers
-from lrdbench.evaluation.measurement import measure, request_for
+from lrdbench.evaluation.measurement import Measurement, measure, request_for
 from lrdbench.evaluation.resampling import GlobalDraws, Resampler
 from lrdbench.evaluation.summaries import Means, Sample
 from lrdbench.evaluation.tables import TEXT, Coded, LongTable

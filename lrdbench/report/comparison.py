@@ -1,16 +1,23 @@
 """A comparison of two runs, as sentences, tables and a page."""
 
+import os
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import pandas as pd
 
+from lrdbench.core.parameters import plain
 from lrdbench.core.results import GLOBAL
+from lrdbench.core.shareable import abridged, without_folders
 from lrdbench.evaluation.comparison import ESTIMATE, RunComparison
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.report import wording
 from lrdbench.report.blocks import (
-    Facts,
+    Link,
     PageSection,
     Paragraph,
     Picture,
@@ -24,6 +31,8 @@ from lrdbench.report.figures.charts import Chart, Dots, first_panels
 from lrdbench.report.html.metric_tables import name_cell
 from lrdbench.report.html.page import document
 from lrdbench.report.views.study import Study
+from lrdbench.runs.inputs import read_inputs
+from lrdbench.runs.layout import REPORT
 
 _HOW_TO_READ = (
     "A difference is B minus A ± its Monte Carlo standard error, on the series where both runs "
@@ -51,7 +60,7 @@ def findings(comparison: RunComparison) -> Iterator[Paragraph]:
             verdict = "Without a truth and enough replicates, neither run can be called better."
         else:
             verdict = "Overall, no metric differs by more than Monte Carlo error."
-        text = f"{changed:,} of {wording.count(comparison.records, 'fit')} changed. {verdict}"
+        text = f"{changed:,} of {wording.count(comparison.records, 'estimate')} changed. {verdict}"
         yield Paragraph(text, f"{name}:")
     if same := [name for name, changed in comparison.changed.items() if not changed]:
         yield Paragraph(f"{wording.listing(same, 20)}.", "The same estimates in both runs:")
@@ -65,19 +74,24 @@ def overall_table(comparison: RunComparison, study: Study) -> TextTable:
     return _table("Means over strata", rows, study)
 
 
-def page(comparison: RunComparison, study: Study, second: str, csv_name: str) -> str:
-    """The HTML page. ``study`` is the first run, and ``second`` is the other run's id."""
-    table, first = comparison.table, study.run.run_id
-    summary: list[Any] = [Facts([("A", first), ("B", second)]), *findings(comparison)]
+def page(comparison: RunComparison, study: Study, second: Study, path: Path) -> str:
+    """``study`` is run A and ``second`` run B. The page will lie at ``path``."""
+    table, csv_name = comparison.table, path.with_suffix(".csv").name
+    summary: list[Any] = [
+        Link(f"{side}: {run.run_id}", quote(os.path.relpath(run.path / REPORT, path.parent)))
+        for side, run in (("A", study.run), ("B", second.run))
+    ]
+    summary += findings(comparison)
     summary += [Paragraph(note, caution=True) for note in comparison.notes]
-    summary += [*_picture(table, study), overall_table(comparison, study)]
+    summary += [*_picture(table, study), replace(overall_table(comparison, study), source=csv_name)]
+    summary.insert(2, _what_differs(study, second))
     sections = [PageSection("summary", "Summary", _HOW_TO_READ, summary)]
 
     changed = table[(table["stratum"] != GLOBAL) & (table["difference"] != 0)]
     if len(changed) and len(study.run.strata) > 1:
         clearest_first = (changed["difference"] / changed["mcse"].fillna(1)).abs()
         changed = changed.loc[clearest_first.sort_values(ascending=False, kind="stable").index]
-        by_stratum = _table("Differences by stratum", changed, study)
+        by_stratum = replace(_table("Differences by stratum", changed, study), source=csv_name)
         text = (
             f"The clearest differences come first, and rows without one are left out. {csv_name}, "
             f"beside this page, has all {wording.count(len(table), 'row')}."
@@ -85,7 +99,43 @@ def page(comparison: RunComparison, study: Study, second: str, csv_name: str) ->
         sections.append(PageSection("strata", "By stratum", text, [by_stratum]))
     paired = wording.count(len(comparison.changed), "estimator")
     synopsis = f"{paired} paired on {wording.count(comparison.records, 'series', 'series')}"
-    return document(f"From {first} to {second}", synopsis, "", sections, files=[])
+    title = f"From {study.run.run_id} to {second.run.run_id}"
+    return document(title, synopsis, "", sections, files=[csv_name], root="")
+
+
+def _what_differs(a: Study, b: Study) -> TextTable | Paragraph:
+    first, second = _ingredients(a), _ingredients(b)
+    rows = [
+        [TextCell(without_folders(text)) for text in (key, first.get(key, ""), second.get(key, ""))]
+        for key in first | second
+        if first.get(key) != second.get(key)
+    ]
+    if not rows:
+        return Paragraph("Their settings, files and package versions are the same.")
+    return TextTable("What differs", ["", "A", "B"], rows[: rows_that_fit(3)], len(rows))
+
+
+def _ingredients(study: Study) -> dict[str, str]:
+    """The manifest's settings, the hash of each file that the run read, and its packages."""
+    inputs = read_inputs(study.run.path)
+    versions = study.run.environment.get("package_versions", {})
+    return {
+        **dict(_leaves(study.outline.settings.model_dump(mode="json"), "")),
+        **{f"file {file.path}": file.sha256[:12] for file in (inputs.files if inputs else ())},
+        **{f"package {name}": version for name, version in versions.items()},
+    }
+
+
+def _leaves(node: Any, key: str) -> Iterator[tuple[str, str]]:
+    if isinstance(node, list) and node and all(isinstance(item, dict) for item in node):
+        names = [item.get("name") or item.get("family") for item in node]
+        # By name, so that one added entry does not shift all the others.
+        node = dict(zip(names if len({*names, None}) > len(node) else count(1), node, strict=False))
+    if isinstance(node, dict):
+        for name, value in node.items():
+            yield from _leaves(value, f"{key}.{name}".removeprefix("."))
+    elif node not in (None, [], ""):
+        yield key, abridged(plain(node), 200)
 
 
 def _words(row: Any) -> str:
@@ -112,7 +162,9 @@ def _table(caption: str, rows: pd.DataFrame, study: Study) -> TextTable:
             ]
         )
     columns = ["Estimator", *["Stratum"] * int(by_stratum), "Metric", "A", "B"]
-    return TextTable(caption, [*columns, f"B {wording.MINUS} A", "Better", "Replicates"], body)
+    return TextTable(
+        caption, [*columns, f"B {wording.MINUS} A", "Better", "Replicates"], body, len(rows)
+    )
 
 
 def _picture(table: pd.DataFrame, study: Study) -> Iterator[Picture]:

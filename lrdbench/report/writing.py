@@ -8,7 +8,7 @@ from lrdbench.report.render import Extras, render
 from lrdbench.runs import layout
 from lrdbench.runs.benchmark_run import read_benchmark_run
 from lrdbench.runs.folder import load_run, series_reader
-from lrdbench.runs.integrity import missing_files, reindex_report
+from lrdbench.runs.integrity import keep_edited, missing_files, reindex_report
 from lrdbench.runs.outline import read_outline
 from lrdbench.runs.seal import folder_files
 from lrdbench.store.files import write_bytes
@@ -20,8 +20,12 @@ _FOLDERS = [
 _WRITTEN_LAST = (layout.SUMMARY, layout.METRICS, layout.csv_twin(layout.ESTIMATES), *layout.INDEXES)
 
 
-def write_report(run: Run, processes: int = 1) -> list[str]:
-    """Returns the names of the files, within the run's folder."""
+def write_report(run: Run, processes: int = 1) -> None:
+    for name, content in _files(run, processes).items():
+        write_bytes(run.path / name, content)
+
+
+def _files(run: Run, processes: int) -> dict[str, bytes]:
     folder, outline = run.path, read_outline(run.path)
     named = outline.settings.report.benchmark_run
     listed = {
@@ -35,17 +39,21 @@ def write_report(run: Run, processes: int = 1) -> list[str]:
         benchmark_run=read_benchmark_run(folder, named) if named else None,
         processes=processes,
     )
-    files = dict(render(run, outline, extras))
-    for name, content in files.items():
-        write_bytes(folder / name, content)
-    return list(files)
+    return dict(render(run, outline, extras))
 
 
 def rewrite_report(folder: Path) -> list[str]:
-    """Replace the report of a finished run. Returns the run's files that the folder has lost."""
+    """Replace the report of a finished run. Returns warnings: of files lost, and of edits kept."""
     missing = missing_files(folder)
     for name in layout.RENDERED:
         if not (folder / name).resolve().is_relative_to(folder.resolve()):
             raise InputError(f"{folder / name} is a link that leads out of the run folder")
-    reindex_report(folder, write_report(load_run(folder)))
-    return missing
+    files = _files(load_run(folder), processes=1)
+    warnings = keep_edited(folder, list(files))
+    for name, content in files.items():
+        write_bytes(folder / name, content)
+    reindex_report(folder, list(files))
+    if missing:
+        more = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
+        warnings.append(f"the folder lacks {missing[0]}{more}, so it is not valid output")
+    return warnings

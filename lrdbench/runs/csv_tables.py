@@ -9,6 +9,7 @@ import pandas as pd
 
 from lrdbench.core.estimands import Mode
 from lrdbench.core.results import GLOBAL, Run
+from lrdbench.core.shareable import without_folders
 from lrdbench.core.text_dtype import TEXT_DTYPE
 from lrdbench.evaluation.contrasts import contrasts, has_conditions
 from lrdbench.evaluation.leaderboards import board_names
@@ -89,7 +90,9 @@ def _metadata(estimator: Enrolled) -> dict[str, Any]:
         else entry.supports_ci,
         "supports_diagnostics": entry.supports_diagnostics,
         "assumptions_json": json.dumps(assumptions),
-        "params_json": json.dumps(dict(estimator.params), sort_keys=True, default=str),
+        "params_json": without_folders(
+            json.dumps(dict(estimator.params), sort_keys=True, default=str)
+        ),
         "version": entry.version or "",
     }
 

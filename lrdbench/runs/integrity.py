@@ -8,6 +8,7 @@ from lrdbench.core.errors import InputError
 from lrdbench.core.hashing import sha256
 from lrdbench.runs import layout
 from lrdbench.runs.contract import output_problems
+from lrdbench.runs.repair import set_aside
 from lrdbench.runs.seal import folder_files, index_rows, write_index
 
 # What a report is made from. A file added there would be read without a hash to check it by.
@@ -44,13 +45,29 @@ def missing_files(folder: Path) -> list[str]:
     return [text.removesuffix(_MISSING) for text in problems]
 
 
+def _is_inside(folder: Path, name: str) -> bool:
+    return (folder / name).parent.resolve().is_relative_to(folder.resolve())
+
+
+def keep_edited(folder: Path, names: list[str]) -> list[str]:
+    """Set aside the user's work that a report of these files would replace. Returns notes."""
+    hashes = indexed(folder).set_index("path")["hash"]
+    at_risk = {*names, *(name for name in hashes.index if name.startswith(layout.RENDERED))}
+    edited = [
+        name
+        for name in sorted(at_risk)
+        if (folder / name).is_file() and _is_inside(folder, name)
+        if sha256(folder / name) != hashes.get(name)
+    ]
+    return [set_aside(folder.resolve(), edited)] if edited else []
+
+
 def reindex_report(folder: Path, names: list[str]) -> None:
     """Replace only the report's rows of the index, so that changes elsewhere are still detected."""
     index = indexed(folder)
     of_report = index["path"].str.startswith(layout.RENDERED)
     for stale in set(index["path"][of_report]) - set(names):
-        path = folder / stale
-        if path.parent.resolve().is_relative_to(folder.resolve()):
-            path.unlink(missing_ok=True)
+        if _is_inside(folder, stale):
+            (folder / stale).unlink(missing_ok=True)
     rows = index_rows(index["run_id"].iloc[0], {name: sha256(folder / name) for name in names})
     write_index(folder, pd.concat([index[~of_report], rows], ignore_index=True))

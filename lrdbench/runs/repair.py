@@ -44,9 +44,7 @@ def repair(folder: Path) -> list[str]:
         more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
         notes.append(f"rebuilding {folder}, which differs in {', '.join(names[:3])}{more}")
     if changed:
-        notes.append(
-            f"the files that were edited or added are kept in {_set_aside(folder, changed)}"
-        )
+        notes.append(set_aside(folder, changed))
     # Remove the summary first, so that the folder does not look finished if we are killed here.
     journal.begin(folder, indexed.values())
     for name in (layout.SUMMARY, *written):
@@ -104,10 +102,11 @@ def _files_in_our_folders(folder: Path) -> list[str]:
     return [path.relative_to(folder).as_posix() for path in paths if not is_partial(path)]
 
 
-def _set_aside(folder: Path, names: list[str]) -> Path:
+def set_aside(folder: Path, names: list[str]) -> str:
+    """Move files out of the run folder, and return a note that says where they are."""
     (folder.parent / SET_ASIDE).mkdir(exist_ok=True)
     home = Path(tempfile.mkdtemp(prefix=f"{folder.name}-", dir=folder.parent / SET_ASIDE))
     for name in names:
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(folder / name, home / name)
-    return home
+    return f"the files that were edited or added are kept in {home}"

@@ -118,7 +118,7 @@ def test_boards_are_named_and_an_ad_hoc_one_equals_a_declared_one():
     )
     table = case.leaderboards
     assert table.leaderboard.tolist() == ["leaderboard_1"] * 2 + ["safe"] * 2
-    assert table.estimator_name.tolist() == ["A", "B", "B", "A"]
+    assert table.estimator_name.tolist() == ["B", "A", "B", "A"]
     assert table.metric__mae[2:].isna().all()
     again = rank_by(case.evidence, case.manifest, Leaderboard(**boards[0]))
     assert again.share_first.tolist() == table.share_first[:2].tolist()

@@ -110,7 +110,7 @@ def test_runs_are_compared_only_on_a_metric_that_they_define_alike(load, tmp_pat
         assert len(case.aggregate)  # measured before the code changes
         return case
 
-    a = run(SIGNED, -0.3)
+    a = run(SIGNED, -0.3, shift=0.0)
     code = SIGNED.replace("+ shift", "+ shift + 0.1") if change == "code" else SIGNED
     comparison = compared(a, run(code, -0.2, shift=0.1 * (change == "parameter")))
     if change == "nothing":

@@ -56,7 +56,7 @@ def test_failing_on_the_hard_stratum_does_not_win():
     study = with_errors(CELLS, {"Shirker": [0.02, np.nan], "A": [0.02, 0.1], "B": [0.02, 0.3]})
     text = said(study)
     assert "A has the lowest RMSE" in text
-    assert "Not compared, for want of the same strata: Shirker" in text
+    assert "Ranked lower for lacking a value on more series: Shirker (50%)" in text
     assert "200 of 1,200 fits failed: Shirker (50%)" in text
     assert "Shirker †0.0" in said(study, "accuracy")
     assert "insufficient_signal_for_a 200 50% fGn, H=0.8, n=64" in said(study, "failures")

@@ -1,11 +1,14 @@
 """`compare`, users' metrics, tests and contrasts, through the commands."""
 
+import re
+import subprocess
+import sys
 import tarfile
 
 import numpy as np
 import pandas as pd
 import pytest
-from campaigns import ROOT, grid, study
+from campaigns import LRDBENCH, ROOT, grid, study
 from report.report_aids import words
 
 import lrdbench
@@ -65,6 +68,28 @@ def test_a_study_of_tests_and_own_metrics_and_its_comparison(bench):
         "sealed" in bench.lrdbench("compare", first, second, "-o", first / "a.html", status=2).err
     )
     assert contents(first) | contents(second) == before
+    page = (bench.folder / done.pairs["comparison_page"]).read_bytes()
+    assert "estimators.VS.params.lags 0" in words(page)
+    assert all(f'"{run.name}/html/report.html"'.encode() in page for run in (first, second))
+    bench.write("mine", "results.csv")
+    refused = bench.lrdbench("compare", first, second, "-o", "results.html", status=2)
+    assert "results.csv" in refused.err and (bench.folder / "results.csv").read_text() == "mine"
+    bench.lrdbench("compare", second, first, "-o", done.pairs["comparison_page"])
+
+
+def test_no_page_or_table_holds_an_absolute_path(bench):
+    home = bench.folder / "Jo Smith"
+    home.mkdir()
+    (home / "mine.py").write_text("def f(x, table):\n    open(table)\n" + CODE)
+    params = {"table": str(home / "absent.txt"), "n_bootstrap": 0}
+    own = {"name": "Mine", "function": f"{home}/mine.py:f", "params": params}
+    manifest = study(estimators=["GPH", own], execution={"estimate_cache_dir": str(home / "s")})
+    subprocess.run([*LRDBENCH, "run", bench.write(manifest)], cwd=bench.folder, check=False)
+    folder = bench.latest()
+    assert "absent.txt" in words((folder / "html/report.html").read_bytes(), "failures")
+    for path in [*folder.rglob("*.csv"), *folder.rglob("*.html")]:
+        leak = f"Smith.absent|{bench.folder.name}|{sys.prefix}"
+        assert not re.search(leak, path.read_text()), path
 
 
 def test_released_folders_compare_without_their_data_and_code(tmp_path):

@@ -130,7 +130,7 @@ def test_past_100000_fits_jobs_take_ranges_and_long_tables_are_parquet_only(benc
         pd.read_parquet(folder / "raw/metrics.parquet")["scope"] == "per_series"
     ).sum() == 220_000
     values = pd.read_parquet(folder / "raw/values.parquet").set_index("record_id")["values"]
-    assert {part.stat().st_nlink for part in (folder / "raw/values.parquet").iterdir()} == {2}
+    assert {part.stat().st_nlink for part in (folder / "raw/values.parquet").iterdir()} == {1}
     bench.lrdbench("validate-output", folder)
     counted = pd.read_csv(folder / "tables/failures.csv")
     assert len(counted) == 22 and set(counted["n_metric_rows"]) == {10_000}

@@ -105,7 +105,9 @@ def test_the_report_is_made_again_without_the_store_or_the_code(folder):
     shutil.rmtree(folder / "html")
     (folder / "latex/metrics_summary.tex").write_text("edited")
     loaded = set(sys.modules)
-    assert rewrite_report(folder) == []
+    (warning,) = rewrite_report(folder)
+    kept = Path(warning.partition(" kept in ")[2])
+    assert [path.read_text() for path in kept.glob("*/*")] == ["edited"]
     assert not [name for name in set(sys.modules) - loaded if ".by_path." in name]
     assert {path: path.read_bytes() for path in folder.glob("[hl]*/*")} == before
     assert output_problems(folder) == []

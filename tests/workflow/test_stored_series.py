@@ -1,9 +1,5 @@
 """Series in the store, and the links to them from a large run's folder."""
 
-import errno
-import os
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -57,29 +53,20 @@ def test_one_changed_bit_is_found_even_in_a_neighbouring_series(tmp_path, export
     assert not path.exists() and not list(tmp_path.glob("run/raw/*/*"))
 
 
-def test_a_run_links_to_a_whole_part_and_outlives_it(tmp_path):
+def test_editing_one_run_s_series_harms_neither_the_store_nor_another_run(tmp_path):
     cells, spans, path = stored(tmp_path)
-    export_together(cells, {path: spans}, tmp_path / "run")
-    (linked,) = (tmp_path / "run/raw/values.parquet").iterdir()
-    assert linked.samefile(path)
-    path.unlink()
-    assert_holds(linked.parent, cells, spans)
+    for run in ("a", "b"):
+        export_together(cells, {path: spans}, tmp_path / run)
+    (part,) = (tmp_path / "a/raw/values.parquet").iterdir()
+    part.write_bytes(b"edited")
+    assert_holds(tmp_path / "b/raw/values.parquet", cells, spans)
+    assert_holds(path, cells, spans)
 
 
 def test_a_run_gets_only_its_own_records_of_a_larger_part(tmp_path):
     cells, _, path = stored(tmp_path)
     export_together(cells, {path: [Span("b", 0, 4)]}, tmp_path / "run")
     assert_holds(tmp_path / "run/raw/values.parquet", cells, [Span("b", 0, 4)])
-
-
-def test_parts_are_copied_to_another_file_system(tmp_path, monkeypatch):
-    def refuse(*_):
-        raise OSError(errno.EXDEV, os.strerror(errno.EXDEV))
-
-    monkeypatch.setattr(Path, "hardlink_to", refuse)
-    cells, spans, path = stored(tmp_path)
-    export_together(cells, {path: spans}, tmp_path / "run")
-    assert_holds(tmp_path / "run/raw/values.parquet", cells, spans)
 
 
 def test_exporting_again_in_fewer_parts_leaves_no_record_twice(tmp_path):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from lrdbench.campaign.engine import console
+from lrdbench.core.shareable import abridged
 from lrdbench.runs import layout
 from lrdbench.runs.precision import is_met, precision_sentence, read_precision
 
@@ -58,7 +59,7 @@ def _line(name: str, reasons: Counter[str], fits: int) -> str:
     example = next(reason for reason, _ in reasons.most_common() if _kind(reason) == kind)
     share = "" if len(kinds) == 1 else f", {count:,} of them"
     failed = f"{reasons.total():,} of {fits:,} fits failed"
-    return f"{name}: {failed}{share} with {example[:_LONGEST_REASON]}"
+    return f"{name}: {failed}{share} with {abridged(example, _LONGEST_REASON)}"
 
 
 def _kind(reason: str) -> str:

@@ -1,5 +1,6 @@
 """The rule `export_records`: the series, their truths and strata, and the manifest."""
 
+import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from lrdbench.runs import layout
 from lrdbench.runs.folder import write_csv, write_table, write_twins
 from lrdbench.runs.outline import write_outline
 from lrdbench.runs.record_tables import record_tables
-from lrdbench.store.files import atomic, link_or_copy, remove
+from lrdbench.store.files import atomic, remove
 from lrdbench.store.record_parts import read_ids, read_records, row_groups, write_draws
 from lrdbench.store.spans import Span
 
@@ -62,9 +63,11 @@ def export_together(cells: Cells, homes: Homes, folder: Path) -> None:
         target, drawn = dataset / f"part-{number:05}.parquet", _stored(cells, path, spans)
         ids = [name for span in spans for name in cells[span.cell].record_ids(span.replicates)]
         if read_ids(path) == ids:
-            for _ in drawn:  # reading checks them, so that a damaged file is never linked
+            for _ in drawn:  # reading checks them, so that a damaged file is never copied
                 pass
-            link_or_copy(path, target)
+            # A link would let an edit of one run's series reach the store and every other run.
+            with atomic(target) as partial:
+                shutil.copyfile(path, partial)
         else:  # the file is another campaign's, which had other records too
             write_draws(cells, drawn, target, writer="")
 

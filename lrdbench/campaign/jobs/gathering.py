@@ -13,6 +13,7 @@ from lrdbench.campaign.stages.fit import FIT_NUMBERS, FIT_TEXTS, FitStage, Resca
 from lrdbench.campaign.stages.stage import RecordStage
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import bound_columns
+from lrdbench.core.shareable import without_folders
 from lrdbench.core.text_dtype import TEXT_DTYPE
 from lrdbench.estimators.intervals.registry import interval_columns
 from lrdbench.manifest.model import Manifest
@@ -88,8 +89,8 @@ def estimates_table(
             "stderr": number["stderr"],
             "valid": ~np.isnan(number["point"]),
             "runtime_seconds": number["runtime_seconds"],
-            "failure_reason": text["failure_reason"],
-            "warnings": text["warnings"],
+            "failure_reason": _shareable(text["failure_reason"]),
+            "warnings": _shareable(text["warnings"]),
             "target_estimand": pd.Categorical([e.estimand.value for e in enrolled])[estimator],
             "interval_seconds": number["interval_seconds"],
             **{name: numbers(name) for name in interval_columns()},
@@ -120,3 +121,8 @@ def _add_reading_notes(manifest: Manifest, stratum: np.ndarray, text: dict) -> N
     text["warnings"] = pd.Categorical(joined.str.strip("|"))
     reasons = np.where(unusable != "", "unusable_series: " + unusable, text["failure_reason"])
     text["failure_reason"] = pd.Categorical(reasons)
+
+
+def _shareable(text: pd.Categorical) -> pd.Categorical:
+    codes, labels = text.categories.map(without_folders).factorize()
+    return pd.Categorical.from_codes(np.append(codes, -1)[text.codes], labels.astype(TEXT_DTYPE))

@@ -19,6 +19,7 @@ from lrdbench.core.estimands import Mode
 from lrdbench.core.hashing import sha256
 from lrdbench.core.plugins.loading import UserCode, UserFunction
 from lrdbench.core.registry import Component
+from lrdbench.core.shareable import without_folders
 from lrdbench.core.version import FORMAT_VERSION, __version__
 from lrdbench.estimators.commands import UserCommand
 from lrdbench.estimators.intervals.registry import INTERVALS
@@ -177,7 +178,7 @@ def _plugin_row(name: str, code: UserCode, version: str) -> dict[str, str]:
     is_function, files = isinstance(code, UserFunction), code.provenance.files
     return {
         "plugin_name": name,
-        "module_name_or_path": where if is_function else code.reference,
+        "module_name_or_path": without_folders(where if is_function else code.reference),
         "entry_point_name": function if is_function else "",
         "version": version,
         "status": "ok",

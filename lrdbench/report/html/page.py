@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Mode
+from lrdbench.core.shareable import without_folders
 from lrdbench.core.version import __version__
 from lrdbench.report.blocks import PageSection, Picture, TextTable
 from lrdbench.report.html.sections import audit, metrics
@@ -97,7 +98,8 @@ def page(
         if figures or blocks:
             shown.append(replace(section, blocks=figures + blocks))
     settings = study.outline.settings
-    return document(settings.name, synopsis(study), settings.description, shown, files)
+    description = without_folders(settings.description)
+    return document(settings.name, synopsis(study), description, shown, files)
 
 
 def document(
@@ -106,8 +108,9 @@ def document(
     description: str,
     sections: Sequence[PageSection],
     files: Sequence[str],
+    root: str = "../",
 ) -> str:
-    """``files`` are those of the run folder that the page may link to."""
+    """``files`` are those that the page may link to, and ``root`` leads from it to their folder."""
     environment = Environment(
         loader=PackageLoader("lrdbench.report.html"),
         autoescape=True,
@@ -117,7 +120,7 @@ def document(
     )
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.filters["base64"] = lambda content: b64encode(content).decode()
-    environment.globals.update(colours=COLOURS, files=set(files))
+    environment.globals.update(colours=COLOURS, files=set(files), root=root)
     return environment.get_template("report.html.j2").render(
         title=title,
         synopsis=synopsis,

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from lrdbench.core.shareable import without_folders
 from lrdbench.estimators.checks.notes import NOTES
 from lrdbench.report.views.study import Study
 from lrdbench.report.wording import pieces, split_reason
@@ -30,7 +31,7 @@ def _by_code(fits: pd.DataFrame, column: str, several: bool) -> pd.DataFrame:
     rows = counts.reset_index(name="fits").astype({"estimator": str, column: object})
     if several:
         rows = rows.assign(**{column: rows[column].map(pieces)}).explode(column)
-    parts = {text: split_reason(text) for text in rows[column].unique()}
+    parts = {text: split_reason(without_folders(text)) for text in rows[column].unique()}
     rows["code"] = [parts[text][0] for text in rows[column]]
     rows["example"] = [parts[text][1] or NOTES.get(text, "") for text in rows[column]]
     grouped = rows.groupby(["estimator", "code"], sort=False, observed=True).agg(

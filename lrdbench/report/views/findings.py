@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
+from lrdbench.core.shareable import abridged, without_folders
 from lrdbench.evaluation.aggregation import failed_metrics
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.report.blocks import Paragraph
@@ -251,7 +252,7 @@ def trouble(study: Study) -> Iterator[Paragraph]:
         reason = (commonest["example"] or commonest["code"]).rstrip(".")
         lead = f"{failed['fits'].sum():,} of {count(len(study.run.estimates), 'fit')} failed:"
         yield Paragraph(
-            f"{named}. Most often, for {commonest['estimator']}: {reason[:200]}.",
+            f"{named}. Most often, for {commonest['estimator']}: {abridged(reason, 300)}.",
             lead,
             caution=True,
         )
@@ -266,7 +267,7 @@ def trouble(study: Study) -> Iterator[Paragraph]:
             lead = f"{len(warned):,} of {len(records):,} series came with warnings."
             yield Paragraph(f"For one: {plain_warning(warned[0][0])}", lead, caution=True)
     for warning in study.outline.warnings[:5]:
-        yield Paragraph(warning, "Manifest:", caution=True)
+        yield Paragraph(without_folders(warning), "Manifest:", caution=True)
     if more := study.outline.warnings[5:]:
         yield Paragraph(
             f"{len(more):,} more warnings; lrdbench validate lists them.", "Manifest:", True

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.core.parameters import plain
+from lrdbench.core.shareable import without_folders
 from lrdbench.report.blocks import (
     Facts,
     Link,
@@ -102,6 +103,7 @@ def provenance(study: Study) -> PageSection:
     outline = study.outline
     known = {"run_id": study.run.run_id, "manifest_id": outline.manifest_id}
     environment = dict(study.run.environment)
+    environment.pop("python_executable", None)
     versions = environment.pop("package_versions", {})
     environment["packages"] = ", ".join(f"{name} {version}" for name, version in versions.items())
     rows = [
@@ -123,7 +125,7 @@ def provenance(study: Study) -> PageSection:
         ),
     ]
     if 0 < len(outline.text) <= _MAX_MANIFEST_SHOWN:
-        blocks.append(Listing("The manifest", outline.text))
+        blocks.append(Listing("The manifest", without_folders(outline.text)))
     return PageSection("provenance", "Provenance", "", blocks)
 
 
@@ -131,12 +133,12 @@ def _facts(values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for key, value in values.items():
         text = _settings(value) if isinstance(value, Mapping) else plain(value or "")
         if text:
-            yield key.replace("_", " ").capitalize(), text
+            yield key.replace("_", " ").capitalize(), without_folders(text)
 
 
 def _settings(values: Mapping[str, Any]) -> str:
     given = {key: value for key, value in values.items() if value not in (None, [], ())}
-    return ", ".join(f"{key} = {plain(value)}" for key, value in given.items())
+    return without_folders(", ".join(f"{key} = {plain(value)}" for key, value in given.items()))
 
 
 def artefacts(study: Study, paths: Sequence[str]) -> PageSection:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from lrdbench.core.estimands import Mode
 from lrdbench.core.results import GLOBAL, Run
+from lrdbench.core.shareable import without_folders
 from lrdbench.evaluation.like_for_like import tiers
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.manifest.outline import Outline
@@ -19,7 +20,7 @@ from lrdbench.runs.benchmark_run import BenchmarkRun
 def suited(study: Study, benchmark_run: BenchmarkRun | None) -> PageSection:
     title = "Ranking in another run"
     if benchmark_run is None:
-        named = study.outline.settings.report.benchmark_run
+        named = without_folders(study.outline.settings.report.benchmark_run or "")
         absent = f"The run {named}, which report.benchmark_run names, was not found."
         return PageSection("suited", title, "", [Paragraph(absent, caution=True)] if named else [])
     run, outline = benchmark_run.run, benchmark_run.outline
