@@ -1,11 +1,11 @@
 """Metric rows in the long form of ``raw/metrics.csv``, with their JSON cells."""
 
+import json
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from lrdbench.core.results import GLOBAL
 from lrdbench.core.text_dtype import TEXT_DTYPE
@@ -15,7 +15,6 @@ from lrdbench.evaluation.metrics.intervals import MISSING_CI
 from lrdbench.evaluation.tables import TEXT, Coded, LongTable
 from lrdbench.evaluation.terms import Grid
 from lrdbench.manifest.model import Manifest
-from lrdbench.runs.csv_text import json_objects, json_pairs
 
 _COLUMNS = {
     **dict.fromkeys(("scope", "record_id", "estimator_name", "metric_name"), TEXT),
@@ -78,13 +77,13 @@ class MetricRows:
     @cached_property
     def _strata(self) -> tuple[Grid, pd.CategoricalDtype]:
         """The strata, plus a last row for global values, since ``GLOBAL`` is the index -1."""
-        texts = [*json_objects(self.keys).to_pylist(), '{"level": "balanced_global"}']
+        texts = [*map(json.dumps, self._stratum_keys), '{"level": "balanced_global"}']
         codes, labels = pd.Index(texts, dtype=TEXT_DTYPE).factorize()
         return codes, pd.CategoricalDtype(labels)
 
     @cached_property
-    def _stratum_keys(self) -> pa.Array:
-        return json_pairs(self.keys)
+    def _stratum_keys(self) -> list[dict[str, Any]]:
+        return _objects(self.keys[sorted(self.keys)])
 
     def _json(self, members: dict[str, Any], stratum: Grid) -> Coded:
         """Rows repeat their metadata, so each distinct object is written once."""
@@ -94,8 +93,11 @@ class MetricRows:
         )
         distinct = frame.take(np.unique(codes, return_index=True)[1])
         stratum = distinct.pop("stratum").to_numpy()
-        keys = self._stratum_keys.take(pa.array(stratum, mask=stratum == GLOBAL))
-        return Coded(json_objects(distinct, {"stratum_key": keys}).to_pylist(), codes)
+        objects = _objects(distinct)
+        for own, at in zip(objects, stratum.tolist(), strict=True):
+            if at != GLOBAL:
+                own["stratum_key"] = list(self._stratum_keys[at].items())
+        return Coded([json.dumps(own, sort_keys=True) for own in objects], codes)
 
     def _record_metadata(self, rows: pd.DataFrame) -> dict[str, Any]:
         reason = rows["missing_reason"]
@@ -142,6 +144,12 @@ class MetricRows:
             uses = rows["aggregation"].isin([how for how, k in _COUNT_KEYS.items() if k == key])
             members[key] = rows["n"].astype("Int64").where(uses)
         return members
+
+
+def _objects(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """Each row without its missing values."""
+    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return [{str(key): value for key, value in row.items() if value is not None} for row in rows]
 
 
 def _columns_after(last_fixed: str, rows: pd.DataFrame) -> dict[str, Any]:

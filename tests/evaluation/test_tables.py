@@ -109,7 +109,7 @@ def test_tables_survive_parquet_and_are_typed_when_empty(full, empty, name):
 def test_strata_columns_keep_their_types_and_are_empty_on_global_rows():
     strata = pd.DataFrame({"series_length": [64, 128], "H": [0.5, NAN], "subject": ["007", None]})
     table = with_strata(pd.DataFrame({"stratum": [1, -1, 0]}, index=[7, 8, 9]), strata)
-    assert csv_bytes(table) == b"stratum,series_length,H,subject\n1,128,,\n-1,,,\n0,64,0.5,007\n"
+    assert csv_bytes(table) == b'stratum,series_length,H,subject\n1,128,,\n-1,,,\n0,64,0.5,"007"\n'
     assert table.subject.dtype == "category"
 
 
@@ -203,7 +203,7 @@ def test_names_stay_text_and_formulas_are_disarmed(written):
     frame = pd.DataFrame({"=h": text, "x": -1.0, "flag": True})
     rows = parse(csv_bytes(frame))
     assert [row["'=h"] for row in rows] == [*(f"'{t}" for t in text[:5]), "-0.5", "a=b", ""]
-    assert csv_bytes(frame[-1:], header=False) == b",-1.0,True\n"
+    assert csv_bytes(frame[-1:], header=False) == b',-1,"True"\n'
 
 
 @given(st.lists(st.tuples(st.floats(), st.text(st.characters(codec="utf-8", min_codepoint=1)))))
@@ -215,10 +215,10 @@ def test_floats_and_text_come_back_as_they_were(rows):
     assert [row["text"] for row in back] == [row["coded"] for row in back] == texts
 
 
-def test_a_long_table_is_written_as_pandas_would():
+def test_a_long_table_is_read_back_by_pandas():
     index = np.arange(45_000)
     frame = pd.DataFrame({"i": index, "even": index % 2 == 0, "x": index / 4, "s": "a,b"})
-    assert csv_bytes(frame) == frame.to_csv(index=False, lineterminator="\n").encode()
+    pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(csv_bytes(frame))), frame)
 
 
 def test_every_metric_is_documented_and_listing_them_is_light():

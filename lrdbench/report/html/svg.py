@@ -3,9 +3,9 @@
 Ticks are placed in percent and data in a stretched square, so text keeps its size at any width.
 """
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,31 +38,23 @@ class PlotAxis:
     def percent(self, value: float) -> str:
         return f"{100 * self.share(value):.1f}%"
 
-    @property
+    @cached_property
     def ticks(self) -> list[tuple[float, str]]:
-        """Up to five round values: where each stands, in percent, and its text."""
-        if not self.log:
-            values = _round_values(self.low, self.high)
-        elif self.high - self.low >= 2:
-            step = math.ceil((self.high - self.low) / 5)
-            values = [
-                10.0**power for power in range(math.ceil(self.low), math.floor(self.high) + 1, step)
-            ]
-        elif self.high - self.low >= 0.7:
-            powers = range(math.floor(self.low), math.ceil(self.high))
-            leads = (1, 3) if self.high - self.low > 1.4 else (1, 2, 5)
-            values = [lead * 10.0**power for power in powers for lead in leads]
-        else:
-            values = _round_values(10**self.low, 10**self.high)
-        placed = zip(self.share(values).tolist(), values, strict=True)
-        return [(round(100 * at, 1), _tick(value)) for at, value in placed if 0 <= at <= 1]
+        """A few round values: where each stands, in percent, and its text."""
+        from matplotlib.ticker import LogLocator, MaxNLocator  # a page without plots needs none
 
+        ends, decades = np.array([self.low, self.high]), (self.high - self.low) * self.log
+        locator = (
+            MaxNLocator(6, steps=[1, 2, 5, 10])
+            if decades < 0.7
+            else LogLocator(subs=(1,) if decades >= 2 else (1, 3), numticks=6)
+        )
+        values = locator.tick_values(*(10 ** ends.clip(-200, 200) if self.log else ends))
+        return self._placed(values, map(_tick, values))
 
-def _round_values(low: float, high: float) -> list[float]:
-    rough = (high - low) / 4.99
-    unit = 10.0 ** math.floor(math.log10(rough))
-    step = next(lead * unit for lead in (1, 2, 5, 10) if lead * unit >= rough)
-    return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    def _placed(self, values: Any, texts: Iterable[str]) -> list[tuple[float, str]]:
+        placed = zip(self.share(values).tolist(), texts, strict=True)
+        return [(round(100 * at, 1), text) for at, text in placed if 0 <= at <= 1]
 
 
 def _tick(value: float) -> str:

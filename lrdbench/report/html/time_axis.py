@@ -1,6 +1,8 @@
 """The series against its own time: dates, seconds or samples."""
 
 from collections.abc import Mapping
+from datetime import UTC
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,16 +12,8 @@ from lrdbench.core.durations import DAY, YEAR
 from lrdbench.report.html.svg import Plot, PlotAxis
 
 _TRACE_BINS = 400
-_MAX_TICKS = 5
-# A NumPy unit of time, and the round numbers of it that ticks may be apart.
-_TICK_STEPS = (
-    ("s", (1, 5, 15, 30)),
-    ("m", (1, 5, 15, 30)),
-    ("h", (1, 3, 6, 12)),
-    ("D", (1, 2, 7, 14)),
-    ("M", (1, 2, 3, 6)),
-    ("Y", (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000, 20000)),
-)
+# The years 1000 and 9000. Matplotlib's calendar has only four digits, and its ticks overshoot.
+_FIRST_DATE, _LAST_DATE = -970 * YEAR, 7030 * YEAR
 _UNITS = (("years", YEAR), ("days", DAY), ("hours", 3600.0), ("s", 1.0))
 
 Clock = Mapping[str, Any]
@@ -28,27 +22,17 @@ Clock = Mapping[str, Any]
 class DateAxis(PlotAxis):
     """An axis of dates, given as seconds from 1970."""
 
-    @property
+    @cached_property
     def ticks(self) -> list[tuple[float, str]]:
-        ends = np.array([self.low, self.high]).astype("datetime64[s]")
-        for unit, steps in _TICK_STEPS:
-            # Ticks fall on round calendar years, such as 2000, not on round offsets from 1970.
-            origin = 1970 * (unit == "Y")
-            first, last = ends.astype(f"datetime64[{unit}]").astype(int) + origin
-            for step in steps:
-                if last - first < step * (_MAX_TICKS if unit == "Y" else _MAX_TICKS - 1):
-                    counts = np.arange(first - first % step, last + 1, step) - origin
-                    return self._labelled(counts.astype(f"datetime64[{unit}]"), unit)
-        return []
+        from matplotlib import dates  # a page without plots needs none
 
-    def _labelled(self, moments: np.ndarray, unit: str) -> list[tuple[float, str]]:
-        texts = np.datetime_as_string(moments, "m" if unit == "h" else unit)  # type: ignore[call-overload]
-        shares = self.share(moments.astype("datetime64[s]").astype(float))
-        return [
-            (round(100 * float(at), 1), text.rpartition("T")[2])
-            for at, text in zip(shares, texts, strict=True)
-            if 0 <= at <= 1
-        ]
+        if not _FIRST_DATE <= self.low < self.high <= _LAST_DATE:
+            return PlotAxis("", 1970 + np.array([self.low, self.high]) / YEAR, pad=0).ticks
+        locator = dates.AutoDateLocator(UTC, minticks=2, maxticks=6)
+        days = locator.tick_values(*dates.num2date([self.low / DAY, self.high / DAY], UTC))
+        formatter = dates.AutoDateFormatter(locator, UTC, usetex=False)
+        formatter.scaled |= {1 / 24: "%H:%M", 1 / 1440: "%H:%M"}
+        return self._placed(DAY * np.asarray(days), map(formatter, days))
 
 
 def times_of(rows: Any, clock: Clock | None) -> Vector:

@@ -19,7 +19,6 @@ from lrdbench.report.figures.charts import (
     Violins,
 )
 from lrdbench.report.figures.drawing.curves import curves
-from lrdbench.report.figures.drawing.font import families
 from lrdbench.report.figures.drawing.heatmap import heatmap
 from lrdbench.report.figures.drawing.panels import Strip
 from lrdbench.report.figures.drawing.rows import dots, zips
@@ -77,7 +76,7 @@ def draw(chart: Chart, position: Mapping[str, int], formats: Sequence[str]) -> d
 def house_style() -> Iterator[None]:
     """Ignore the user's matplotlibrc, where ``text.usetex`` would pass names to TeX as code."""
     with (
-        matplotlib.style.context(["default", _STYLE, {"font.family": families()}]),
+        matplotlib.style.context(["default", _STYLE]),
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", "Glyph .* missing from")
