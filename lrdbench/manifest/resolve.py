@@ -12,6 +12,7 @@ from lrdbench.core.registry import Registry
 from lrdbench.manifest.components import reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.enrolment import enrol
+from lrdbench.manifest.exhibits import check_tables
 from lrdbench.manifest.metrics import (
     check_leaderboards,
     check_precision,
@@ -19,7 +20,6 @@ from lrdbench.manifest.metrics import (
     requested_metrics,
 )
 from lrdbench.manifest.model import Manifest
-from lrdbench.manifest.paper_tables import check_tables
 from lrdbench.manifest.peer_keys import warn_of_inert_keys
 from lrdbench.manifest.settings import Execution, Report, Seeds
 from lrdbench.manifest.sources import benchmark_cells, training_cells, with_truths_of

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 import pandas as pd
 
+from lrdbench.manifest.exhibits import grid_columns
 from lrdbench.manifest.model import Enrolled
 from lrdbench.manifest.outline import EstimatorOutline
-from lrdbench.manifest.paper_tables import grid_columns
 from lrdbench.runs.record_tables import typed
 
 

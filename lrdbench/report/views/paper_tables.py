@@ -9,7 +9,7 @@ import pandas as pd
 
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import plain
-from lrdbench.manifest.paper_tables import (
+from lrdbench.manifest.exhibits import (
     LABEL_KEYS,
     OWN_LEVEL,
     RESULT_KEYS,
