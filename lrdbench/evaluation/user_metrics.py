@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lrdbench.core.identity import derive_seed
 from lrdbench.core.parameters import Params
-from lrdbench.core.plugins.calling import Caller, as_numbers, failure_of
+from lrdbench.core.plugins.calling import as_numbers, failure_of
+from lrdbench.core.plugins.isolation import isolated
+from lrdbench.core.plugins.loading import UserFunction
 from lrdbench.core.results import bound_columns
+from lrdbench.core.worker import WorkerLost
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.registry import Metric
 from lrdbench.evaluation.terms import Grid, Resample, Rule, Terms, distance
@@ -39,7 +43,7 @@ def _terms(request: MetricRequest, fits: Fits, level: float = 0.95, /, **params:
     if request.levels:
         bounds = (fits.column(name).ravel() for name in bound_columns(level))
         table = table.assign(**dict(zip(("ci_low", "ci_high"), bounds, strict=True)))
-    calls = _Calls(fits.manifest.metric_code[request.label].load(), params, fits, table, request)
+    calls = _Calls(fits.manifest.metric_code[request.label], params, fits, table, request)
     return Terms(
         fits.point,
         rule=Rule(within="function_of_stratum"),
@@ -54,7 +58,7 @@ def _terms(request: MetricRequest, fits: Fits, level: float = 0.95, /, **params:
 
 @dataclass(frozen=True, eq=False)
 class _Calls:
-    caller: Caller
+    code: UserFunction
     params: Params
     fits: Fits
     table: pd.DataFrame
@@ -69,21 +73,36 @@ class _Calls:
             return values
         frame = _plain(self.table.take(resample.records * len(fits.names) + column))
         identity = self.request.label, fits.record_ids[first], fits.names[column]
-        with self.caller.session():
-            for draw, weights in enumerate(resample.weights):
-                drawn = frame.take(np.repeat(np.arange(len(frame)), weights))
-                drawn.index = range(len(drawn))
-                seed = derive_seed(*identity, zlib.crc32(weights.tobytes()))
-                try:
-                    if len(drawn):
-                        values[draw] = _number(self.caller(drawn, seed, self.params), len(drawn))
-                except BaseException as error:
-                    reason = failure_of(error)
-                    if resample.is_observed:
-                        self.failures[place] = reason
+        try:
+            values, reason = isolated(
+                self.code, _values, frame, resample.weights, identity, self.params
+            )
+        except WorkerLost as loss:
+            reason = str(loss)
         if resample.is_observed and not np.isfinite(values[0]):
-            self.failures.setdefault(place, f"not_finite: the function returned {values[0]}")
+            self.failures[place] = reason or f"not_finite: the function returned {values[0]}"
         return values
+
+
+def _values(
+    call: Callable[..., Any],
+    frame: pd.DataFrame,
+    draws: Grid,
+    identity: tuple[str, ...],
+    params: Params,
+) -> tuple[Grid, str]:
+    """The metric of each draw of the fits, and the last reason for a failure."""
+    values, reason = np.full(len(draws), np.nan), ""
+    for draw, weights in enumerate(draws):
+        drawn = frame.take(np.repeat(np.arange(len(frame)), weights))
+        drawn.index = range(len(drawn))
+        seed = derive_seed(*identity, zlib.crc32(weights.tobytes()))
+        try:
+            if len(drawn):
+                values[draw] = _number(call(drawn, seed, params), len(drawn))
+        except BaseException as error:
+            reason = failure_of(error)
+    return values, reason
 
 
 def _plain(frame: pd.DataFrame) -> pd.DataFrame:

@@ -8,6 +8,8 @@ from typing import Any
 from lrdbench.core.durations import has_unit, in_samples
 from lrdbench.core.estimands import Estimand, Mode, Null
 from lrdbench.core.limits import MAX_FITS, MAX_JOBS
+from lrdbench.core.plugins.isolation import end_isolated_process
+from lrdbench.core.plugins.loading import reading_study
 from lrdbench.core.registry import Registry
 from lrdbench.manifest.components import reporting
 from lrdbench.manifest.document import Document
@@ -36,6 +38,15 @@ class Catalogue:
 
 def resolve(document: Document, path: Path | None, base_dir: Path, known: Catalogue) -> Manifest:
     """Raises `ManifestError`. Reads the users' series and imports their plug-ins."""
+    execution = block(document, ("execution",), Execution) or Execution()
+    try:
+        with reading_study(execution.fit_timeout):
+            return _resolve(document, path, base_dir, known)
+    finally:
+        end_isolated_process()
+
+
+def _resolve(document: Document, path: Path | None, base_dir: Path, known: Catalogue) -> Manifest:
     settings = check_structure(document)
     mode = next((mode for mode in Mode if mode == document.data.get("mode")), None)
     seed = (block(document, ("seeds",), Seeds) or Seeds()).global_seed

@@ -220,7 +220,9 @@ class Execution(Settings):
     cache_read: bool = Field(True, description="Reuse fits from the store.")
     cache_write: bool = Field(True, description="Add new fits to the store.")
     records_per_job: Count | None = Field(None, description="Overrides the planner's job size.")
-    fit_timeout: Positive | None = Field(None, description="Seconds for a fit with its interval.")
+    fit_timeout: Positive | None = Field(
+        None, description="Seconds for a fit with its interval, or a call of your code."
+    )
 
 
 class TrainingContamination(Contamination):

@@ -13,7 +13,7 @@ from lrdbench.core.arrays import Batch
 from lrdbench.core.parameters import Params
 from lrdbench.core.plugins.loading import UserFunction
 from lrdbench.records.chain import Step, spec_after
-from lrdbench.records.draws import Draw
+from lrdbench.records.draws import Draw, was_lost
 from lrdbench.records.sources import Observed, Simulated, streams
 from lrdbench.records.spec import RecordSpec
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 # Windows share one draw only while their replicates fit in one batch, so batches may be large.
 _MOST_DRAWN_FOR_ONE_KEPT = 32
+# If a user's function crashes or hangs on the first so many of a batch, the rest are not tried.
+_PATIENCE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +72,10 @@ class Cell:
         if not self.code:
             return self._draw(replicates)
         # One at a time, so that what a user's function does to one record touches no other.
-        draws = [self._draw(range(r, r + 1)) for r in replicates]
+        draws = [self._draw(range(r, r + 1)) for r in replicates[:_PATIENCE]]
+        hopeless = all(map(was_lost, draws))
+        for r in replicates[_PATIENCE:]:
+            draws.append(draws[0] if hopeless else self._draw(range(r, r + 1)))
         failures = {row: each.failures[0] for row, each in enumerate(draws) if each.failures}
         values = np.concatenate([each.values for each in draws])
         return replace(draws[0], values=values, failures=failures)

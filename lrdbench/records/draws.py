@@ -35,3 +35,9 @@ class Draw:
         latent = {name: part[:, index] for name, part in self.latent.items()}
         times = self.times.take(index)
         return replace(self, values=self.values[:, index], latent=latent, stated_times=times)
+
+
+def was_lost(draw: Draw) -> bool:
+    """Whether a user's function crashed or hung in making it."""
+    causes = (": worker_crashed: ", ": timeout: ")
+    return any(cause in reason for reason in draw.failures.values() for cause in causes)

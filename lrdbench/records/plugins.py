@@ -1,6 +1,7 @@
 """Users' own generators and steps, as the same components that built-in ones are."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -10,8 +11,10 @@ import numpy as np
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.parameters import Params
 from lrdbench.core.plugins.calling import as_numbers, failure_of
+from lrdbench.core.plugins.isolation import isolated
 from lrdbench.core.plugins.loading import UserFunction
-from lrdbench.records.draws import Draw
+from lrdbench.core.worker import WorkerLost
+from lrdbench.records.draws import Draw, was_lost
 from lrdbench.records.registry import Generator, Operator, Process, Streams
 from lrdbench.records.spec import RecordSpec, completed
 
@@ -27,8 +30,7 @@ def user_generator(code: UserFunction, name: str, kind: Kind) -> Generator:
     caller = code.load()
 
     def draw(rngs: Streams, /, *, n: int, **params: Any) -> Draw:
-        with caller.session():
-            return _collect(name, rngs, lambda row, seed: caller(n, seed, params), n)
+        return _collect(code, name, rngs, [n] * len(rngs), params, {}, n)
 
     return Generator(name=name, function=draw, caller=caller, describe=_describe, kind=kind)
 
@@ -53,12 +55,7 @@ def user_operator(code: UserFunction, name: str, kind: Kind | None) -> Operator:
 
     def apply(draw: Draw, rngs: Streams, /, **params: Any) -> Draw:
         rate = {"sampling_rate": draw.sampling_rate} if draw.sampling_rate else {}
-
-        def one(row: int, seed: int) -> Any:
-            return caller(np.array(draw.values[row]), seed, params, **rate)
-
-        with caller.session():
-            return _collect(name, rngs, one, None, draw.values.shape[1])
+        return _collect(code, name, rngs, list(draw.values), params, rate)
 
     def keeps(params: Params, n: int, rate: float | None) -> list[slice]:
         """Only a call can tell how long its results are."""
@@ -79,6 +76,8 @@ def user_operator(code: UserFunction, name: str, kind: Kind | None) -> Operator:
         for rng in map(np.random.default_rng, range(_TRIALS)):
             trial = Draw(np.exp(rng.standard_normal((1, n))), sampling_rate=rate)
             if (made := apply(trial, [rng], **params)).failures:
+                if was_lost(made):
+                    return
                 continue
             yield made.values.shape[1]
             if made.values.shape[1] == n:
@@ -99,25 +98,42 @@ def user_operator(code: UserFunction, name: str, kind: Kind | None) -> Operator:
 
 
 def _collect(
-    name: str, rngs: Streams, call: Callable[[int, int], Any], n: int | None, n_if_none: int = 0
+    code: UserFunction,
+    name: str,
+    rngs: Streams,
+    inputs: Sequence[Any],
+    params: Params,
+    offered: Params,
+    n: int | None = None,
 ) -> Draw:
-    """A row from each call, of length ``n`` or else of the first one's. A call may fail alone."""
+    """A row from each input, of length ``n`` or else of the first one's. A call may fail alone."""
     rows: dict[int, np.ndarray] = {}
     failures = {}
-    for row, seed in enumerate(_seeds(rngs)):
+    for row, (first, rng) in enumerate(zip(inputs, rngs, strict=True)):
         try:
-            values = np.atleast_1d(as_numbers(call(row, seed), "an array of numbers").squeeze())
-            if values.ndim != 1 or values.size != (n or values.size):
-                wanted = f"{n} values" if n else "one series"
-                raise ValueError(f"it must return {wanted}, not an array of shape {values.shape}")
-            rows[row], n = values, values.size
-        except BaseException as error:
-            failures[row] = f"record_failed: {name}: {failure_of(error)}"
-    out = np.full((len(rngs), n or n_if_none), np.nan)
+            made = isolated(code, _series, first, int(rng.integers(2**63)), params, offered, n)
+        except WorkerLost as loss:
+            made = str(loss)
+        if isinstance(made, str):
+            failures[row] = f"record_failed: {name}: {made}"
+        else:
+            rows[row], n = made, made.size
+    out = np.full((len(rngs), n or np.size(inputs[0])), np.nan)
     for row, values in rows.items():
         out[row] = values
     return Draw(out, failures=failures)
 
 
-def _seeds(rngs: Streams) -> Sequence[int]:
-    return [int(rng.integers(2**63)) for rng in rngs]
+def _series(
+    call: Callable[..., Any], first: Any, seed: int, params: Params, offered: Params, n: int | None
+) -> np.ndarray | str:
+    """One series, or why there is none."""
+    try:
+        returned = call(copy(first), seed, params, **offered)
+        values = np.atleast_1d(as_numbers(returned, "an array of numbers").squeeze())
+        if values.ndim != 1 or values.size != (n or values.size):
+            wanted = f"{n} values" if n else "one series"
+            raise ValueError(f"it must return {wanted}, not an array of shape {values.shape}")
+    except BaseException as error:
+        return failure_of(error)
+    return values

@@ -48,10 +48,13 @@ def fork_for_new_interpreter(executable, arguments, kept):
     if pid := os.fork():
         return pid
     atexit._clear()
+    sys.modules["lrdbench.core.worker"]._STARTING = threading.Lock()
     threading._threading_atexits.clear()
     for descriptor in set(range(3, 256)) - set(kept):
         os.closerange(descriptor, descriptor + 1)
-    return exit_after(lambda: exec(arguments[-1], {}))
+    at = arguments.index("-c")
+    sys.argv = ["-c", *arguments[at + 2 :]]
+    return exit_after(lambda: exec(arguments[at + 1], {}))
 
 
 def run(streams, arguments, folder, environment):

@@ -8,7 +8,7 @@ import pytest
 from campaigns import grid, numbers, study
 from in_process import run_jobs
 
-from lrdbench import BenchmarkRunner
+from lrdbench import BenchmarkRunner, load_manifest
 
 MINE = """
 import ctypes, os, subprocess, time
@@ -33,6 +33,19 @@ def hangs_later(x):
     CALLS.append(1)
     time.sleep(600 if len(CALLS) > 300 else 0)
     return x.mean()
+
+def misbehave(how):
+    time.sleep(600) if how == "hang" else ctypes.string_at(0)
+
+def process(n, rng, H, how, share):
+    if rng.random() < share:
+        misbehave(how)
+    return rng.standard_normal(n)
+
+def step(x, how): misbehave(how)
+
+def metric(fits, how):
+    return misbehave(how) if fits["truth"].iloc[0] > 0.6 else fits["point"].mean()
 
 def noisy(x, rng): return 0.5 + np.corrcoef(x[1:], x[:-1])[0, 1] + 0.01 * rng.random()
 """
@@ -69,6 +82,43 @@ def test_each_estimator_with_failures_gets_a_line_however_the_run_is_started(ben
     all_stored = bench.snakemake(manifest)
     assert all_stored.jobs == {}
     assert f"warning={caught[0].message}" in all_stored.err
+
+
+CAUSES = {
+    "hang": "timeout: not done in time (fit_timeout)",
+    "crash": "worker_crashed: the process ended with SIGSEGV",
+}
+QUICKLY = {"fit_timeout": 1}
+
+
+def generated(replicates, **params):
+    source = grid(replicates, family="Process", H=0.5, **params)
+    source["generators"][0]["function"] = "mine.py:process"
+    return source
+
+
+@pytest.mark.parametrize("how", CAUSES)
+def test_a_generator_or_step_that_hangs_or_crashes_costs_its_own_records(how):
+    source = generated(6, how=how, share=0.4)
+    reasons = run_jobs(study(source=source, execution=QUICKLY)).estimates["failure_reason"]
+    assert set(reasons) == {"", f"record_failed: Process: {CAUSES[how]}"}
+
+    steps = {"operators": [{"name": "Step", "function": "mine.py:step", "params": {"how": how}}]}
+    manifest = study(source=grid(1, H=0.5), mode="stress_test", contamination=steps)
+    reasons = run_jobs(manifest | {"execution": QUICKLY}).estimates["failure_reason"]
+    assert reasons.tolist() == ["", f"record_failed: Step: {CAUSES[how]}"]
+
+
+def test_a_generator_that_always_crashes_is_given_up():
+    manifest = load_manifest(study(source=generated(2000, how="crash", share=1)))
+    assert len(manifest.cells[0].draw(range(2000)).failures) == 2000
+
+
+@pytest.mark.parametrize("how", CAUSES)
+def test_a_metric_that_hangs_or_crashes_costs_its_own_value(bench, how):
+    metrics = ["bias", {"name": "mine", "function": "mine.py:metric", "how": how}]
+    done = bench.lrdbench("run", bench.write(study(metrics=metrics, execution=QUICKLY)))
+    assert "the metric mine has no value for 1 of 2 " in done.err and CAUSES[how] in done.err
 
 
 def test_a_timeout_ends_what_the_function_started():

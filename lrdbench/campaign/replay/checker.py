@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from lrdbench.campaign.planning.campaign import Campaign
-from lrdbench.campaign.workers.pool import Worker, WorkerLost, Workers
+from lrdbench.campaign.workers.pool import Workers
 from lrdbench.core.arrays import Vector
+from lrdbench.core.worker import Worker, WorkerLost
 from lrdbench.store import parts
 
 ADVICE = "List the files that it reads under depends"

@@ -14,9 +14,9 @@ from lrdbench.campaign.stages import calibrate
 from lrdbench.campaign.stages.fit import FitStage
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.stages.stage import stored_records
-from lrdbench.campaign.workers.pool import Worker, WorkerLost
 from lrdbench.core.arrays import Vector
 from lrdbench.core.results import bound_columns
+from lrdbench.core.worker import Worker, WorkerLost
 from lrdbench.store import parts
 from lrdbench.store.record_parts import write_records
 from lrdbench.store.spans import Span

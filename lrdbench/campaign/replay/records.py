@@ -8,8 +8,8 @@ from lrdbench.campaign.replay.checker import ADVICE, Checker, Stored, by_writer
 from lrdbench.campaign.stages import train
 from lrdbench.campaign.stages.retries import retried_reasons
 from lrdbench.campaign.stages.stage import stage_classes
-from lrdbench.campaign.workers.pool import Worker, WorkerLost
 from lrdbench.core.arrays import Vector
+from lrdbench.core.worker import Worker, WorkerLost
 from lrdbench.records.cells import Cell
 from lrdbench.store import parts
 from lrdbench.store.record_parts import read_failures, read_records

@@ -16,10 +16,11 @@ from lrdbench.campaign.stages import train
 from lrdbench.campaign.stages.job import Context, Cost, Job
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
 from lrdbench.campaign.stages.retries import retried_reasons
-from lrdbench.campaign.workers.pool import WorkerLost, Workers, time_limit
+from lrdbench.campaign.workers.pool import Workers
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
 from lrdbench.core.identity import digest
+from lrdbench.core.worker import WorkerLost, time_limit
 from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.fitting import fit_batch
 from lrdbench.estimators.registry import Fit

@@ -25,12 +25,13 @@ from lrdbench.campaign.stages.stage import (
     write_shard,
 )
 from lrdbench.campaign.stages.timing import ranks_on_runtime, time_single_calls
-from lrdbench.campaign.workers.pool import Worker, WorkerLost, Workers
+from lrdbench.campaign.workers.pool import Workers
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
 from lrdbench.core.hashing import package_hash, sha256
 from lrdbench.core.identity import derive_seeds, digest
 from lrdbench.core.results import bound_columns
+from lrdbench.core.worker import Worker, WorkerLost
 from lrdbench.estimators.fitting import Estimates, fit_batch
 from lrdbench.estimators.registry import Fit
 from lrdbench.evaluation.measurement import metric_of

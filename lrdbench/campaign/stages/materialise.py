@@ -6,9 +6,10 @@ from pathlib import Path
 
 from lrdbench.campaign.stages.job import Context
 from lrdbench.campaign.stages.stage import RecordStage
-from lrdbench.campaign.workers.pool import WorkerLost, Workers
+from lrdbench.campaign.workers.pool import Workers
 from lrdbench.core.hashing import package_hash
 from lrdbench.core.identity import digest
+from lrdbench.core.worker import WorkerLost
 from lrdbench.records.cells import Cell
 from lrdbench.records.sources import Observed
 from lrdbench.store import parts

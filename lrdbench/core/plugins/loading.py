@@ -2,10 +2,12 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from lrdbench.core.errors import InputError, LrdbenchError, unknown
 from lrdbench.core.identity import digest
@@ -14,6 +16,18 @@ from lrdbench.core.plugins.calling import Caller
 from lrdbench.core.plugins.depends import files_under
 from lrdbench.core.plugins.importing import scope_of
 from lrdbench.core.plugins.provenance import Provenance, of_function
+
+# The fields of each function that is found while a manifest is read.
+_STUDY: ContextVar[dict[str, Any]] = ContextVar("study")
+
+
+@contextmanager
+def reading_study(timeout: float | None) -> Iterator[None]:
+    token = _STUDY.set({"in_study": True, "timeout": timeout})
+    try:
+        yield
+    finally:
+        _STUDY.reset(token)
 
 
 @dataclass(frozen=True)
@@ -48,6 +62,10 @@ class UserCode(ABC):
 
 @dataclass(frozen=True)
 class UserFunction(UserCode):
+    # Whether a manifest names it, and that manifest's ``fit_timeout``; see `isolation`.
+    in_study: bool = False
+    timeout: float | None = None
+
     @classmethod
     def find(cls, reference: str, base_dir: Path, depends: Iterable[str] = ()) -> Self:
         """Import it, which runs the user's code. Raises `InputError`."""
@@ -70,7 +88,7 @@ class UserFunction(UserCode):
             ]
             raise InputError(f"{where}: {unknown('function', name, names)}")
         provenance = of_function(scope, name, files_under(paths, base_dir))
-        found = cls(f"{where}:{name}", provenance, paths, base_dir)
+        found = cls(f"{where}:{name}", provenance, paths, base_dir, **_STUDY.get({}))
         _LOADED[found] = Caller(function, scope.entered, base_dir if paths else None)
         return found
 
