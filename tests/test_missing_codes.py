@@ -21,6 +21,7 @@ NOISE = RNG.standard_normal(1000)
         (7000 + 100 * NOISE, [-99999]),
         (RNG.integers(0, 360, 700), [999]),
         (RNG.gamma(4, 0.4, 120).round(2), [99] * 600),
+        (RNG.geometric(0.02, 2000) - 1, [-1] * 30),
         (RNG.poisson(70, 500), [-1] * 5),
         (np.maximum(10 * NOISE, 0).round(1), [-9.9] * 2),
         ([], [99] * 50),

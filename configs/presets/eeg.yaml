@@ -2,6 +2,7 @@ description: >-
   Long-range correlations in the amplitude of the alpha band, by DFA from 2 to 30 s. Filtering alone
   lifts the exponent above 0.5, so compare it with that of white noise.
 series:
+  signal_type: eeg
   transform:
     - {name: band_envelope, params: {low: 8, high: 13}}
     # The envelope is smooth, so this loses nothing at these scales and saves most of the disk.

@@ -75,6 +75,14 @@ def analysis_manifest(
     }
 
 
+def with_explicit_keys(manifest: Mapping[str, Any], out: Path) -> dict[str, Any]:
+    """With every guess about the files written out, where the user can see and correct it."""
+    from lrdbench.readers.read import explicit_entry
+
+    series = [explicit_entry(entry, out) for entry in manifest["source"]["series"]]
+    return {**manifest, "source": {**manifest["source"], "series": series}}
+
+
 def with_figures(manifest: Mapping[str, Any]) -> dict[str, Any]:
     """Figures take a while to draw, so only series with labels or windows get them."""
     entry = manifest["source"]["series"][0]

@@ -1,10 +1,8 @@
 """``lrdbench analyse``: is there long memory in these files?"""
 
-import inspect
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 import typer
 
@@ -12,57 +10,23 @@ from lrdbench.campaign.engine import console
 from lrdbench.cli.campaigns import Cores
 from lrdbench.cli.estimates import contrast_lines, print_estimates, white_noise_lines
 from lrdbench.cli.multifractal import multifractal_findings, multifractal_json, multifractal_lines
+from lrdbench.cli.read import Columns, Files, given_keys, with_reader_options
 from lrdbench.cli.verdicts import print_verdicts
-from lrdbench.readers.options import SeriesFile
+from lrdbench.records.series import reading_lines
+from lrdbench.records.sources import Observed
 from lrdbench.runs import layout
 
 app = typer.Typer()
 
-_SET_HERE = ("path", "value_column", "value_columns", "record_id", "metadata")
-_TRANSFORM_HELP = "A step, such as abs or band_envelope:low=8,high=13. Repeat it to chain steps."
-
-
-def _with_reader_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Offer each key of the reader as a flag; the manifest's checks then apply to its value."""
-    *parameters, _ = inspect.signature(command).parameters.values()
-    for name, field in SeriesFile.model_fields.items():
-        if name not in _SET_HERE:
-            kind: Any = list[str] if name in ("na_values", "transform") else str
-            kind = bool if "bool" in repr(field.annotation) else kind
-            choices = ", ".join(map(repr, _choices(field.annotation)))
-            text = f"{field.description} One of {choices}." if choices else field.description
-            text = _TRANSFORM_HELP if name == "transform" else text
-            option = typer.Option(help=text, rich_help_panel="Reading files")
-            typed = Annotated[kind | None, option]
-            parameters.append(
-                inspect.Parameter(
-                    name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=typed
-                )
-            )
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {each.name: each.annotation for each in parameters}
-    return command
-
-
-def _choices(annotation: Any) -> list[str]:
-    """The words that a Literal, or a union with one, allows."""
-    if isinstance(annotation, str):
-        return [annotation]
-    return [word for part in get_args(annotation) for word in _choices(part)]
+_MOST_LINES = 100
 
 
 @app.command("analyze", hidden=True)
 @app.command()
-@_with_reader_options
+@with_reader_options
 def analyse(
-    files: Annotated[
-        list[Path],
-        typer.Argument(help="Data files: text, xlsx, Parquet, .npy, EDF, BDF, NetCDF or MATLAB."),
-    ],
-    column: Annotated[
-        list[str] | None,
-        typer.Option(help="A column to analyse; repeat for several. By default, all data columns."),
-    ] = None,
+    files: Files,
+    column: Columns = None,
     preset: Annotated[
         str | None,
         typer.Option(help="Use a field's usual analysis: hrv, eeg, volatility or climate."),
@@ -93,9 +57,7 @@ def analyse(
     from lrdbench.campaign.engine.launch import launch
     from lrdbench.campaign.presets import with_preset
 
-    options = {key: value for key, value in reader.items() if value is not None}
-    if "transform" in options:
-        options["transform"] = [analysis.parse_step(text) for text in options["transform"]]
+    options, stream = given_keys(reader), sys.stderr if as_json else sys.stdout
     mapping = analysis.analysis_manifest(list(dict.fromkeys(files)), column or [], options, out)
     if preset:
         mapping = with_preset(mapping, preset)
@@ -105,8 +67,13 @@ def analyse(
     if min_scale or not clean:
         scale = int(min_scale) if min_scale and min_scale.isdecimal() else min_scale
         mapping["diagnose"] = {"min_scale": scale, "clean": clean}
-    mapping = analysis.with_figures(mapping)
+    mapping = analysis.with_explicit_keys(analysis.with_figures(mapping), out)
     manifest = analysis.checked(mapping, out)
+    read = (cell.source.series for cell in manifest.cells if isinstance(cell.source, Observed))
+    lines = reading_lines({series.record_id: series.annotations for series in read})
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES - 10 : -10] = ["... (lrdbench read lists them all)"]
+    print(*lines, "", sep="\n", file=stream, flush=True)
     pointers = {}
     if benchmark:
         like = analysis.saved(analysis.checked(analysis.benchmark_manifest(manifest, out), out))
@@ -122,5 +89,5 @@ def analyse(
     else:
         print_estimates(folder, as_json, multifractal_json(spectra))
     for line in multifractal_lines(spectra) + white_noise_lines(folder) + contrast_lines(folder):
-        print(line, file=sys.stderr if as_json else sys.stdout)
-    console.print_pairs(pointers, sys.stderr if as_json else sys.stdout)
+        print(line, file=stream)
+    console.print_pairs(pointers, stream)

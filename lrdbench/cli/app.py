@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from lrdbench.cli import analyse, campaigns, check_estimator, compare, listings, report, score
+from lrdbench.cli import analyse, campaigns, check_estimator, compare, listings, read, report, score
 from lrdbench.core.version import __version__
 
 app = typer.Typer(
@@ -13,7 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (campaigns, report, compare, analyse, check_estimator, score, listings):
+for group in (campaigns, report, compare, analyse, read, check_estimator, score, listings):
     app.add_typer(group.app)
 
 

@@ -99,6 +99,9 @@ def _is_code(code: float, count: int, rest: Vector) -> bool:
     if levels.size == 1 or (code == -1 and not only_negative):
         return abs(code) >= 1e20 > abs(levels[0])
     centre, resolution = np.median(rest), np.diff(levels).min()
+    # Values that spread over many levels do not pile up on the one below zero, and stop there.
+    if only_negative and count >= 8 and np.median(abs(rest - centre)) >= 10 * resolution:
+        return True
     distance = abs(code - centre)
     reach = np.sort(np.sign(code - centre) * (rest - centre))
     # A sensor that saturates, at 99% or at 32767, has readings just short of its limit.

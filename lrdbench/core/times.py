@@ -136,7 +136,8 @@ def usual_step(times: np.ndarray) -> float:
 def rate_of_times(seconds: np.ndarray) -> float | None:
     """Samples a second, from the usual step. Months and years have their mean length."""
     step = usual_step(seconds)
-    if abs(step / DAY - 1) < 0.01:  # days have 23 and 25 hours when the clocks change
+    # Days have 23 and 25 hours when the clocks change. A climate model's are all a little longer.
+    if abs(step / DAY - 1) < 0.01 and np.nanmax(abs(np.abs(np.diff(seconds)) - step)) > 1:
         step = DAY
     if step >= 27 * DAY and abs((months := step / SECONDS["mo"]) - round(months)) < 0.1:
         step = round(months) * SECONDS["mo"]
@@ -169,8 +170,10 @@ def calendar_ticks(seconds: Vector) -> Vector:
 def _on_even_grid(ticks: Vector) -> Lengths | None:
     spacings = np.diff(ticks)
     line = np.linspace(ticks[0], ticks[-1], ticks.size)
-    # Times that are only rounded stay within half a step of a straight line.
-    if np.abs(ticks - line).max() < 0.5 * (line[1] - line[0]):
+    # Times that are only rounded stay near a straight line, and skip no step.
+    drift, longest = np.array([np.abs(ticks - line).max(), spacings.max()]) / (line[1] - line[0])
+    is_near = drift < 1 and longest < 1.6
+    if drift < 0.5 or (is_near and np.unique(np.round(spacings / spacings[0], 3)).size <= 2):
         return np.arange(ticks.size)
     # Where most values are missing, the usual spacing is several steps, and the least is one.
     for step in (usual_step(ticks), spacings.min()):

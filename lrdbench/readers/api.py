@@ -35,8 +35,8 @@ def read(path: str | os.PathLike[str], **keys: Any) -> dict[str, pd.Series]:
     dict of pandas.Series
         By column name; or by record id, for a glob or with ``record_id`` or ``series_by``. The
         index holds dates; or elapsed times, given a sampling rate; or else the file's own times,
-        or positions. ``attrs`` has ``sampling_rate``, ``labels`` and ``warnings``. What looks
-        wrong, and each column or file that could not be read, is also a `UserWarning`.
+        or positions. ``attrs`` has ``sampling_rate``, ``labels``, ``left_out`` and ``warnings``.
+        What looks wrong, and each column or file that could not be read, is also a `UserWarning`.
 
     Examples
     --------
@@ -47,7 +47,7 @@ def read(path: str | os.PathLike[str], **keys: Any) -> dict[str, pd.Series]:
     >>> read(file)["flow"].tolist()
     [3.5, nan, 4.1]
     """
-    spec = _entry(as_path("path", path), keys)
+    spec = checked_entry(as_path("path", path), keys)
     steps = make_chain(spec.transform, Path.cwd())
     for step in steps:
         if step.operator.splits or step.operator.needs_latent:
@@ -70,7 +70,7 @@ def read(path: str | os.PathLike[str], **keys: Any) -> dict[str, pd.Series]:
     return found
 
 
-def _entry(path: Path, keys: dict[str, Any]) -> SeriesFile:
+def checked_entry(path: Path, keys: dict[str, Any]) -> SeriesFile:
     allowed = [key for key in SeriesFile.model_fields if key != "path"]
     for key in keys:
         if key not in allowed:
@@ -95,6 +95,7 @@ def _as_pandas(series: Series, name: str) -> pd.Series:
     made.attrs = {
         "sampling_rate": series.sampling_rate,
         "labels": series.annotations.get("metadata", {}),
+        "left_out": series.annotations.get("left_out", ""),
         "warnings": list(series.warnings),
     }
     return made

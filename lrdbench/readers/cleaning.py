@@ -1,5 +1,6 @@
 """From a column of numbers to a series: time order, missing values, and steps."""
 
+import math
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,14 +11,13 @@ import numpy as np
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.errors import InputError
-from lrdbench.core.times import Times, rate_of_times
+from lrdbench.core.missing_codes import Place, mask_missing_codes
+from lrdbench.core.times import Times
+from lrdbench.numerics.suspicions import flat_stretch
 from lrdbench.readers.numbers import parse_numbers
 from lrdbench.readers.options import SeriesFile
-from lrdbench.readers.quality import Place, suspicions, unlabelled_total
-from lrdbench.readers.roles import find_column
-from lrdbench.readers.spelling import missing_codes
+from lrdbench.readers.row_order import RowOrder
 from lrdbench.readers.table import Column, Table
-from lrdbench.readers.timeline import Timeline
 from lrdbench.records.chain import Step, chain_text
 from lrdbench.records.draws import Draw
 from lrdbench.records.sources import streams
@@ -34,24 +34,32 @@ class MissingValue(InputError):
 
 
 @dataclass(frozen=True)
+class Channel:
+    table: Table
+    column: Column
+    order: RowOrder
+    keys: SeriesFile
+    # The value of `series_by` that its rows have.
+    group: str | None
+    # The column's name; None if the file offers no other.
+    name: str | None
+
+
+@dataclass(frozen=True)
 class Cleaned:
     draw: Draw
     qc: dict[str, Any]
     warnings: list[str]
+    # What was read, in a line, before any step.
+    summary: str = ""
 
 
 @np.errstate(all="ignore")
-def clean(
-    table: Table,
-    column: Column,
-    timeline: Timeline | None,
-    spec: SeriesFile,
-    steps: Sequence[Step] = (),
-    *,
-    keep_gaps: bool = False,
-) -> Cleaned:
+def clean(channel: Channel, steps: Sequence[Step] = (), *, keep_gaps: bool = False) -> Cleaned:
     """Raises `InputError` if the column cannot be used."""
-    draw, warnings = _with_gaps(table, column, timeline, spec, steps)
+    column, spec = channel.column, channel.keys
+    draw, warnings = _with_gaps(channel, steps)
+    summary = _summary(channel, draw)
     early = _steps_before_closing(steps)
     draw = _with_steps(draw, steps[:early], column.name)
     missing = np.isnan(draw.values[0])
@@ -68,46 +76,75 @@ def clean(
         draw.values[0], None if axis.stamps is None else axis.stamps[axis.positions], missing
     )
     draw = _with_steps(draw, steps[early:], column.name, early)
-    return Cleaned(draw, qc, [*warnings, *draw.notes])
+    return Cleaned(draw, qc, [*warnings, *draw.notes], summary)
 
 
-def _with_gaps(
-    table: Table, column: Column, timeline: Timeline | None, spec: SeriesFile, steps: Sequence[Step]
-) -> tuple[Draw, list[str]]:
+def _with_gaps(channel: Channel, steps: Sequence[Step]) -> tuple[Draw, list[str]]:
     """The values in time order, NaN where one is missing; and warnings."""
-    values, lines = parse_numbers(table, column, spec), table.lines
-    for code in (*missing_codes(spec), *table.missing_codes):
-        with np.errstate(over="ignore"):  # a binary file may hold it in single precision
-            values = np.where(np.isin(values, [code, float(np.float32(code))]), np.nan, values)
-    times = None if timeline is None else timeline.times
-
-    def place(lines: np.ndarray) -> Place:
-        return lambda index: f"{table.unit} {lines[index]}"
-
-    warnings: list[str] = []
-    # The table's row for each sample; -1 for an empty line.
-    rows: Any = slice(None, None, -1 if timeline and timeline.newest_first else 1)
-    if times is not None:
-        values = np.where(np.isnan(times), np.nan, values)
-        values, lines, times = values[rows], lines[rows], times[rows]
-    elif not column.load:
-        known = ~np.isnan(values)
-        warnings += unlabelled_total(values[known], place(lines[known]))
-        # Without times, nothing else would show that an empty row stood for a sample.
-        at = np.searchsorted(lines, table.empty_lines)
-        if at.size:
-            rows = np.insert(np.arange(values.size), at, -1)
-            values, lines = np.insert(values, at, np.nan), np.insert(lines, at, table.empty_lines)
-    known = ~np.isnan(values)
-    if not known.any():
+    table, column, spec, order = channel.table, channel.column, channel.keys, channel.order
+    times, rows = order.times, order.rows
+    values = _in_rows(parse_numbers(table, column, spec), rows, np.nan)
+    values, warnings = without_codes(values, spec.missing(column.name)[1], times.place)
+    if times.stamps is not None:
+        values = np.where(np.isnan(times.stamps), np.nan, values)
+    if np.isnan(values).all():
         raise InputError(f"column {column.name!r} has no values")
-    present: Any = slice(None) if known.all() else known
-    warnings += suspicions(values[present], place(lines[present]))
-    rate, dated = sampling_rate_of(table, timeline, spec), bool(timeline and timeline.are_dates)
-    columns = _other_columns(table, steps, rows)
-    numbered = None if column.load else lines
-    axis = Times(range(values.size), rate, times, dated, numbered, table.unit, columns)
-    return Draw(values[None], sampling_rate=rate, stated_times=axis), warnings
+    warnings += suspect_values(values, times.place, may_end_in_total=times.stamps is None)
+    times = replace(times, columns=_other_columns(table, steps, rows))
+    draw = Draw(values[None], sampling_rate=times.rate, stated_times=times)
+    return draw, [*spec.notes, *table.warnings, *order.warnings, *warnings]
+
+
+def _in_rows(values: np.ndarray, rows: slice | np.ndarray, blank: object) -> np.ndarray:
+    return values[rows] if isinstance(rows, slice) else np.append(values, [blank])[rows]
+
+
+def without_codes(values: Vector, codes: Any, place: Place) -> tuple[Vector, list[str]]:
+    values, said = mask_missing_codes(values, codes, place)
+    hint = "" if codes is None else " na_values: [] keeps such values."
+    return values, [f"missing_code: {said}{hint}"] if said else []
+
+
+def suspect_values(values: Vector, place: Place, *, may_end_in_total: bool = False) -> list[str]:
+    """Warnings of numbers that may be no measurements."""
+    present = np.flatnonzero(np.isfinite(values))
+    x = values if present.size == values.size else values[present]
+    if x.size < 5 or x.min() == x.max():
+        return []
+    warnings = [
+        f"flat_stretch: {found}; a stuck sensor or a filled gap looks like long memory"
+        for found in flat_stretch(x, lambda at: place(present[at]))
+    ]
+    stands_out = abs(x[-1]) > np.abs(x[:-1]).max() or (x[-1] % 1 and x.size > 20)
+    if may_end_in_total and stands_out and math.isclose(x[-1], x[:-1].sum(), rel_tol=1e-5):
+        warnings.append(
+            f"possible_totals_row: the last value ({place(present[-1])}) is the sum of the others;"
+            " set skip_footer: 1 if it is a total"
+        )
+    return warnings
+
+
+def _summary(channel: Channel, draw: Draw) -> str:
+    values, times, spec = draw.values[0], draw.times, channel.keys
+    known = ~np.isnan(values)
+    first, last = values[known.argmax()], values[-1 - known[::-1].argmax()]
+    when = f"at {times.rate:g} a second" if times.rate else "in the file's order, with no time"
+    if times.stamps is not None:
+        start, end = (_shown(f(times.stamps), times.dated) for f in (np.nanmin, np.nanmax))
+        when = f"by {', '.join(map(repr, spec.time_columns))} from {start} to {end}"
+        when += f", {channel.order.spacing}"
+    elif times.rate:
+        when += f" for {values.size / times.rate:.6g} s"
+    return (
+        f"column {channel.column.name!r}, {values.size:,} values {when}, "
+        f"{values.size - known.sum():,} missing; first {first:.10g}, last {last:.10g}"
+    )
+
+
+def _shown(time: float, dated: bool) -> str:
+    if not dated or abs(time) > 1e12:
+        return f"{time:.12g}"
+    return str(np.datetime64(round(time), "s")).removesuffix("T00:00:00").replace("T", " ")
 
 
 def _without_missing(
@@ -174,10 +211,10 @@ def _other_columns(table: Table, steps: Sequence[Step], rows: Any) -> dict[str, 
     """The columns that steps name, as text."""
     found = {}
     for name in (name for step in steps for name in step.columns):
-        column = find_column(table, name)
+        column = table.column(name)
         cells = column.load().tolist() if column.load else column.cells.to_pylist()
         texts = np.array([str(cell)[:200] for cell in cells])
-        found[name] = texts[rows] if isinstance(rows, slice) else np.append(texts, "")[rows]
+        found[name] = _in_rows(texts, rows, "")
     return found
 
 
@@ -187,14 +224,3 @@ def rows_kept(table: Table, step: Step) -> np.ndarray:
     axis = Times(range(count), columns=_other_columns(table, [step], slice(None)))
     numbers = Draw(np.arange(count, dtype=float)[None], stated_times=axis)
     return _with_steps(numbers, [step], table.columns[0].name).values[0].astype(np.int64)
-
-
-def sampling_rate_of(table: Table, timeline: Timeline | None, spec: SeriesFile) -> float | None:
-    """As the user states it, or the file, or else from times whose unit is known."""
-    stated = spec.sampling_rate or table.sampling_rate
-    if stated or timeline is None or timeline.seconds_per_unit is None:
-        return stated
-    # Beats and trades have times, but no rate.
-    if not timeline.are_dates and any(w.startswith("uneven") for w in timeline.warnings):
-        return None
-    return rate_of_times((timeline.times - np.nanmin(timeline.times)) * timeline.seconds_per_unit)

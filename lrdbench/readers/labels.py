@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from lrdbench.core.errors import InputError
-from lrdbench.readers.formats import read_tables
+from lrdbench.core.errors import InputError, unknown
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.path_patterns import pattern_expression
 from lrdbench.readers.paths import read_bytes, stem_of
+from lrdbench.readers.sniffing.sniff import open_tables
 
 Labels = dict[str, str]
 
@@ -40,11 +40,13 @@ def labels_in_path(pattern: str, file: Path) -> Labels:
 class Participants:
     name: str
     rows: list[Labels]
+    # Such tables also hold names and dates of birth, so only these enter the results.
+    taken: frozenset[str]
 
     @classmethod
-    def read(cls, file: Path, encoding: str) -> "Participants":
-        spec = SeriesFile(path=file.name, header=True, skip_footer=0, encoding=encoding)
-        table, *_ = read_tables(read_bytes(file), file.name, spec)
+    def read(cls, file: Path, entry: SeriesFile) -> "Participants":
+        spec = SeriesFile(path=file.name, header=True, skip_footer=0, encoding=entry.encoding)
+        (table, *_), *_ = open_tables(read_bytes(file), file.name, spec)
         names = [label_name(column.name) for column in table.columns]
         if not {"subject", "file"}.intersection(names):
             names[0] = "subject"
@@ -59,7 +61,11 @@ class Participants:
         ]
         if not rows:
             raise InputError("this is not a table of labels")
-        return cls(file.name, rows)
+        for asked in entry.labels:
+            if label_name(asked) not in names:
+                raise InputError(unknown("label", asked, names))
+        taken = {"subject", "condition", *map(label_name, entry.labels)} - {"file"}
+        return cls(file.name, rows, frozenset(taken))
 
     def labels_for(self, file: Path, known: Labels) -> Labels:
         """The row that names the file, or else agrees with the labels that it has."""
@@ -77,7 +83,7 @@ class Participants:
             rows = next(filter(None, named), [])
         if len(rows) != 1:
             raise InputError(f"{self.name} has {len(rows) or 'no'} rows for {sought}; it needs one")
-        return {name: value for name, value in rows[0].items() if value and name != "file"}
+        return {name: value for name, value in rows[0].items() if value and name in self.taken}
 
 
 def _as_label(cell: str | None) -> str:

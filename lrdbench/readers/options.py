@@ -10,6 +10,8 @@ from lrdbench.readers.path_patterns import pattern_expression
 from lrdbench.records.step_entries import Chain
 
 _DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
+# The delimiter of a file with one column: a control character that no text has.
+NO_DELIMITER = _DELIMITER_NAMES["none"] = "\x1f"
 
 
 class SeriesLabels(Settings):
@@ -22,6 +24,27 @@ class SeriesLabels(Settings):
     metadata: dict[str, Any] = Field(
         {}, description="Labels; subject, session, channel, condition and segment_id are strata."
     )
+    na_values: tuple[str, ...] | dict[str, tuple[str, ...]] | None = Field(
+        None,
+        description="More words or codes that mean missing; or, by column, all that do. "
+        "An empty list keeps every number.",
+    )
+
+    def missing(self, column: str = "") -> tuple[frozenset[str], list[float]]:
+        """The words, in lower case, and the codes that ``na_values`` gives for a column."""
+        given = self.na_values or ()
+        words, codes = set(), []
+        for text in given.get(column, ()) if isinstance(given, dict) else given:
+            try:
+                codes.append(float(text.replace(",", ".")))
+            except ValueError:
+                words.add(text.strip().lower())
+        return frozenset(words), codes
+
+    @field_validator("na_values", mode="before")
+    @classmethod
+    def _one_code(cls, codes: object) -> object:
+        return (codes,) if isinstance(codes, str | int | float) else codes
 
 
 class SeriesFile(SeriesLabels):
@@ -35,7 +58,23 @@ class SeriesFile(SeriesLabels):
     series_by: Text | None = Field(
         None, description="A column, such as station, whose every value has a series of its own."
     )
-    time_column: Text | None = Field(None, description="Numbers or dates.")
+    signal_type: Literal["eeg"] | None = Field(
+        None, description="Take only the channels of this kind, unless columns are named."
+    )
+    time_column: Text | tuple[Text, ...] | None = Field(
+        None, description="Numbers or dates; or several columns, such as a year and a month."
+    )
+    time_format: Text | tuple[Text, ...] | None = Field(
+        None,
+        description="For each time column: a format such as %d/%m/%Y, a part such as month, "
+        "a unit such as ms, or clock, excel or number.",
+    )
+    across: Literal["year", "quarter", "month", "day", "hour"] | None = Field(
+        None, description="The part of the time that changes along the rows of a grid."
+    )
+    grid: dict[str, Annotated[int, Field(ge=-24, le=9999)]] | None = Field(
+        None, description="The columns of a grid, each with its value of that part."
+    )
     missing_policy: Literal["drop", "error", "interpolate", "longest_run"] = Field(
         "drop", description="What to do with missing values."
     )
@@ -44,7 +83,7 @@ class SeriesFile(SeriesLabels):
         None, description="Whether 01/02/2024 has the day or the month first."
     )
     delimiter: Text | None = Field(
-        None, description="One character, or comma, semicolon, tab or space. Detected by default."
+        None, description="One character, or comma, semicolon, tab, space or none."
     )
     decimal: Literal[".", ","] | None = Field(
         None, description="The decimal mark; the other one may group thousands."
@@ -59,7 +98,18 @@ class SeriesFile(SeriesLabels):
         description="Rows to leave out at the bottom. 0 says that a last row labelled Total or Max "
         "is data.",
     )
-    na_values: tuple[str, ...] = Field((), description="More spellings or codes of missing.")
+    skip_lines: tuple[str, ...] | None = Field(
+        None, description="The text of lines among the rows that are no data."
+    )
+    names: tuple[str, ...] | None = Field(None, description="The names of the columns, in order.")
+    widths: tuple[Annotated[int, Field(ge=1, le=10_000)], ...] | None = Field(
+        None, description="How many characters each column has, if they are of fixed width."
+    )
+    ragged: bool | None = Field(None, description="Whether rows may end early.")
+    marks: tuple[Text, ...] | None = Field(
+        None, description="Letters or words that may follow a value without changing it."
+    )
+    member: Text | None = Field(None, description="The file to read in a zip.")
     sheet: Text | None = Field(None, description="The sheet of an xlsx file, by name.")
     series_in: Literal["columns", "rows"] | None = Field(
         None, description="Which way the series run in a table without a header."
@@ -69,6 +119,12 @@ class SeriesFile(SeriesLabels):
     )
     participants: Text | None = Field(
         None, description="A table of labels, with a row for each subject or file."
+    )
+    labels: tuple[Text, ...] = Field(
+        (), description="The columns of participants to take, beside subject and condition."
+    )
+    notes: tuple[str, ...] = Field(
+        (), description="Warnings about the choice of these keys, to repeat on every estimate."
     )
     skip_unreadable: bool | None = Field(
         None, description="Report an unreadable file and go on. By default, among several files."
@@ -81,10 +137,20 @@ class SeriesFile(SeriesLabels):
             return (self.value_column,)
         return self.value_columns if isinstance(self.value_columns, tuple) else ()
 
-    @field_validator("na_values", mode="before")
-    @classmethod
-    def _one_code(cls, codes: object) -> object:
-        return (codes,) if isinstance(codes, str | int | float) else codes
+    @property
+    def time_columns(self) -> tuple[str, ...]:
+        return _several(self.time_column)
+
+    @property
+    def time_formats(self) -> tuple[str, ...]:
+        return _several(self.time_format)
+
+    def with_keys(self, **keys: Any) -> Self:
+        """With those of the keys that are not set yet."""
+        return self.model_copy(update={k: v for k, v in keys.items() if getattr(self, k) is None})
+
+    def with_note(self, note: str) -> Self:
+        return self.model_copy(update={"notes": tuple(dict.fromkeys((*self.notes, note)))})
 
     @field_validator("delimiter")
     @classmethod
@@ -109,4 +175,14 @@ class SeriesFile(SeriesLabels):
             raise ValueError("value_columns is empty; list some columns, or write all")
         if self.time_column and self.ignore_time:
             raise ValueError("give time_column or ignore_time, not both")
+        if self.time_format and len(self.time_formats) != max(len(self.time_columns), 1):
+            raise ValueError("time_format needs one entry for each of time_column")
+        if bool(self.grid) != bool(self.across) or (self.grid and not self.time_format):
+            raise ValueError("give grid, across, time_column and time_format together")
+        if self.labels and not self.participants:
+            raise ValueError("labels names columns of participants, which is not given")
         return self
+
+
+def _several(given: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else given or ()

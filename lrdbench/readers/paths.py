@@ -37,6 +37,12 @@ def expanded(path: str) -> str:
     return os.path.expanduser(path)  # noqa: PTH111 - Path's raises on a name such as ~a.csv
 
 
+def shown_path(file: Path, base_dir: Path) -> str:
+    """For results, which are shared: nothing is told of the folders outside the manifest's."""
+    inside = file.is_relative_to(base_dir) and ".." not in file.relative_to(base_dir).parts
+    return file.relative_to(base_dir).as_posix() if inside else file.name or str(file)
+
+
 def is_glob(spec: SeriesFile, base_dir: Path) -> bool:
     return not os.path.isfile(base_dir / expanded(spec.path))  # noqa: PTH113 - Path's may raise
 
@@ -66,10 +72,12 @@ def _distinct_names(files: list[Path]) -> list[str]:
 
 def _not_found(path: Path, is_glob: bool) -> str:
     if is_glob:
-        return f"no file matches {path.absolute()}"
+        return "no file matches this pattern"
     while not path.parent.is_dir() and path.parent != path:
         path = path.parent
     beside = {entry.name.casefold(): entry.name for entry in path.parent.iterdir()}
     nearest = difflib.get_close_matches(path.name.casefold(), beside, n=1)
     hint = f"; did you mean {beside[nearest[0]]!r}?" if nearest else ""
-    return f"file not found: there is no {path.name!r} in {path.parent.absolute()}{hint}"
+    return (
+        f"file not found: there is no {path.name!r} in folder {path.parent.absolute().name!r}{hint}"
+    )

@@ -9,16 +9,25 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from lrdbench.core.arrays import as_series
 from lrdbench.core.errors import InputError
-from lrdbench.readers.channels import Channel, find_channels
-from lrdbench.readers.cleaning import QC_KEYS, Cleaned, MissingValue, clean
+from lrdbench.readers.channels import find_channels
+from lrdbench.readers.cleaning import (
+    QC_KEYS,
+    Channel,
+    Cleaned,
+    MissingValue,
+    clean,
+    suspect_values,
+    without_codes,
+)
 from lrdbench.readers.labels import Labels, Participants, label_name, labels_in_path
 from lrdbench.readers.options import SeriesFile, SeriesLabels
-from lrdbench.readers.paths import expanded, find_files, read_bytes, stem_of
-from lrdbench.readers.quality import suspicions
+from lrdbench.readers.paths import expanded, find_files, read_bytes, shown_path, stem_of
+from lrdbench.readers.sniffing.sniff import sniff
 from lrdbench.records.chain import Step, kind_after, split_at_reading
 from lrdbench.records.description import label_column
 from lrdbench.records.draws import Draw
@@ -32,6 +41,26 @@ def read_series(spec: SeriesFile, base_dir: Path) -> list[Series]:
     return [series for series, _ in read_files(spec, base_dir, steps)]
 
 
+def explicit_entry(entry: dict[str, Any], base_dir: Path) -> dict[str, Any]:
+    """The entry with all the keys that read its file. Reading will report what is wrong with it."""
+    try:
+        spec = SeriesFile.model_validate(entry)
+        file = base_dir / expanded(spec.path)
+        columns = [name for step in make_chain(spec.transform, base_dir) for name in step.columns]
+        found = sniff(read_bytes(file), file.name, spec, columns)
+    except (InputError, OSError, ValidationError):
+        return entry
+    keys = to_jsonable_python(found.keys)
+    if found.by_column and len(names := keys.get("value_columns", ())) == 1:
+        # One column that is asked for by name would not add that name to its series' id.
+        if spec.series_by:
+            del keys["value_columns"]
+        else:
+            keys["record_id"] = f"{spec.record_id or stem_of(file)}_{names[0]}"
+            keys["metadata"] = {"channel": names[0]} | spec.metadata
+    return {key: value for key, value in (entry | keys).items() if value is not None}
+
+
 def read_files(
     spec: SeriesFile, base_dir: Path, steps: Sequence[Step], *, keep_gaps: bool = False
 ) -> Iterator[tuple[Series, "FileReading"]]:
@@ -39,23 +68,24 @@ def read_files(
     participants = None
     if spec.participants:
         with _blaming(spec.participants):
-            participants = Participants.read(base_dir / expanded(spec.participants), spec.encoding)
+            participants = Participants.read(base_dir / expanded(spec.participants), spec)
     try:
-        with _blaming(spec.path):
+        with _blaming(shown_path(base_dir / spec.path, base_dir)):
             files = find_files(spec, base_dir)
     except InputError as error:
         if not spec.skip_unreadable:
             raise
         file = Path(spec.path)
-        reading = FileReading(file, spec.path, spec.record_id or stem_of(file) or "data", spec, ())
+        reading = FileReading(file, file.name, spec.record_id or stem_of(file) or "data", spec, ())
         yield reading.unreadable(error), reading
         return
     goes_on = len(files) > 1 if spec.skip_unreadable is None else spec.skip_unreadable
     names: set[str] = set()
     faults = []
     for record_id, file in files.items():
-        shown = file.relative_to(base_dir) if file.is_relative_to(base_dir) else file
-        reading = FileReading(file, str(shown), record_id, spec, tuple(steps), keep_gaps)
+        reading = FileReading(
+            file, shown_path(file, base_dir), record_id, spec, tuple(steps), keep_gaps
+        )
         for series in reading.series(participants, goes_on):
             if series.record_id in names:
                 raise InputError(
@@ -89,16 +119,14 @@ class FileReading:
         try:
             with _blaming(self.shown):
                 data = read_bytes(self.file)
-                channels = find_channels(data, self.file.name, self.spec, self.steps)
+                channels, found = find_channels(data, self.file.name, self.spec, self.steps)
         except InputError as error:
             if not goes_on:
                 raise
             yield self.unreadable(error)
             return
-        source = {
-            "source_path": str(self.file.resolve()),
-            "source_sha256": hashlib.sha256(data).hexdigest(),
-        }
+        source = {"source_path": self.shown, "source_sha256": hashlib.sha256(data).hexdigest()}
+        source |= {"left_out": _listed(found.left_out)} if found.left_out else {}
         del data
         may_fail = goes_on or len(channels) > 1 or self.spec.value_columns in ("all", "auto")
         labels: dict[str | None, Labels] = {}
@@ -115,18 +143,18 @@ class FileReading:
             yield replace(series, labels=names, annotations=annotations)
 
     def id_of(self, channel: Channel) -> str:
-        return f"{self.record_id}_{channel.suffix}" if channel.suffix else self.record_id
+        parts = (self.record_id, channel.group, channel.name)
+        return "_".join(part for part in parts if part is not None)
 
     def one(self, channel: Channel, may_fail: bool = False) -> Series:
-        table, column, timeline, spec = channel.table, channel.column, channel.timeline, self.spec
-        unusable = None
+        spec, unusable = self.spec, None
         try:
-            cleaned = clean(table, column, timeline, spec, self.steps, keep_gaps=self.keep_gaps)
+            cleaned = clean(channel, self.steps, keep_gaps=self.keep_gaps)
         except InputError as error:
             if isinstance(error, MissingValue) or not may_fail:
                 raise
             unusable = f"{self.file.name}: {error}"
-            cleaned = Cleaned(Draw(np.empty((1, 0))), _no_samples(table.lines.size), [])
+            cleaned = Cleaned(Draw(np.empty((1, 0))), _no_samples(channel.table.lines.size), [])
         return Series(
             record_id=self.id_of(channel),
             values=np.ascontiguousarray(cleaned.draw.values[0]),
@@ -135,19 +163,21 @@ class FileReading:
             times=cleaned.draw.stated_times,
             steps=self.steps,
             source_name=self.file.name,
-            annotations=_how_read(channel, cleaned.qc, spec),
+            file=self.file,
+            annotations=_how_read(channel, cleaned),
             qc=cleaned.qc,
-            warnings=tuple(w.replace("|", "/") for w in (*channel.warnings, *cleaned.warnings)),
+            warnings=tuple(w.replace("|", "/") for w in cleaned.warnings),
             unusable=unusable,
         )
 
     def unreadable(self, error: InputError) -> Series:
-        described = {"source_path": str(self.file.absolute())}
+        described = {"source_path": self.shown}
         return Series(
             record_id=self.record_id,
             values=np.empty(0),
             kind=self.spec.kind,
             source_name=self.file.name,
+            file=self.file,
             annotations=_with_labels(described, self.spec, self.spec.metadata),
             qc=_no_samples(0),
             unusable=str(error).replace("|", "/"),
@@ -169,7 +199,7 @@ class _OpenFile(Mapping[str, Series]):
 
     def __init__(self, reading: FileReading) -> None:
         data, self._reading = read_bytes(reading.file), reading
-        channels = find_channels(data, reading.file.name, reading.spec, reading.steps)
+        channels, _ = find_channels(data, reading.file.name, reading.spec, reading.steps)
         self._channels = {reading.id_of(channel): channel for channel in channels}
         self._last: Series | None = None
 
@@ -193,9 +223,13 @@ def _last_opened(reading: FileReading, size: int, changed: int) -> _OpenFile:
 
 
 def inline_series(labels: SeriesLabels, values: Sequence[float], default_id: str) -> Series:
-    """Values written in the manifest, which are used as they stand."""
-    series = as_series(values)
-    finite = np.flatnonzero(np.isfinite(series))
+    """Values written in the manifest. A code for missing among them becomes NaN."""
+
+    def place(index: int) -> str:
+        return f"value {index + 1}"
+
+    codes = None if labels.na_values is None else labels.missing()[1]
+    series, warnings = without_codes(as_series(values), codes, place)
     return Series(
         record_id=labels.record_id or default_id,
         values=series,
@@ -203,7 +237,7 @@ def inline_series(labels: SeriesLabels, values: Sequence[float], default_id: str
         sampling_rate=labels.sampling_rate,
         source_name="inline_table",
         annotations=_with_labels({}, labels, labels.metadata),
-        warnings=tuple(suspicions(series[finite], lambda index: f"value {finite[index] + 1}")),
+        warnings=(*warnings, *suspect_values(series, place)),
     )
 
 
@@ -221,8 +255,18 @@ def _no_samples(rows: int) -> dict[str, Any]:
     return dict.fromkeys(QC_KEYS) | {"original_sample_count": rows, "retained_sample_count": 0}
 
 
-def _how_read(channel: Channel, qc: dict[str, Any], spec: SeriesFile) -> dict[str, Any]:
-    timeline = channel.timeline
+def _listed(left_out: dict[str, str]) -> str:
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in left_out.items():
+        by_reason.setdefault(reason, []).append(repr(name[:60]))
+    return "; ".join(
+        f"{', '.join(names[:12])}{f' and {len(names) - 12:,} more' if names[12:] else ''} ({why})"
+        for why, names in by_reason.items()
+    )
+
+
+def _how_read(channel: Channel, cleaned: Cleaned) -> dict[str, Any]:
+    qc, spec = cleaned.qc, channel.keys
     described = {
         "value_column": channel.column.name,
         "missing_policy": spec.missing_policy,
@@ -230,8 +274,9 @@ def _how_read(channel: Channel, qc: dict[str, Any], spec: SeriesFile) -> dict[st
         "retained_sample_count": qc["retained_sample_count"],
         "missing_sample_count": qc["missing_sample_count"],
         "qc": qc,
-        "time_column": timeline and timeline.column.name,
-        "time_unit": "seconds since 1970-01-01 UTC" if timeline and timeline.are_dates else None,
+        "time_column": next(iter(spec.time_columns), None),
+        "as_read": cleaned.summary or None,
+        "time_unit": "seconds since 1970-01-01 UTC" if channel.order.times.dated else None,
     }
     return {key: value for key, value in described.items() if value is not None}
 

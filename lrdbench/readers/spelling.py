@@ -2,42 +2,50 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
+from functools import lru_cache
 
-from lrdbench.readers.options import SeriesFile
-
-_USUAL_MISSING = frozenset(
+USUAL_MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "-nan", "nat", "<na>", "null", "\\n", "none", "missing"}
     | {"-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "?", ":", "nd", "n.d."}
     | {"*" * width for width in range(1, 16)}
     | {"#n/a", "#na", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
 )
+CURRENCY = "$€£¥"
+SPACERS = "'\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE} "
+# A footnote's sign, or a comment, after a value.
+FOOTNOTE = r"(?: ?[*†]+| *#.*)"
+# With what accountants and web pages add: $1.5, 1.5%, (1.5), 1.5-, and a letter as a mark.
 _NUMBER = re.compile(
-    r"[-+\N{MINUS SIGN}]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+|d[-+]\d+)?|inf|infinity"
-    r"|\d{1,3}(?:[.,'\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]\d{3})+(?:[.,]\d+)?)",
+    rf"(?!\(\d\))(\()?[-+\N{{MINUS SIGN}}]?(?:[{CURRENCY}] ?-?)?"
+    rf"(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+|[dD][-+]\d+)?|(?i:inf|infinity)"
+    rf"|\d{{1,3}}(?:[.,{SPACERS[:-1]}]\d{{3}})+(?:[.,]\d+)?|\d{{1,3}}(?: \d{{3}})+(?:[.,]\d+)?)"
+    rf"(?: ?[%{CURRENCY}])?(?(1)\)|(?:-|{FOOTNOTE}| ?[A-Z])?)",
+    re.ASCII,
+)
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
+    *("october", "november", "december"),
+)
+ENGLISH_MONTHS = {name[:n]: at for at, name in enumerate(MONTHS, 1) for n in (3, 4, 9)}
+_MONTH = f"(?:{'|'.join(ENGLISH_MONTHS)})"
+# For Python's regular expressions and for Arrow's.
+CLOCK = (
+    r"(?P<first>\d+):(?P<second>\d\d)(?::(?P<third>\d\d))?(?P<part>[.,]\d+)?"
+    r"(?i: ?(?P<half>[ap])m)?(?: ?(?:Z|[A-Z]{3,4}))? ?(?:(?P<zone>[-+]\d\d):?(?P<rest>\d\d)?)?"
+)
+_DAY = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    r"(?:\d{1,4}([-/._])\d{1,2}\1\d{1,4}|\d{4}(?:[-/m]\d{1,2}|[-: ]?q[1-4])|\d{1,2}[-/]\d{4}"
+    rf"|(?:\d{{1,2}}[-/ ]?)?{_MONTH}[-/ ]*(?:\d{{1,2}},?[-/ ]+)?\d{{2,4}}|q[1-4][- ]\d{{4}}"
+    rf"|\d{{4}}[-/ ]?{_MONTH}(?:[-/ ]?\d{{1,2}})?|\d{{4}}[- ]?w\d\d|\d{{4}}-\d{{3}})",
     re.ASCII | re.IGNORECASE,
 )
-CURRENCY = "[$€£¥]"
-# As accountants and web pages write numbers: $1.5, 1.5%, (1.5), 1.5-, and 1.5* with a footnote.
-_DRESSED = re.compile(
-    rf"(?!\(\d\))(\()?[-+\N{{MINUS SIGN}}]?(?:{CURRENCY} ?)?-?(?P<bare>[\d.,]+)"
-    rf"(?: ?(?:%|{CURRENCY}))?(?(1)\)|[-*]?)"
-)
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
-_CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[ap]m)?"
-_DAY = (
-    r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{4}(?:[-/m]\d{1,2}|[- ]?q[1-4])|\d{1,2}/\d{4}"
-    rf"|(?:\d{{1,2}}[- ]?)?{_MONTH}[- ]?(?:\d{{1,2}},?[- ])?\d{{2,4}}|q[1-4][- ]\d{{4}}"
-    rf"|\d{{4}}[- ]?{_MONTH}(?:[- ]\d{{1,2}})?|\d{{4}}[- ]?w\d\d|\d{{8}}(?=[t ])"
-)
-CLOCK = re.compile(_CLOCK, re.ASCII | re.IGNORECASE)
-_DATE = re.compile(
-    rf"(?:{_DAY})(?:[t ]{_CLOCK}(?: ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?))?)?|{_CLOCK}",
-    re.ASCII | re.IGNORECASE,
-)
+AROUND_CLOCK = rf"(?:^|,? +|[T_]){CLOCK}"
 UNIT_IN_NAME = r"(_?[(\[].*[)\]]|_(s|ms|us|ns|secs?|seconds|min|h|days|utc))?"
 TIME_NAME = re.compile(rf"(date|time|date_?time|time_?stamps?|year|datum|zeit|jahr){UNIT_IN_NAME}")
+_LONGEST_CELL = 400
 
 
 class Looks(Enum):
@@ -50,33 +58,21 @@ class Looks(Enum):
 DATA = (Looks.NUMBER, Looks.DATE)
 
 
-def missing_spellings(spec: SeriesFile) -> frozenset[str]:
-    """In lower case, and without the `missing_codes`."""
-    spellings = (code.strip().lower() for code in spec.na_values)
-    return _USUAL_MISSING.union(code for code in spellings if _as_code(code) is None)
-
-
-def missing_codes(spec: SeriesFile) -> list[float]:
-    """The numbers among ``na_values``. They apply to values only: 999 is a fair row number."""
-    return [code for code in map(_as_code, spec.na_values) if code is not None]
-
-
-def _as_code(text: str) -> float | None:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return None
-
-
-def looks(cell: str, missing: Collection[str] = _USUAL_MISSING) -> Looks:
+@lru_cache(maxsize=4096)
+def looks(cell: str, missing: frozenset[str] = frozenset()) -> Looks:
+    if len(cell) > _LONGEST_CELL:
+        return Looks.TEXT
     if _NUMBER.fullmatch(cell):
         return Looks.NUMBER
-    if cell.lower() in missing:
+    if cell.lower() in USUAL_MISSING or cell.lower() in missing:
         return Looks.MISSING
-    if _DATE.fullmatch(cell):
-        return Looks.DATE
-    dressed = _DRESSED.fullmatch(cell)
-    return Looks.NUMBER if dressed and _NUMBER.fullmatch(dressed["bare"]) else Looks.TEXT
+    day = without_clock(cell)
+    is_date = _DAY.fullmatch(day) or (day != cell and re.fullmatch(r"(\d{8})?", day))
+    return Looks.DATE if is_date else Looks.TEXT
+
+
+def without_clock(cell: str) -> str:
+    return re.sub(AROUND_CLOCK, "", cell, count=1)
 
 
 def nearly_a_number(cell: str) -> bool:

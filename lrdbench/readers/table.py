@@ -1,21 +1,18 @@
 """A file's cells by column, whatever its format, with the line that each row came from."""
 
 import contextlib
-import math
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from enum import IntEnum, auto
 from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from lrdbench.core.arrays import Vector
-from lrdbench.core.errors import InputError
+from lrdbench.core.arrays import Lengths, Vector
+from lrdbench.core.errors import InputError, unknown
 from lrdbench.core.limits import (
     MAX_DATA_COLUMNS,
     MAX_DATA_FILE_BYTES,
@@ -24,30 +21,9 @@ from lrdbench.core.limits import (
     UNPACKED_BYTES_ALLOWED,
 )
 from lrdbench.readers.options import SeriesFile
-from lrdbench.readers.spelling import Looks, looks, missing_spellings, nearly_a_number
+from lrdbench.readers.spelling import Looks, looks, nearly_a_number, plain_name
 
-Lines = NDArray[np.int64]
-
-_SAMPLE = 16
-_GLANCE = 48
-_SUMMARY = re.compile(
-    r"((grand |sub-?)?totals?( .*)?|sum|summe|gesamt|mean|average|avg|median|std|min|max|count):?",
-    re.IGNORECASE,
-)
-
-
-class Role(IntEnum):
-    """What a column is. The first three can order the rows, and the best of them comes first."""
-
-    DATES = auto()
-    TIME = auto()
-    COUNTER = auto()
-    LABEL = auto()
-    # These two are series only in a table that has no other.
-    CONSTANT = auto()
-    FLAG = auto()
-    EMPTY = auto()
-    VALUES = auto()
+_SAMPLE = 24
 
 
 @dataclass(eq=False)
@@ -55,93 +31,69 @@ class Column:
     name: str
     cells: pa.Array
     # False where the file gives no name, and the column goes by its number.
-    named: bool
-    missing: frozenset[str] = frozenset()
+    named: bool = True
     # Where the file's format says what the column is.
-    role: Role | None = None
+    role: Literal["time", "index", "values"] | None = None
     # The array that it is a part of, in a format that has variables.
     variable: str = ""
-    # Of a column of times, where the format states it.
-    time_unit: str = ""
+    # Where the format states it.
+    unit: str = ""
     # For a recording's channel, which has no cells: reads its values, which are not kept.
     load: Callable[[], Vector] | None = None
-    # Kept by `parse_numbers`: a column is read once to learn its role, and again to be used.
-    numbers: Vector | None = None
+    # A column is parsed once to learn what it is, and again to be used.
+    parsed: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @property
     def is_text(self) -> bool:
         return pa.types.is_string(self.cells.type) or pa.types.is_large_string(self.cells.type)
 
     @cached_property
-    def sample(self) -> list[str]:
-        """Some cells of a text column that are not missing, from its start, middle and end."""
-        cells = self.cells
-        starts = {0, len(cells) // 2, max(len(cells) - _SAMPLE // 2, 0)}
-        some = [cell for at in sorted(starts) for cell in cells[at : at + _SAMPLE // 2].to_pylist()]
-        present = [cell for cell in some if cell and cell.lower() not in self.missing]
-        return present or cells.filter(pc.invert(self.is_missing()))[:_SAMPLE].to_pylist()
+    def plain_numbers(self) -> Vector | None:
+        """Its values, if every cell is a number as programs write them."""
+        with contextlib.suppress(pa.ArrowException):
+            if self.is_text:  # a cast is slow to fail
+                self.cells[:_SAMPLE].cast(pa.float64())
+            if not pa.types.is_temporal(self.cells.type):
+                return as_array(self.cells.cast(pa.float64(), safe=False))
+        return None
 
     @cached_property
-    def glance(self) -> list[float]:
-        """The plain numbers among the first cells: enough to see that most columns are data."""
-        found = []
-        for cell in self.cells[:_GLANCE].to_pylist() if self.holds is Looks.NUMBER else ():
-            with contextlib.suppress(ValueError):
-                found.append(float(str(cell).replace(",", ".")))
-        return [number for number in found if math.isfinite(number)]
-
-    @property
-    def begins_whole(self) -> bool:
-        return (
-            self.holds is Looks.NUMBER and not self.load and all(map(float.is_integer, self.glance))
-        )
-
-    def is_missing(self) -> pa.Array:
-        return pc.is_in(pc.utf8_lower(self.cells), pa.array([*self.missing, None], self.cells.type))
+    def sample(self) -> list[str]:
+        """Some different cells of a text column, from its start to its end; none is missing."""
+        cells = pc.unique(self.cells[:: len(self.cells) // 2**16 + 1]).drop_null()
+        some = cells[:: len(cells) // _SAMPLE + 1].to_pylist()
+        return [cell for cell in some if looks(cell) is not Looks.MISSING]
 
     @cached_property
     def holds(self) -> Looks:
         """What the column is meant to hold, a few stray cells aside."""
-        kind, types = self.cells.type, pa.types
-        if self.load:
-            return Looks.NUMBER
-        if self.cells.null_count == len(self.cells):
-            return Looks.MISSING
-        if types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind):
+        if self.load or (self.plain_numbers is not None and self.cells.type != pa.bool_()):
             return Looks.NUMBER
         if not self.is_text:
-            return Looks.DATE if types.is_temporal(kind) else Looks.TEXT
-        if not self.sample:
-            return Looks.MISSING
+            return Looks.DATE if pa.types.is_temporal(self.cells.type) else Looks.TEXT
         seen = [looks(cell) for cell in self.sample]
+        if not seen:
+            return Looks.MISSING
         if 2 * seen.count(Looks.DATE) > len(seen):
             return Looks.DATE
-        numbers = sum(
-            look is Looks.NUMBER or nearly_a_number(cell)
-            for look, cell in zip(seen, self.sample, strict=True)
-        )
-        return Looks.NUMBER if 4 * numbers >= len(seen) else Looks.TEXT
+        numbers = max(seen.count(Looks.NUMBER), sum(map(nearly_a_number, self.sample)))
+        return Looks.NUMBER if 2 * numbers >= len(seen) else Looks.TEXT
 
 
 @dataclass(eq=False, kw_only=True)
 class Table:
     columns: list[Column]
     # Where each row stands in the file, counting from 1, and what such a place is called.
-    lines: Lines
+    lines: Lengths
     unit: str = "row"
     # The empty lines among the rows.
-    empty_lines: Lines = field(default_factory=lambda: np.empty(0, dtype=np.int64))
-    delimiter: str = ""
-    has_header: bool = True
-    # The rows that are not empty and stand below the table, in the file.
-    rows_below: int = 0
-    # What the file says of itself, and what was done to it.
+    empty_lines: Lengths = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    # What the file says of itself.
     sampling_rate: float | None = None
-    missing_codes: tuple[float, ...] = ()
     warnings: tuple[str, ...] = ()
 
-    def take(self, rows: Lines) -> "Table":
-        columns = [replace(c, cells=c.cells.take(rows), numbers=None) for c in self.columns]
+    def take(self, rows: Lengths) -> "Table":
+        columns = [replace(column, cells=column.cells.take(rows)) for column in self.columns]
         return replace(self, columns=columns, lines=self.lines[rows], empty_lines=rows[:0])
 
     def place(self, row: int) -> str:
@@ -151,14 +103,46 @@ class Table:
         cell = str(column.cells[row].as_py())[:60]
         return InputError(f"{self.place(row)}: {cell!r} in column {column.name!r} {complaint}")
 
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
 
-def to_numpy(array: pa.Array) -> np.ndarray:
-    """Arrow's own conversion imports pandas, which a clean file should not have to wait for."""
-    if array.null_count or not len(array):
-        return array.to_numpy(zero_copy_only=False)
-    if pa.types.is_boolean(array.type):
-        return np.from_dlpack(array.cast(pa.uint8())).view(np.bool_)
-    return np.from_dlpack(array)
+    def matching(self, name: str) -> list[Column]:
+        """The column of that name, whatever its case and spacing; or those of the variable."""
+        if name in self._by_name:
+            return [self._by_name[name]]
+        for spelling in (plain_name, lambda name: plain_name(name).strip("#%._'")):
+            found = [c for c in self.columns if spelling(c.name) == spelling(name)]
+            if len(found) > 1:
+                raise InputError(f"{len(found)} columns are named {name!r}; rename all but one")
+            if found:
+                return found
+        return [c for c in self.columns if plain_name(c.variable) == plain_name(name) != ""]
+
+    def column(self, name: str) -> Column:
+        if found := self.matching(name):
+            return found[0]
+        raise no_such_column(name, self.columns)
+
+
+def no_such_column(name: str, columns: Sequence[Column]) -> InputError:
+    message = unknown("column", name, [column.name for column in columns])[:600]
+    if not any(column.named for column in columns):
+        message += ". No header was found, so columns go by number; check header and skip_rows"
+    return InputError(message)
+
+
+def as_array(array: pa.Array) -> np.ndarray:
+    return array.to_numpy(zero_copy_only=False)
+
+
+def distinct_labels(column: Column) -> tuple[Lengths, list[str]]:
+    """The place of each row's cell among the column's different cells; and those, as text."""
+    try:
+        encoded = pc.dictionary_encode(column.cells.cast(pa.large_string()).fill_null(""))
+    except pa.ArrowException:
+        raise InputError(f"column {column.name!r} holds {column.cells.type}, not labels") from None
+    return as_array(encoded.indices).astype(np.int64), encoded.dictionary.to_pylist()
 
 
 def check_size(rows: int, columns: int = 1) -> None:
@@ -193,15 +177,23 @@ def check_upright(rows: int, columns: int, spec: SeriesFile) -> None:
         )
 
 
-def name_columns(names: Sequence[str], cells: Sequence[pa.Array], spec: SeriesFile) -> list[Column]:
-    """A column without a name goes by its number, and is left out if it has no values either."""
-    missing = missing_spellings(spec)
-    given = [" ".join(name.split()) for name in names] + [""] * (len(cells) - len(names))
-    columns = [
-        Column(name or str(number), values, bool(name), missing)
-        for number, (name, values) in enumerate(zip(given, cells, strict=False), 1)
-    ]
-    return [column for column in columns if column.named or column.holds is not Looks.MISSING]
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """A column without a name goes by its number, and a second x is x.2."""
+    seen: Counter[str] = Counter()
+    found = []
+    for number, written in enumerate(names, 1):
+        name = " ".join(written.split()) or str(number)
+        while seen[name]:
+            seen[name] += 1
+            name = f"{name}.{seen[name]}"
+        seen[name] += 1
+        found.append(name)
+    return found
+
+
+def name_columns(names: Sequence[str], cells: Sequence[pa.Array]) -> list[Column]:
+    given = [*names, *[""] * len(cells)][: len(cells)]
+    return list(map(Column, distinct_names(given), cells, (bool(name.strip()) for name in given)))
 
 
 def typed_table(columns: list[Column], spec: SeriesFile) -> Table:
@@ -212,61 +204,3 @@ def typed_table(columns: list[Column], spec: SeriesFile) -> Table:
         raise InputError("there are no rows of data")
     kept = [replace(c, cells=c.cells.slice(spec.skip_rows, lines.size)) for c in columns]
     return Table(columns=kept, lines=lines)
-
-
-def text_table(
-    names: Sequence[str] | None,
-    cells: list[pa.Array],
-    lines: Lines,
-    spec: SeriesFile,
-    *,
-    unit: str,
-    delimiter: str = "",
-) -> Table:
-    """From trimmed text cells, among which there may be empty rows."""
-    empty = np.ones(lines.size, dtype=bool)
-    for column in cells:
-        if empty.any():
-            empty &= to_numpy(pc.binary_length(column)) == 0
-    empty_lines = lines[empty]
-    if empty_lines.size:
-        filled = pa.array(~empty)
-        cells, lines = [column.filter(filled) for column in cells], lines[~empty]
-    if not lines.size:
-        raise InputError("there are no rows of data")
-    check_size(lines.size)
-    if names is None:
-        check_upright(lines.size, len(cells), spec)
-    empty_lines = empty_lines[(empty_lines > lines[0]) & (empty_lines < lines[-1])]
-    double_spaced = lines.size > 2 and (np.diff(lines) == 2).all()
-    return Table(
-        columns=name_columns(names or (), cells, spec),
-        lines=lines,
-        unit=unit,
-        empty_lines=empty_lines[:0] if double_spaced else empty_lines,
-        delimiter=delimiter,
-        has_header=names is not None,
-    )
-
-
-def footer_advice(table: Table, row: int, spec: SeriesFile) -> str:
-    return f"set skip_footer: {table.lines.size - row + table.rows_below + (spec.skip_footer or 0)}"
-
-
-def refuse_totals(table: Table, spec: SeriesFile) -> None:
-    """A summary at the foot, labelled in a column that may never be read, is not a sample."""
-    foot = max(table.lines.size - 4, 1)
-    for column in (column for column in table.columns if column.is_text):
-        for row, cell in enumerate(column.cells[foot:].to_pylist(), foot):
-            if cell and _SUMMARY.fullmatch(cell) and _is_unique(column, cell):
-                advice = f"{footer_advice(table, row, spec)}, or 0 if it is data"
-                raise table.fault(column, row, f"marks a totals row; {advice}")
-
-
-def _is_unique(column: Column, cell: str) -> bool:
-    return pc.sum(pc.equal(column.cells, cell)).as_py() == 1
-
-
-def commonest(values: Sequence[int]) -> int:
-    """The largest, among equals."""
-    return Counter(sorted(values, reverse=True)).most_common(1)[0][0]

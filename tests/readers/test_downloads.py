@@ -26,8 +26,8 @@ EXPECTED = {
     "grid_stars.csv": ({"value": MONTHLY[:1796]}, ["missing_values_dropped"]),
     "grid_repeated_header.txt": ({"value": np.round(100 * MONTHLY)}, []),
     "counts_minus_one.csv": (
-        {str(at + 1): column("counts_minus_one.csv", at, 0, ";") for at in (4, 5)},
-        ["likely_missing_code"],
+        {str(at + 1): (x := column("counts_minus_one.csv", at, 0, ";"))[x != -1] for at in (4, 5)},
+        ["missing_code", "missing_values_dropped"],
     ),
     "three_line_header.csv": (
         {

@@ -41,7 +41,12 @@ def test_labels_from_a_table_of_participants(study, pattern):
     table = "participant_id\tGroup\tAge (years)\tvalue\n"
     table += "sub-10\tpatient\tn/a\t1\nsub-01\tcontrol\t31\t2\n"
     (study / "participants.tsv").write_text(table)
-    first, _, last = labels(study, path_pattern=pattern, participants="participants.tsv")
+    assert set(labels(study, participants="participants.tsv")[0]) == {"subject"}
+    refusal(study, None, "'group'", path="*/*", participants="participants.tsv", labels=["grop"])
+    asked = ["group", "Age (years)", "value"]
+    first, _, last = labels(
+        study, path_pattern=pattern, participants="participants.tsv", labels=asked
+    )
     assert (first.pop("subject"), last.pop("subject")) == (
         ("01", "10") if pattern else ("sub-01", "sub-10")
     )
@@ -70,7 +75,7 @@ def test_one_unreadable_file_does_not_stop_the_others(study):
     (study / "sub-10/sub-10_eyes_open.csv").write_text(TEXT + "\noops\n1.5")
     good, binary, stray = read(study, path="*/*.csv")
     assert good.values.tolist() == X.tolist()
-    assert "sub-01_eyes_shut.csv: it is not text" in binary.unusable
+    assert "sub-01_eyes_shut.csv: line 1 is not utf-8-sig text" in binary.unusable
     assert "line 42: 'oops'" in stray.unusable
     refusal(study, None, "it is not text", path="*/*.csv", skip_unreadable=False)
     refusal(study, None, "it is not text", path="*/*shut.csv")

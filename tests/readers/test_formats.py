@@ -9,6 +9,8 @@ import edfio
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from readers.reading_aids import by_column, codes, read, refusal
 from scipy.io import savemat
@@ -98,6 +100,31 @@ def test_matlab(tmp_path):
     refusal(tmp_path, b"MATLAB 7.3 MAT-file".ljust(600), "save it again with '-v7'", path="a.mat")
 
 
+def test_a_struct_says_which_way_time_runs(tmp_path):
+    trial = np.random.default_rng(1).standard_normal((153, 50))
+    label = np.array([f"M{at}" for at in range(153)], object)
+    sensors = {"label": label, "chanpos": trial[:, :3]}
+    data = {"trial": trial, "time": np.arange(50) / 300, "label": label, "grad": sensors}
+    savemat(tmp_path / "a.mat", {"data": data})
+    found = read(tmp_path, path="a.mat", value_columns="auto")
+    assert [series.values.tolist() for series in found] == trial.tolist()
+    savemat(tmp_path / "a.mat", {"data": {"trial": trial}})
+    refusal(tmp_path, None, "set series_in", path="a.mat", value_columns="auto")
+    savemat(tmp_path / "a.set", {"EEG": {"data": "a.fdt", "times": np.arange(99.0)}}, False)
+    refusal(tmp_path, None, r"samples are in a \.fdt file", path="a.set")
+
+
+def test_only_eeg_is_taken_for_eeg(tmp_path):
+    labels = {"EEG Fpz-Cz": 100, "O1": 100, "ECG": 100, "X7": 100, "Resp oro-nasal": 10}
+    signals = [edfio.EdfSignal(X[0, : 6 * rate], rate, label=name) for name, rate in labels.items()]
+    edfio.Edf([edfio.EdfSignal(X[1], 100, label="Cz"), *signals]).write(tmp_path / "a.edf")
+    found = by_column(read(tmp_path, path="a.edf", value_columns="auto", signal_type="eeg"))
+    assert list(found) == ["Cz", "EEG Fpz-Cz", "O1"]
+    assert found["Cz"].annotations["left_out"] == "'ECG', 'X7', 'Resp oro-nasal' (not EEG)"
+    notes = {"Fz": DIGITAL["Fz.."], "EDF Annotations": DIGITAL["Resp"]}
+    assert len(read(tmp_path, recording(3, notes), path="a.bdf", value_columns="auto")) == 1
+
+
 def test_a_compiled_reader_that_crashes_takes_nothing_with_it(tmp_path):
     stream = io.BytesIO()
     savemat(stream, {"x": X[0]})
@@ -114,6 +141,7 @@ def test_a_compiled_reader_that_crashes_takes_nothing_with_it(tmp_path):
     ],
 )
 def test_netcdf(tmp_path, form, units, calendar, ticks, dates):
+    pytest.importorskip("xarray")
     netCDF4 = pytest.importorskip("netCDF4")
     with netCDF4.Dataset(tmp_path / "a.nc", "w", format=form) as file:
         for name, size in {"t": None, "lat": 2, "two": 2, "cell": 2000}.items():
@@ -138,6 +166,61 @@ def test_netcdf(tmp_path, form, units, calendar, ticks, dates):
     refusal(tmp_path, (tmp_path / "a.nc").read_bytes()[:-3000], "not a readable", path="a.nc")
 
 
+def test_netcdf_metadata(tmp_path):
+    xr = pytest.importorskip("xarray")
+    days, grid = {"units": "days since 2001-01-01"}, np.tile(X, 7)[0, :4000].reshape(40, 100)
+    packing = {"scale_factor": 0.01, "add_offset": 0.0, "valid_range": np.float32([-2, 2])}
+    coded = np.where(X[0] > 1, -8888.8, X[0]).astype("f4")
+    variables = {
+        "tas": (["year", "member"], grid),
+        "coded": ("n", coded, {"missing_value": -8888.8}),
+        "packed": ("n", np.round(100 * X[1]).astype("i2"), packing),
+    }
+    xr.Dataset(variables).to_netcdf(tmp_path / "a.nc")
+    found = by_column(read(tmp_path, path="a.nc", value_columns="auto"))
+    assert found["tas_member=3"].values.tolist() == grid[:, 2].tolist()
+    assert found["coded"].values.tolist() == coded[X[0] <= 1].tolist()
+    np.testing.assert_allclose(found["packed"].values, X[1, abs(X[1]) < 2.005], atol=0.0051)
+
+    own = (["station", "obs"], np.arange(40) + np.arange(100.0)[:, None], days)
+    xr.Dataset({"time": own, "level": (["station", "obs"], grid.T)}).to_netcdf(tmp_path / "b.nc")
+    for group, unit in (("hourly", "hours"), ("daily", "days")):
+        time = ("t", np.arange(600), {"units": f"{unit} since 2001-01-01"})
+        xr.Dataset({"v": ("t", X[0])}, {"t": time}).to_netcdf(tmp_path / "b.nc", "a", group=group)
+    found = by_column(read(tmp_path, path="b.nc", value_columns="auto"))
+    assert found["level_station=3"].values.tolist() == grid[:, 2].tolist()
+    assert found["level_station=3"].times.index()[0] == pd.Timestamp("2001-01-03")
+    assert [1 / found[f"{group}.v"].sampling_rate for group in ("hourly", "daily")] == [3600, 86400]
+
+
+@pytest.mark.parametrize(("calendar", "year"), [("noleap", 365), ("360_day", 360)])
+def test_a_models_year_is_a_year(tmp_path, calendar, year):
+    xr = pytest.importorskip("xarray")
+    days = np.arange(12 * year)
+    time = ("time", days, {"units": "days since 1999-01-01", "calendar": calendar})
+    season = np.sin(2 * np.pi * days / year)
+    xr.Dataset({"v": ("time", season)}, {"time": time}).to_netcdf(tmp_path / "a.nc")
+    (series,) = read(
+        tmp_path, path="a.nc", transform=[{"name": "anomalies", "params": {"period": "1y"}}]
+    )
+    assert series.warnings == ()
+    assert np.abs(series.values).max() < 0.01
+
+
+def test_dates_as_views_of_text_and_elapsed_times_past_a_day(tmp_path):
+    days = pa.array(pd.date_range("2024", periods=600).strftime("%F").tolist(), pa.string_view())
+    pyarrow.parquet.write_table(pa.table({"day": days, "x": X[0]}), tmp_path / "a.parquet")
+    assert read(tmp_path, path="a.parquet")[0].times.index()[1] == pd.Timestamp("2024-01-02")
+    for form in ("[h]:mm:ss", "h:mm"):
+        book = openpyxl.Workbook()
+        for at, x in enumerate(X[0, :60].tolist(), 1):
+            book.active.append([at / 24, x])
+            book.active.cell(at, 1).number_format = form
+        book.save(tmp_path / "a.xlsx")
+        (series,) = read(tmp_path, path="a.xlsx")
+        assert (series.qc["duration"], series.sampling_rate) == (59 * 3600, 1 / 3600)
+
+
 def zipped(**files):
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -153,7 +236,8 @@ def test_archives(tmp_path):
         refusal(tmp_path, data[:-30], "not a readable", path=path)
     packed = gzip.compress(recording(2, DIGITAL))
     assert read(tmp_path, packed, path="a.edf.gz", value_column="Fz")[0].sampling_rate == 100
-    refusal(tmp_path, zipped(b=CSV, c=CSV), "holds 2 files", path="a.zip")
+    refusal(tmp_path, zipped(b=CSV, c=CSV), "holds 2 files; set member", path="a.zip")
+    assert read(tmp_path, path="a.zip", member="c.csv")[0].values.tolist() == X[0].tolist()
 
 
 def test_a_bomb_is_refused_before_it_is_unpacked(tmp_path):

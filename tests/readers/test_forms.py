@@ -52,6 +52,8 @@ FORMS = {
     "fortran exponents": rows("{i} {x:.6E}").replace("E", "D"),
     "a name that is a percentage": "date,95%\n" + BODY,
     "a name that begins as a comment": "% change\n" + rows("{x}"),
+    "one column, a closing note": rows("{x}") + "Source: us\n",
+    "units after a space": "level\n" + rows("{x} kg"),
     "a closing note": CLEAN + "Source: us\n",
     "closing notes": CLEAN + "\nNotes,\n1/ Provisional, as of 2024\n",
     "a repeated header": CLEAN.replace("\n2024-01-14", "\ndate,level\n2024-01-14"),
@@ -131,19 +133,12 @@ def test_every_form_gives_the_clean_result(tmp_path, form, keys):
         ("t;x\n0,5;1.234\n1,5;2.987\n", "line 2: .* decimal", {"decimal": ","}, [1234, 2987]),
         ("t;x\n1;1.5\n2;1,234\n3;2.5\n", "line 3: .* decimal", {"decimal": "."}, [1.5, 1234, 2.5]),
         ("x\n1.5\nERR\n2.5\n", "line 3: 'ERR' .* na_values", {"na_values": "err"}, [1.5, 2.5]),
-        ("x\nabout 3\n1.5\n2.5\n", "line 2: 'about 3' .* skip_rows", {"skip_rows": 2}, [1.5, 2.5]),
         ("~3\n1.5\n2.5\n", "line 1: '~3' .* header", {"header": True}, [1.5, 2.5]),
         (
             "k,x\na,1.5\nb,2.5\nTotal,4\n\n",
             "line 4: 'Total' .* skip_footer: 1",
             {"skip_footer": 1},
             [1.5, 2.5],
-        ),
-        (
-            "x\n1.5\n2.5\n1\nSource: us\n",
-            "line 5: .* skip_footer: 1",
-            {"skip_footer": 1},
-            [1.5, 2.5, 1],
         ),
         (
             "0,1\n.5,.7\n.2,.1\n.4,.9\n",
@@ -178,22 +173,19 @@ def test_an_ambiguity_names_the_key_that_settles_it(tmp_path, content, message, 
     [
         ("", "the file is empty"),
         ("date,level\n", "no rows of data"),
-        ("date,level\n" + rows("{day},{x}", comma=True), "line 1 has 2 names, .* 3 fields"),
+        ("date,level\n" + rows("{day},{x}", comma=True), "2 names, .* from line 2 have 3 fields"),
         (CLEAN.replace("7.75", "7,75"), "line 7: .* has 3 fields"),
         (CLEAN.replace("7.75", '"7,75"'), "line 7: '7,75' .* decimal mark is '.'"),
         (CLEAN.replace(",9.5057", ""), "line 2: .* has 1 fields"),
         (CLEAN.replace("9.5057", "oops"), "line 2: 'oops'"),
         (BODY.replace("9.5057", "oops"), "line 1: 'oops'"),
-        ("level\noops\n" + rows("{x}"), "line 2: 'oops'"),
-        (CLEAN.replace("2024-01-08,9.5057", "ERR,ERR"), "line 2: 'ERR'"),
         (rows("{x},{i}").replace("9.5", "about 9.5"), "line 1: 'about 9.5057' is stray"),
-        ("level\n" + rows("{x} kg"), "line 2 .* remove any units"),
         ("date,level\n" + rows("{day},{x}m"), r"line 2: '9.5057m' .* 11 more"),
         (CLEAN.replace("7.75", "7.75%"), "line 7: '7.75%'"),
         (CLEAN.replace("7.75", "(7.75)"), r"line 7: '\(7.75\)'"),
         (FORMS["notes"].replace("7.75", "oops"), "line 12: 'oops'"),
         (FORMS["empty rows"].replace("7.75", "oops"), "line 10: 'oops'"),
-        ("level,note\n" + rows("{x},ok").replace("7.75,", '7.75,"'), "line 7: a quotation mark"),
+        ("level,note\n" + rows("{x},ok").replace("7.75,", '7.75,"'), "line 7: .* quotation mark"),
         ("a,b\n" + rows("{x},{x}"), "several columns could be the series: 'a', 'b'"),
         ("date\n" + rows("{day}"), "no column holds numbers"),
     ],
@@ -279,10 +271,16 @@ def test_damage_never_gives_a_traceback(tmp_path_factory, edits, form):
             assert series.values.size or series.unusable
 
 
-@pytest.mark.parametrize("filler", ["\n", "   7\n"], ids=["empty", "short"])
-def test_a_few_wide_rows_do_not_make_a_huge_table(tmp_path, filler):
+def test_a_few_wide_rows_do_not_make_a_huge_table(tmp_path):
     wide = "".join(f"{at:4}" + "  1.5" * 99 + "\n" for at in range(410))
-    refusal(tmp_path, wide + filler * 50_000 + wide, "far fewer than 100 fields")
+    refusal(
+        tmp_path,
+        wide + "   7\n" * 50_000,
+        "far fewer than 100",
+        ragged=True,
+        delimiter=" ",
+        header=False,
+    )
 
 
 @pytest.mark.filterwarnings("error")

@@ -46,6 +46,7 @@ def cut(text, cells, width=7):
 
 
 JOINED, DROPPED = ["table_joined"], ["missing_values_dropped"]
+CODED = ["missing_code", *DROPPED]
 # Name -> the text, X's times, and the warnings.
 ONLY_X = {
     "months without a year's name": ("    " + "    ".join(NAMES) + "\n" + grid(), MONTHS, []),
@@ -77,7 +78,7 @@ ONLY_X = {
     "months between a span of years and a code": (
         " 1950 2012\n" + grid() + "2012" + "-99.990" * 12
         + "\n  -99.99\n  Invented index\n 2 m above ground, 1981-2010 mean removed\n see notes\n",
-        MONTHS, JOINED + DROPPED,
+        MONTHS, JOINED + CODED,
     ),
     "months with a row of coverage under each": (
         grid(after="{:7.2f}\n{year}" + "     55" * 12), MONTHS, ["other_table", *JOINED]
@@ -92,7 +93,7 @@ ONLY_X = {
     "a spreadsheet's day numbers": (
         "Date,Close\n" + "".join(
             f"{t.toordinal() - 693594},{x}\n" for t, x in zip(WORKDAYS, X, strict=True)
-        ), None, [],
+        ), WORKDAYS, [],
     ),
     "an empty row within the header": (
         "Price,Close\n\nTicker,AB\n\nDate,\n" + rows("{t:%F},{x}"), DAYS, []
@@ -101,7 +102,7 @@ ONLY_X = {
         "Year " + " ".join(NAMES) + " rain\n" + grid(after="{:7.2f}"), MONTHS, JOINED
     ),
     "months to come filled with nines": (
-        "Year " + " ".join(NAMES) + "\n" + grid() + "2012" + "  99.99" * 12, MONTHS, DROPPED
+        "Year " + " ".join(NAMES) + "\n" + grid() + "2012" + "  99.99" * 12, MONTHS, CODED
     ),
     "weeks": ("Week,Sales\n" + rows("{t:%G W%V},{x}", MONDAYS), MONDAYS, []),
     "years and weeks": ("Year,Week,Sales\n" + rows("{t:%G,%V},{x}", MONDAYS), MONDAYS, []),
@@ -243,7 +244,7 @@ def test_a_row_of_tickers_completes_names_that_repeat(tmp_path):
     assert found["Open CD"].annotations["time_column"] == "Date"
 
 
-def test_measurements_that_are_whole_or_rise_are_series(tmp_path):
+def test_whole_numbers_are_series_and_what_only_rises_is_one_if_named_or_alone(tmp_path):
     rng = np.random.default_rng(1)
     frame = pd.DataFrame(
         {
@@ -259,7 +260,11 @@ def test_measurements_that_are_whole_or_rise_are_series(tmp_path):
         }
     )
     found = read(tmp_path, frame.to_csv(index=False), value_columns="auto")
-    assert list(by_column(found)) == list(frame)[1:]
+    assert list(by_column(found)) == ["rare", "walk", "NO", "rr", "direction", "dead"]
+    assert "'population', 'cases' only rises" in found[0].warnings[0]
+    assert read(tmp_path, value_column="cases")[0].values.tolist() == frame["cases"].tolist()
+    (alone,) = read(tmp_path, frame[["date", "population"]].to_csv(index=False))
+    assert alone.values.tolist() == frame["population"].tolist()
 
 
 def test_twelve_stations_are_not_months(tmp_path):

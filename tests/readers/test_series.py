@@ -3,8 +3,6 @@
 import datetime
 import hashlib
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -35,7 +33,10 @@ def test_annotations_and_quality_figures(tmp_path):
         "value_std": pytest.approx(26**0.5 / 3),
     }
     assert json.loads(json.dumps(series.annotations)) == {
-        "source_path": str(tmp_path / "data.csv"),
+        "source_path": "data.csv",
+        "as_read": "column 'value', 5 values by 't' from 1 to 4, even steps, 2 missing; "
+        "first 2, last 1",
+        "left_out": "'other' (not asked for)",
         "source_sha256": hashlib.sha256(text.encode()).hexdigest(),
         **{"value_column": "value", "time_column": "t", "missing_policy": "drop", "qc": series.qc},
         **{"original_row_count": 5, "retained_sample_count": 3, "missing_sample_count": 2},
@@ -129,9 +130,6 @@ def test_spacing(tmp_path, times, expected):
 @pytest.mark.parametrize(
     ("values", "expected"),
     [
-        (np.r_[NOISE, -9999, 0, -999], ["likely_missing_code"] * 2),
-        (np.r_[NOISE, 9.96921e36, 0], ["likely_missing_code"]),
-        (np.r_[np.abs(NOISE) * 1000, -99], ["likely_missing_code"]),
         (np.r_[np.arange(99), 99, 3], []),
         (np.r_[NOISE, [0.5] * 20, NOISE], ["flat_stretch"]),
         (np.random.default_rng(1).poisson(0.1, 2000), []),
@@ -142,6 +140,20 @@ def test_suspicious_values_are_kept_with_a_warning(tmp_path, values, expected):
     (series,) = read(tmp_path, table(x=values))
     np.testing.assert_array_equal(series.values, values)
     assert codes(series) == expected
+
+
+@pytest.mark.parametrize("found", [[-9999, -999], [9.96921e36]])
+def test_a_code_is_a_gap_unless_that_is_declined(tmp_path, found):
+    (series,) = read(tmp_path, table(x=np.r_[NOISE, found]))
+    assert series.values.tolist() == NOISE.tolist()
+    assert codes(series) == ["missing_code", "missing_values_dropped"]
+    assert read(tmp_path, na_values=[])[0].values.tolist() == [*NOISE, *found]
+
+
+def test_a_code_in_one_column_may_be_a_value_in_the_next(tmp_path):
+    text = table(direction=np.arange(60) * 99 % 360, height=np.where(NOISE > 1, 99, NOISE))
+    direction, height = read(tmp_path, text, value_columns=["direction", "height"])
+    assert (direction.values[1], height.values.tolist()) == (99, NOISE[NOISE <= 1].tolist())
 
 
 def test_a_listed_code_is_missing_however_it_is_written(tmp_path):
@@ -157,12 +169,12 @@ def test_all_takes_numbers_that_are_neither_time_nor_an_index(tmp_path):
         bad=["oops" if at == 30 else x for at, x in enumerate(NOISE)],
     )
     found = read(tmp_path, text, value_columns="all")
-    names = ["T", "reaction_time", "total", "bad"]
+    names = ["T", "reaction_time", "bad"]
     assert [series.record_id for series in found] == [f"data_{name}" for name in names]
     assert [series.annotations["channel"] for series in found] == names
     assert found[0].annotations["time_column"] == "Time (s)"
-    assert [series.values.size for series in found] == [60, 60, 60, 0]
-    assert "line 32: 'oops'" in found[3].unusable
+    assert [series.values.size for series in found] == [60, 60, 0]
+    assert "line 32: 'oops'" in found[2].unusable
     refusal(tmp_path, text, "line 32: 'oops'", value_column="bad")
     refusal(tmp_path, text, "did you mean 'reaction_time'", value_column="reaction")
     found = read(tmp_path, text, value_columns=["Reaction Time", "line"], metadata={"channel": "A"})
@@ -222,24 +234,14 @@ def test_contradictory_keys(keys):
         SeriesFile(path="a.csv", **keys)
 
 
-def test_inline_values_are_used_as_they_stand():
+def test_inline_values():
     labels = SeriesLabels(kind="path", metadata={"subject": 3})
     series = inline_series(labels, [1, np.nan, 2, 3, -9999], "study_inline_0")
-    np.testing.assert_array_equal(series.values, [1, np.nan, 2, 3, -9999])
+    np.testing.assert_array_equal(series.values, [1, np.nan, 2, 3, np.nan])
     assert (series.record_id, series.kind) == ("study_inline_0", "path")
     assert series.annotations == {"subject": 3, "metadata": {"subject": 3}}
     assert "-9999" in series.warnings[0]
     assert "value 5" in series.warnings[0]
-
-
-def test_a_clean_file_is_read_without_pandas(tmp_path):
-    read(tmp_path, table(date=pd.date_range("2024-01-01", periods=60), x=NOISE))
-    code = (
-        "import pathlib, sys; from lrdbench.readers.read import SeriesFile, read_series;"
-        "read_series(SeriesFile(path='data.csv'), pathlib.Path(sys.argv[1]));"
-        "sys.exit('pandas' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code, tmp_path], check=False).returncode == 0
 
 
 def test_the_reference_series(reference):

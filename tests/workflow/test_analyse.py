@@ -34,14 +34,21 @@ def test_labels_reach_the_estimates_and_an_unreadable_file_stops_nothing(bench):
     for name, values in {"01_rest": RIVER[:1024], "02_rest": RIVER[1024:]}.items():
         bench.write("\n".join(map(str, values)), f"{name}.txt")
     (bench.folder / "03_rest.txt").write_bytes(RIVER.tobytes())
-    bench.write("participant_id,group\nsub-01,control\nsub-02,patient\n", "who.csv")
+    bench.write("participant_id,name,group\n01,Ann Ex,control\n02,Bo Ex,patient\n", "who.csv")
     files = [f"0{subject}_rest.txt" for subject in (1, 2, 3)]
     flags = ["--path-pattern={subject}_{condition}", "--participants=who.csv", "--json"]
+    flags += ["--labels=group"]
     *good, bad = json.loads(bench.lrdbench("analyse", *files, *flags).out)
     assert [row["n"] for row in good] == [1024, 1024]
-    assert any("03_rest.txt: it is not text" in warning for warning in bad["warnings"])
+    assert any(
+        "03_rest.txt: line 1 is not utf-8-sig text" in warning for warning in bad["warnings"]
+    )
     exported = next(bench.folder.glob("reports/*/raw/estimates.csv"))
     run = lrdbench.load_run(exported.parents[1])
+    shared = [*exported.parents[1].rglob("*.csv"), *exported.parents[1].rglob("*.html")]
+    assert not [
+        f for f in shared if "Ann Ex" in f.read_text() or str(bench.folder) in f.read_text()
+    ]
     for table in (pd.read_csv(exported, dtype=str), run.strata, run.fits):
         labels = table.filter(regex="subject|condition|group$").dropna().drop_duplicates()
         assert labels.to_numpy().tolist() == [["01", "rest", "control"], ["02", "rest", "patient"]]

@@ -136,14 +136,14 @@ def _data_files(manifest: Manifest) -> Iterator[tuple[Path, str]]:
         return
     from lrdbench.readers.paths import find_files
 
-    noted = (c.source.series.annotations for c in manifest.cells if isinstance(c.source, Observed))
-    hashed = {each.get("source_path"): each.get("source_sha256") for each in noted}
+    read = (c.source.series for c in manifest.cells if isinstance(c.source, Observed))
+    hashed = {series.file: series.annotations.get("source_sha256") for series in read}
     for entry in source.series:
         files = list(find_files(entry, manifest.base_dir).values())
         if participants := getattr(entry, "participants", None):
             files.append(manifest.base_dir / Path(participants).expanduser())
         for file in files:
-            yield file, hashed.get(str(file.resolve())) or sha256(file)
+            yield file, hashed.get(file) or sha256(file)
 
 
 def _import_paths(code: UserCode) -> Iterator[Path]:

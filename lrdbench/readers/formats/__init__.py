@@ -1,24 +1,27 @@
-"""A file's bytes as tables, by the format that its name, or else its first bytes, give."""
+"""A file's bytes as lines or as tables, by the format that its name or its first bytes give."""
 
+import gzip
+import io
+import zipfile
 from collections.abc import Callable
 from pathlib import PurePath
 
-from lrdbench.core.errors import InputError
-from lrdbench.readers.formats.archives import ARCHIVES, unpack
+from lrdbench.core.errors import InputError, unknown
 from lrdbench.readers.formats.arrays import read_matlab, read_npy
 from lrdbench.readers.formats.edf import read_edf
+from lrdbench.readers.formats.library import failing_as
+from lrdbench.readers.formats.lines import NOT_READ, Lines, text_lines
 from lrdbench.readers.formats.netcdf import read_netcdf
 from lrdbench.readers.formats.parquet import read_parquet
-from lrdbench.readers.formats.sheets import read_workbook
-from lrdbench.readers.formats.text import NOT_READ, read_text
+from lrdbench.readers.formats.sheets import sheet_lines
 from lrdbench.readers.options import SeriesFile
-from lrdbench.readers.table import Table, refuse_totals
+from lrdbench.readers.table import Table, check_unpacked, unpacked_limit
 
-Reader = Callable[[bytes, SeriesFile], Table | list[Table]]
+Reader = Callable[[bytes, SeriesFile], Lines | list[Table]]
 
 # Each reader, with its suffixes and the bytes with which its files begin.
 _FORMATS: list[tuple[Reader, tuple[str, ...], tuple[bytes, ...]]] = [
-    (read_workbook, (".xlsx", ".xlsm"), ()),
+    (sheet_lines, (".xlsx", ".xlsm"), ()),
     (read_parquet, (".parquet", ".pq"), (b"PAR1\x15",)),
     (read_npy, (".npy",), (b"\x93NUMPY",)),
     (read_edf, (".edf", ".bdf", ".rec"), (b"\xffBIOSEMI",)),
@@ -28,28 +31,43 @@ _FORMATS: list[tuple[Reader, tuple[str, ...], tuple[bytes, ...]]] = [
 _UNSUPPORTED = {
     *(".xls", ".xlsb", ".ods", ".numbers", ".json", ".xml", ".html", ".pdf", ".docx"),
     *(".npz", ".h5", ".hdf5", ".wav", ".feather", ".pkl", ".pickle", ".fif", ".tar"),
-    *(".rds", ".rdata", ".sav", ".dta", ".bz2", ".xz", ".zst", *ARCHIVES),
+    *(".rds", ".rdata", ".sav", ".dta", ".bz2", ".xz", ".zst", ".gz", ".zip"),
 }
 
 
-def read_tables(data: bytes, name: str, spec: SeriesFile) -> list[Table]:
-    """One table, or one for each length or rate in a format that has several."""
-    if PurePath(name).suffix.lower() in ARCHIVES:
-        data, name = unpack(data, name)
-    found = _reader(data, PurePath(name).suffix.lower())(data, spec)
-    if isinstance(found, list):
-        return found
-    if spec.skip_footer != 0:
-        refuse_totals(found, spec)
-    return [found]
-
-
-def _reader(data: bytes, suffix: str) -> Reader:
+def open_format(data: bytes, name: str, spec: SeriesFile) -> Lines | list[Table]:
+    """A format with typed columns gives a table for each length or rate."""
+    path = PurePath(name)
+    if path.suffix.lower() in (".gz", ".zip"):
+        data, path = _unpacked(data, path, spec.member)
+    suffix = path.suffix.lower()
     if suffix in _UNSUPPORTED:
         raise InputError(f"it is a {suffix} file, and {NOT_READ}")
     # .rec and .cdf are also the suffixes of plain text.
     if suffix in (".rec", ".cdf") and b"\0" not in data[: 2**20]:
-        return read_text
+        return text_lines(data, spec)
     by_name = (reader for reader, suffixes, _ in _FORMATS if suffix in suffixes)
     by_content = (reader for reader, _, starts in _FORMATS if data.startswith(starts))
-    return next(by_name, None) or next(by_content, read_text)
+    return (next(by_name, None) or next(by_content, text_lines))(data, spec)
+
+
+def _unpacked(data: bytes, path: PurePath, member: str | None) -> tuple[bytes, PurePath]:
+    with failing_as(f"{path.suffix} file"):
+        if path.suffix.lower() == ".gz":
+            member, stream = path.stem, gzip.open(io.BytesIO(data))  # noqa: SIM115 - in memory
+        else:
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
+            if member is None and len(names) != 1:
+                raise InputError(
+                    f"the zip holds {len(names):,} files; set member to one of {names[:20]}"
+                )
+            if (member := member or names[0]) not in names:
+                raise InputError(unknown("member", member, names)[:600])
+            # zipfile bounds what a read unpacks for these two methods only.
+            if archive.getinfo(member).compress_type not in (0, zipfile.ZIP_DEFLATED):
+                raise InputError("the zip is not compressed by the usual method; unpack it")
+            stream = archive.open(member)  # type: ignore[assignment]
+        inner = stream.read(unpacked_limit(len(data)) + 1)
+    check_unpacked(len(inner), len(data))
+    return inner, PurePath(member)

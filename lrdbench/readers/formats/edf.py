@@ -11,7 +11,7 @@ from lrdbench.core.arrays import Vector
 from lrdbench.core.errors import InputError
 from lrdbench.readers.formats.library import failing_as
 from lrdbench.readers.options import SeriesFile
-from lrdbench.readers.table import Column, Table, check_size
+from lrdbench.readers.table import Column, Table, check_size, distinct_names
 
 _HEADER_BYTES = 256
 _RECORD_COUNT = slice(236, 244)
@@ -30,16 +30,16 @@ def read_edf(data: bytes, spec: SeriesFile) -> list[Table]:
         if recording.bytes_in_header_record != _HEADER_BYTES * (channels + 1):
             raise ValueError("the header's length does not fit its number of channels")
         by_rate: dict[tuple[float, int], list[Column]] = {}
-        for number, signal in enumerate(recording.signals, 1):
+        # Some recorders pad a label with points, and some give a BDF file's notes EDF's label.
+        signals = [s for s in recording.signals if not s.label.endswith("DF Annotations")]
+        names = distinct_names([s.label.replace("\0", " ").strip().rstrip(".") for s in signals])
+        for name, signal in zip(names, signals, strict=True):
             length = signal.samples_per_data_record * recording.num_data_records
             if length <= 0 or not 0 < signal.sampling_frequency < math.inf:
-                raise ValueError(f"channel {number} has no samples, or no sampling rate")
+                raise ValueError(f"channel {name!r} has no samples, or no sampling rate")
             check_size(length)
-            # Some recorders pad a channel's label with points.
-            name = " ".join(signal.label.replace("\0", " ").split()).rstrip(".")
-            column = Column(
-                name or str(number), pa.nulls(0), bool(name), load=partial(_values, signal)
-            )
+            unit = signal.physical_dimension.strip()
+            column = Column(name, pa.nulls(0), unit=unit, load=partial(_values, signal))
             by_rate.setdefault((signal.sampling_frequency, length), []).append(column)
         warnings = _warnings(recording, int(data[_RECORD_COUNT]))
     if not by_rate:
@@ -58,9 +58,7 @@ def read_edf(data: bytes, spec: SeriesFile) -> list[Table]:
 
 def _values(signal: Any) -> Vector:
     with failing_as("channel"):
-        values = signal.data
-    finite = np.isfinite(values)
-    return values if finite.all() else np.where(finite, values, np.nan)
+        return signal.data
 
 
 def _warnings(recording: Any, stated_records: int) -> tuple[str, ...]:

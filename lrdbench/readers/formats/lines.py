@@ -1,57 +1,146 @@
-"""The lines of a text file, with their numbers and places."""
+"""A text file, or a sheet, as numbered lines; and those lines cut at a delimiter."""
 
+import csv
 import io
 import re
-from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lrdbench.core.arrays import Lengths, Mask
+from lrdbench.core.errors import InputError
+from lrdbench.readers.numbers import matches
+from lrdbench.readers.options import SeriesFile
+from lrdbench.readers.table import as_array, check_size
+
+NOT_READ = (
+    "this format is not read; save the data as CSV, xlsx, Parquet, .npy, EDF, NetCDF or MATLAB"
+)
+PADDING = " \t\"'\N{NO-BREAK SPACE}"
 # A comment, a Markdown fence, or the line that tells Excel the delimiter. `#N/A` is none of them.
-COMMENT = r"\s*([#%]+[ \t]|[#%]+$|```|sep=.$)"
-is_comment = re.compile(COMMENT).match
-is_empty = re.compile(r"[\s,;|\"]*").fullmatch
-_opens_cell = re.compile(r'(^|[,;\t])"').search
-_MAX_CELL_LINES = 20
+_COMMENT = r"\s*(?:[#%]+[ \t].*|[#%]+|```.*|sep=.)"
+_EMPTY = r'[\s,;|"\x1a]*'
+OPEN_QUOTE = r'(?:[^"]*"[^"]*")*(?:[^"]*[,;\t|])?"[^"]*'
+_MOST_LINES_A_CELL = 20
+_BREAKS_A_CELL = str.maketrans('\t\r\n"', "   '")
 
 
-class Line(NamedTuple):
-    """A quoted cell may run over several lines, which then count as one."""
+@dataclass(eq=False)
+class Lines:
+    """A quoted cell may run over several lines, which then count as the first of them."""
 
-    # Of the last of them, counting from where the reading began.
-    number: int
-    start: int
-    end: int
-    text: str
+    texts: pa.Array
+    numbers: Lengths
+    unit: str = "line"
+    # The characters that occur, so that most files are spared the search for rare things.
+    characters: str = ""
+    _regular: dict[str, pa.Array] = field(default_factory=dict)
 
-    @property
-    def is_comment(self) -> bool:
-        return is_comment(self.text) is not None
+    @cached_property
+    def empty(self) -> Mask:
+        return matches(self.texts, _EMPTY)
 
-    @property
-    def has_content(self) -> bool:
-        return not (is_empty(self.text) or is_comment(self.text))
+    @cached_property
+    def content(self) -> Mask:
+        """Neither empty nor a comment."""
+        if not set("#%`=").intersection(self.characters):
+            return ~self.empty
+        return ~self.empty & ~matches(self.texts, _COMMENT)
+
+    def window(self, spec: SeriesFile) -> range:
+        """The places of the lines between ``skip_rows`` and ``skip_footer``."""
+        filled = np.flatnonzero(~self.empty)
+        last = filled.size - 1 - (spec.skip_footer or 0)
+        start = int(np.count_nonzero(self.numbers <= spec.skip_rows))
+        return range(start, filled[last] + 1 if last >= 0 else 0)
+
+    def regular(self, delimiter: str) -> pa.Array:
+        if delimiter not in self._regular:
+            self._regular[delimiter] = regular(self.texts, delimiter, self.characters)
+        return self._regular[delimiter]
+
+    def counts(self, delimiter: str) -> Lengths:
+        """How many fields each line has."""
+        texts = self.regular(delimiter)
+        if '"' in self.characters:
+            mark = rf"\x{ord(delimiter):02x}"
+            texts = pc.replace_substring_regex(texts, f'(^|{mark})(?:"[^"]*")+', r"\1")
+        return as_array(pc.count_substring(texts, delimiter)) + 1
+
+    def cells(self, at: int, delimiter: str) -> list[str]:
+        return split(self.regular(delimiter)[at].as_py(), delimiter)
 
 
-def read_lines(data: bytes, start: int = 0, skip: int = 0) -> Iterator[Line]:
-    stream = io.BytesIO(data)
-    stream.seek(start)
-    start += sum(map(len, islice(stream, min(skip, len(data)))))
-    number = skip
-    for raw in stream:
-        number, text = number + 1, raw.decode()
-        if text.count('"') % 2 and _opens_cell(text) and not is_comment(text):
-            for more in islice(stream, _MAX_CELL_LINES):
-                number, text = number + 1, text + more.decode()
-                if text.count('"') % 2 == 0:
-                    break
-        end = stream.tell()
-        yield Line(number, start, end, text.removesuffix("\n"))
-        start = end
+def regular(texts: pa.Array, delimiter: str, characters: str) -> pa.Array:
+    """As a CSV reader needs them. A space as the delimiter stands for any run of white space."""
+    if delimiter == " ":
+        # In columns of fixed width, a wide negative number touches the one before: 1.5-999.9.
+        for _ in range(2 if "-" in characters else 0):
+            texts = pc.replace_substring_regex(texts, r"(\d)-(\d*\.\d)", r"\1 -\2")
+        if "#" in characters:
+            texts = pc.replace_substring_regex(texts, r"(\d)\s+#(\s.*|[a-z].*)?$", r"\1")
+        words = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(texts))
+        return pc.binary_join(words, pa.scalar(" ", texts.type))
+    if '"' in characters:
+        return pc.replace_substring_regex(texts, rf'(^|\x{ord(delimiter):02x}) +"', r'\1"')
+    return texts
 
 
-def lines_before(data: bytes, end: int, start: int) -> Iterator[Line]:
-    """The lines between two places, last first, without numbers."""
-    while end > start:
-        begin = max(data.rfind(b"\n", start, end - 1) + 1, start)
-        yield Line(0, begin, end, data[begin:end].decode().removesuffix("\n"))
-        end = begin
+def split(text: str, delimiter: str) -> list[str]:
+    """The cells of one regular line."""
+    cells = text.split(delimiter)
+    if '"' in text and len(text) < csv.field_size_limit():
+        cells = next(csv.reader([text], delimiter=delimiter))
+    return [cell.strip(PADDING) for cell in cells]
+
+
+def text_lines(data: bytes, spec: SeriesFile) -> Lines:
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), spec.encoding).read()
+        if "\0" in text:
+            raise UnicodeError
+        return _as_lines(text.removeprefix("\ufeff"), "line")
+    except LookupError:
+        raise InputError(f"there is no text encoding named {spec.encoding!r}") from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(
+            f"line {line} is not {spec.encoding} text; set encoding to the file's own, such as "
+            f"cp1252 or utf-16. If it is not text, {NOT_READ}"
+        ) from None
+
+
+def row_lines(rows: Iterable[Sequence[str]], unit: str) -> Lines:
+    """Cells that are already apart, such as a sheet's, as lines with tabs between them."""
+    lines = ("\t".join(cell.translate(_BREAKS_A_CELL) for cell in row) for row in rows)
+    return _as_lines("\n".join(lines), unit)
+
+
+def _as_lines(text: str, unit: str) -> Lines:
+    check_size(text.count("\n") - 1000)
+    characters = "".join(mark for mark in "#%`=-" + PADDING if mark in text)
+    texts = pc.split_pattern(pa.array([text], pa.large_string()), "\n").values
+    numbers = np.arange(1, len(texts) + 1)
+    if '"' in characters and (opening := np.flatnonzero(matches(texts, OPEN_QUOTE))).size:
+        lines = texts.to_pylist()
+        for at in opening.tolist():
+            _close_quote(lines, at)
+        numbers = numbers[[line is not None for line in lines]]
+        texts = pa.array(lines, texts.type).drop_null()
+    return Lines(texts, numbers, unit, characters)
+
+
+def _close_quote(lines: list[str | None], start: int) -> None:
+    """Join the lines of a cell, unless a quote that was left open would swallow rows of data."""
+    text = lines[start]
+    for at, line in enumerate(lines[start + 1 : start + _MOST_LINES_A_CELL], start + 1):
+        if text is None or line is None or re.match(r'[-+]?\d[^"]*[,;\t]|[-+\d.]+$', line):
+            return
+        text += " " + line
+        if text.count('"') % 2 == 0:
+            lines[start : at + 1] = [text, *[None] * (at - start)]
+            return

@@ -6,23 +6,21 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lrdbench.readers import patterns
 from lrdbench.readers.formats.library import failing_as
 from lrdbench.readers.options import SeriesFile
-from lrdbench.readers.spelling import Looks
 from lrdbench.readers.table import (
-    Column,
-    Role,
     Table,
+    as_array,
     check_size,
     check_unpacked,
     name_columns,
-    to_numpy,
     typed_table,
 )
 
+_TEXT = (pa.string(), pa.large_string())
 
-def read_parquet(data: bytes, spec: SeriesFile) -> Table:
+
+def read_parquet(data: bytes, spec: SeriesFile) -> list[Table]:
     from pyarrow.parquet import ParquetFile
 
     with failing_as("Parquet file"):
@@ -32,35 +30,35 @@ def read_parquet(data: bytes, spec: SeriesFile) -> Table:
         check_size(rows, file.metadata.num_columns)
         stated = sum(group.total_byte_size for group in groups)
         check_unpacked(max(rows * file.metadata.num_columns, stated), len(data))
-        texts = [f.name for f in file.schema_arrow if f.type in (pa.string(), pa.large_string())]
+        texts = [f.name for f in file.schema_arrow if f.type in _TEXT]
         # As a dictionary, one long text in every row can be measured before it is repeated.
         table = ParquetFile(pa.BufferReader(data), read_dictionary=texts).read(use_threads=False)
         table.validate(full=True)
         index = (table.schema.pandas_metadata or {}).get("index_columns", ())
         names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
         cells = [_plain(f, c, len(data)) for f, c in zip(table.schema, table.columns, strict=True)]
-        columns = name_columns(names, cells, spec)
-        in_index = [cells[at] for at, name in enumerate(table.column_names) if name in index]
-        for column in columns:
-            if any(column.cells is level for level in in_index):
-                column.role = _index_role(column)
-    return typed_table(columns, spec)
+        columns = name_columns(names, cells)
+    for column, name in zip(columns, table.column_names, strict=True):
+        column.role = "index" if name in index else None
+    return [typed_table(columns, spec)]
 
 
 def _plain(field: pa.Field, chunks: pa.ChunkedArray, packed: int) -> pa.Array:
     cells = chunks.combine_chunks()
     if pa.types.is_dictionary(cells.type):
-        if cells.type.value_type in (pa.string(), pa.large_string()):
+        if cells.type.value_type in _TEXT:
             lengths = pc.binary_length(cells.dictionary).take(cells.indices)
             check_unpacked((pc.sum(lengths).as_py() or 0) // 4, packed)
         return cells.dictionary_decode()
+    if cells.type == pa.string_view():
+        return cells.cast(pa.large_string())
     frequency = _period_frequency(field)
     if frequency is None:
         return cells
     import pandas as pd
 
     ordinals = getattr(cells, "storage", cells).fill_null(pd.NaT.value)
-    return pa.array(pd.PeriodIndex.from_ordinals(to_numpy(ordinals), freq=frequency).to_timestamp())
+    return pa.array(pd.PeriodIndex.from_ordinals(as_array(ordinals), freq=frequency).to_timestamp())
 
 
 def _period_frequency(field: pa.Field) -> Any:
@@ -71,11 +69,3 @@ def _period_frequency(field: pa.Field) -> Any:
     if noted.get(b"ARROW:extension:name") == b"pandas.period":
         return json.loads(noted[b"ARROW:extension:metadata"])["freq"]
     return None
-
-
-def _index_role(column: Column) -> Role | None:
-    """An index is never a series. Sorting by another column leaves row numbers in disorder."""
-    if column.is_text or column.holds is not Looks.NUMBER:
-        return None if column.holds is Looks.DATE else Role.LABEL
-    numbers = patterns.known(to_numpy(column.cells.cast(pa.float64(), safe=False)))
-    return Role.COUNTER if patterns.is_strict(numbers) else Role.LABEL

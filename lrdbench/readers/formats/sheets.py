@@ -1,24 +1,25 @@
 """xlsx workbooks."""
 
+import datetime
 import io
+import re
 import zipfile
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
 from lrdbench.core.errors import InputError, unknown
-from lrdbench.readers.formats.header import HEAD_ROWS
 from lrdbench.readers.formats.library import failing_as
-from lrdbench.readers.formats.text import read_rows
+from lrdbench.readers.formats.lines import Lines, row_lines
 from lrdbench.readers.options import SeriesFile
-from lrdbench.readers.table import Table, check_size, check_unpacked
+from lrdbench.readers.table import check_size, check_unpacked
 
 _EXCEL_ROWS = 2**20
 # Empty columns keep their numbers up to this far from the first; a stray cell may be much further.
 _NUMBERED_COLUMNS = 64
 
 
-def read_workbook(data: bytes, spec: SeriesFile) -> Table:
+def sheet_lines(data: bytes, spec: SeriesFile) -> Lines:
     with failing_as("xlsx workbook"):
         rows = _sheet_rows(data, spec)
     used = {at for row in rows for at in row}
@@ -27,7 +28,7 @@ def read_workbook(data: bytes, spec: SeriesFile) -> Table:
     kept = sorted(used.union(range(min(used), min(max(used), min(used) + _NUMBERED_COLUMNS))))
     check_size(len(rows), len(kept))
     check_unpacked(len(rows) * len(kept), len(data))
-    return read_rows(([row.get(at, "") for at in kept] for row in rows), spec, "row")
+    return row_lines(([row.get(at, "") for at in kept] for row in rows), "row")
 
 
 def _sheet_rows(data: bytes, spec: SeriesFile) -> list[dict[int, str]]:
@@ -40,10 +41,10 @@ def _sheet_rows(data: bytes, spec: SeriesFile) -> list[dict[int, str]]:
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # some programs write wrong ones, which would cut the table short
     rows, cells, decimal = [], 0, spec.decimal or "."
-    for row in islice(_choose_sheet(book.worksheets, spec.sheet).values, _EXCEL_ROWS):
+    for row in islice(_choose_sheet(book.worksheets, spec.sheet).rows, _EXCEL_ROWS):
         cells += len(row)
         check_unpacked(cells // 4, len(data))
-        texts = ((at, _as_text(cell, decimal)) for at, cell in enumerate(row) if cell is not None)
+        texts = ((at, _as_text(c, decimal)) for at, c in enumerate(row) if c.value is not None)
         rows.append({at: text for at, text in texts if text})
     return rows
 
@@ -58,17 +59,23 @@ def _choose_sheet(sheets: Iterable[Any], wanted: str | None) -> Any:
         title
         for title, sheet in by_title.items()
         if sheet.sheet_state == "visible"
-        and any(
-            type(cell) in (int, float) for row in islice(sheet.values, HEAD_ROWS) for cell in row
-        )
+        and any(type(cell) in (int, float) for row in islice(sheet.values, 400) for cell in row)
     ]
     if len(with_numbers) > 1:
         raise InputError(f"several sheets hold numbers; set sheet to one of {with_numbers}")
     return by_title[(with_numbers or list(by_title))[0]]
 
 
-def _as_text(cell: object, decimal: str) -> str:
-    if isinstance(cell, float):
+def _as_text(cell: Any, decimal: str) -> str:
+    value = cell.value
+    if isinstance(value, float):
         # With an exponent, 1.234 cannot be taken for a thousand and some.
-        return f"{cell:.16e}".replace(".", decimal) if cell % 1 else str(int(cell))
-    return str(cell).strip()
+        return f"{value:.16e}".replace(".", decimal) if value % 1 else str(int(value))
+    # Past 24 hours, a time in a format that shows no date arrives as a day of January 1900.
+    is_early = isinstance(value, datetime.datetime) and value < datetime.datetime(1900, 3, 1)
+    if is_early and not re.search("[dy]", cell.number_format, re.IGNORECASE):
+        value -= datetime.datetime(1899, 12, 31)
+    if isinstance(value, datetime.timedelta) and value.days >= 0:
+        minutes, seconds = divmod(value.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
+    return str(value).strip()

@@ -17,6 +17,7 @@ from lrdbench.report.html.sections.conditions import conditions
 from lrdbench.report.html.sections.multifractal import multifractal
 from lrdbench.report.html.sections.paper import paper
 from lrdbench.report.html.sections.precision import precision
+from lrdbench.report.html.sections.reading import what_was_read
 from lrdbench.report.html.sections.rejections import rejections
 from lrdbench.report.html.sections.series import series
 from lrdbench.report.html.sections.summary import summary, synopsis
@@ -60,6 +61,7 @@ def page(
     leading = ("metric_vs_parameter", "sensitivity_heatmap", *_MAIN_FIGURES[study.outline.mode])
     main = next((by_name[name] for name in leading if name in by_name), None)
     sections = [
+        what_was_read(study),
         summary(study, main, omitted, values),
         paper(study, tables),
         suited(study, benchmark_run),

@@ -1,4 +1,4 @@
-"""What the order of a column's numbers shows: a count, a cycle or an even grid, not a measurement.
+"""What the order of a column's numbers shows: an axis, a count or a cycle, not a measurement.
 
 Each function takes numbers among which none is missing.
 """
@@ -9,7 +9,6 @@ from lrdbench.core.arrays import Vector
 
 # Fewer rows than this can follow a pattern by chance.
 LEAST_ROWS = 8
-_LEAST_JITTERED = 64
 
 
 def known(x: Vector) -> Vector:
@@ -20,27 +19,25 @@ def is_whole(x: Vector) -> bool:
     return np.array_equal(x, np.rint(x))
 
 
-def runs_one_way(x: Vector) -> bool:
-    """Whether nine steps in ten do not go back, and some go forward."""
+def share_one_way(x: Vector) -> float:
+    """The share of the steps that do not go against the others; 0 if it never moves."""
     steps = np.diff(x)
-    return bool(steps.any() and max((steps >= 0).mean(), (steps <= 0).mean()) >= 0.9)
+    return float(max((steps >= 0).mean(), (steps <= 0).mean())) if steps.any() else 0.0
 
 
 def is_strict(x: Vector) -> bool:
     steps = np.diff(x)
-    return bool((steps > 0).all() or (steps < 0).all())
+    return bool(steps.size and ((steps > 0).all() or (steps < 0).all()))
 
 
 def is_even(x: Vector, tolerance: float = 0.01) -> bool:
     """Whether they lie on an even grid, apart from rounding, jitter or a few gaps."""
     steps = np.diff(x)
-    if x.size < 2 or not is_strict(x):
+    if share_one_way(x) < 0.9 or not (usual := np.median(steps)):
         return False
-    usual = np.median(steps)
     if (np.abs(steps / usual - 1) <= tolerance).mean() >= 0.9:
         return True
-    drift = np.abs(x - np.linspace(x[0], x[-1], x.size)).max()
-    return bool(x.size >= _LEAST_JITTERED and drift <= abs(usual))
+    return bool(x.size >= 64 and np.abs(x - np.linspace(x[0], x[-1], x.size)).max() <= abs(usual))
 
 
 def counts(x: Vector) -> bool:
@@ -59,9 +56,13 @@ def counts(x: Vector) -> bool:
     return bool(rises.size >= max(2 * falls.size, 3) and starts_afresh and steady)
 
 
-def seconds_per_tick(x: Vector) -> float | None:
-    """The unit of Unix times from 2001 to 2039, if these could be such, in s, ms, us or ns."""
-    for per_second in (1, 1e3, 1e6, 1e9):
-        if x.size and 1e9 < x.min() / per_second <= x.max() / per_second < 2.2e9:
-            return 1 / per_second
-    return None
+def keeps_pace(x: Vector, times: Vector) -> bool:
+    """Whether it is the time again in another unit, as a decimal year is. Either may be missing."""
+    if x.size != times.size:
+        return False
+    both = np.isfinite(x) & np.isfinite(times)
+    x, times = x[both], times[both]
+    if x.size < 2 or times[0] == times[-1] or not (moves := np.abs(np.diff(x))).any():
+        return False
+    line = x[0] + (times - times[0]) / (times[-1] - times[0]) * (x[-1] - x[0])
+    return bool(np.abs(x - line).max() <= 1.5 * np.median(moves[moves > 0]))
