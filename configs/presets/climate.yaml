@@ -4,7 +4,7 @@ description: >-
 series:
   transform: [anomalies]
 estimators:
-  - {name: LocalWhittle, params: {ci_method: asymptotic}}
-  - {name: GPH, params: {ci_method: asymptotic}}
+  - LocalWhittle
+  - GPH
   # Order 2 is blind to a straight trend.
-  - {name: DFA, params: {detrend_order: 2, n_bootstrap: 0}}
+  - {name: DFA, params: {detrend_order: 2}}

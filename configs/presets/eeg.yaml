@@ -13,5 +13,5 @@ estimators:
   - name: DFA
     # The filter is 1.65 s long.
     params:
-      {min_scale: 2s, max_scale: 30s, windows: half_overlap, average: mean_of_rms, n_bootstrap: 0}
+      {min_scale: 2s, max_scale: 30s, windows: half_overlap, average: mean_of_rms}
 metrics: [validity_rate]

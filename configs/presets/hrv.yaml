@@ -11,5 +11,5 @@ estimators:
     variants:
       - {name: alpha1, params: {min_scale: 4, max_scale: 16}}
       - {name: alpha2, params: {min_scale: 16, max_scale: 64}}
-  - {name: DFACrossover, params: {min_scale: 4, max_scale: 64, every_scale: true, n_bootstrap: 0}}
+  - {name: DFACrossover, params: {min_scale: 4, max_scale: 64, every_scale: true}}
 metrics: [validity_rate]

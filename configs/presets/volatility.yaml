@@ -4,7 +4,7 @@ description: >-
 series:
   transform: [volatility]
 estimators:
-  - {name: LocalWhittleNoise, params: {ci_method: asymptotic}}
-  - {name: LocalWhittle, params: {ci_method: asymptotic}}
-  - {name: GPH, params: {ci_method: asymptotic}}
-  - {name: DFA, params: {n_bootstrap: 0}}
+  - LocalWhittleNoise
+  - LocalWhittle
+  - GPH
+  - DFA

@@ -64,12 +64,7 @@ def analysis_manifest(
         "mode": "observational",
         "diagnose": True,
         "source": {"type": "csv_series_index", "series": series},
-        "estimators": [
-            *({"name": n, "params": {"ci_method": "asymptotic"}} for n in _WITH_STANDARD_ERROR),
-            # Its block-bootstrap interval would not cover, and a calibrated one takes a while.
-            {"name": "DFA", "params": {"n_bootstrap": 0}},
-            {"name": "NeuralPosterior"},
-        ],
+        "estimators": [*_WITH_STANDARD_ERROR, "DFA", "NeuralPosterior"],
         "metrics": ["validity_rate", "cross_estimator_dispersion"],
         "report": {"export_root": str(out), "figure_set": []},
     }

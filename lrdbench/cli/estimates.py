@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from lrdbench.campaign.engine import console
+from lrdbench.core.results import INTERVAL_BASIS, interval_bases
 from lrdbench.runs import layout
 
 # With more series than this, the terminal gets a summary.
 _LISTED = 40
-_FIELDS = ["point", "ci_low", "ci_high", "failure_reason"]
+_FIELDS = ["point", "ci_low", "ci_high", INTERVAL_BASIS, "failure_reason"]
 
 
 def print_estimates(folder: Path, as_json: bool, extra: dict[str, dict[str, Any]]) -> None:
@@ -21,6 +22,7 @@ def print_estimates(folder: Path, as_json: bool, extra: dict[str, dict[str, Any]
 
     fits, records = read_table(folder / layout.ESTIMATES), read_table(folder / layout.RECORDS)
     cautions = _cautions(fits)
+    fits[INTERVAL_BASIS] = interval_bases(fits)
     fits = fits[["record_id", "estimator_name", *_FIELDS]].astype(object)
     by_series: dict[str, dict[str, Any]] = {}
     for series, name, *values in fits.where(fits.notna(), None).to_numpy():
@@ -40,6 +42,9 @@ def print_estimates(folder: Path, as_json: bool, extra: dict[str, dict[str, Any]
     elif len(rows) <= _LISTED:
         for row in rows:
             print(_line(row))
+        made = fits.dropna(subset=INTERVAL_BASIS).groupby(INTERVAL_BASIS, sort=False)
+        for basis, names in made["estimator_name"].unique().items():
+            print(f"95% intervals of {', '.join(names)}: {basis}")
     else:
         for name, points in pd.to_numeric(fits["point"]).groupby(
             fits["estimator_name"], sort=False, observed=True

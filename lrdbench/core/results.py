@@ -12,11 +12,19 @@ if TYPE_CHECKING:
 
 # The ``stratum`` of a balanced-global row.
 GLOBAL = -1
+# Among the diagnostics of a recording's fit: how its interval was made, and what that assumes.
+INTERVAL_BASIS = "ci_basis"
 
 
 def bound_columns(level: float) -> tuple[str, str]:
     """The columns of ``estimates`` that hold the interval at one level."""
     return f"ci_low_{level!r}", f"ci_high_{level!r}"
+
+
+def interval_bases(estimates: pd.DataFrame) -> pd.Series:
+    """Each fit's `INTERVAL_BASIS`, where it has one."""
+    found = estimates["diagnostics_json"].astype(object).fillna("")
+    return found.str.extract(rf'"{INTERVAL_BASIS}": ?"([^"]*)"', expand=False)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -13,10 +13,12 @@ from lrdbench.core.durations import has_unit
 from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.parameters import Params
+from lrdbench.core.results import INTERVAL_BASIS
 from lrdbench.core.times import Times, checked_rate
 from lrdbench.estimators.checks.explanation import warnings_with_notes
 from lrdbench.estimators.configured import configure
-from lrdbench.estimators.fitting import Estimates, fit_batch
+from lrdbench.estimators.estimates import Estimates
+from lrdbench.estimators.fitting import fit_batch
 from lrdbench.estimators.plugins import find_method, wrap
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.estimators.result import EstimateResult
@@ -34,7 +36,7 @@ def estimate(
     estimator: str | Callable[..., float],
     *,
     seed: int | None = 0,
-    kind: str = "noise",
+    kind: str | None = None,
     estimand: str | None = None,
     **params: Any,
 ) -> EstimateResult:
@@ -50,7 +52,8 @@ def estimate(
         The seed of the resampling. None draws a new one.
     kind
         ``"noise"`` for a stationary series such as returns, or ``"path"`` for a running sum
-        such as log prices.
+        such as log prices. By default it is noise, and a random walk is refused by the estimators
+        that cannot report an H above 1.
     estimand
         The scale of the result: ``"H"`` (the default), ``"d"`` or ``"beta"``.
     **params
@@ -67,7 +70,7 @@ def estimate(
     --------
     >>> from lrdbench import estimate, simulate
     >>> x = simulate("fGn", n=4096, H=0.7, seed=1)
-    >>> round(estimate(x, "WhittleFGN", ci_method="asymptotic").point, 1)
+    >>> round(estimate(x, "WhittleFGN").point, 1)
     0.7
     """
     values = as_series(x)
@@ -86,7 +89,7 @@ def estimate_batch(
     estimator: str | Callable[..., float],
     *,
     seed: int | None = 0,
-    kind: str = "noise",
+    kind: str | None = None,
     estimand: str | None = None,
     **params: Any,
 ) -> pd.DataFrame:
@@ -122,7 +125,8 @@ def estimate_batch(
     for columns in fitted:
         for name in _OBJECTS:  # which spares pandas looking for their type
             columns[name] = np.fromiter(columns[name], object, len(columns[name]))
-        columns["failure_reason"] = pd.Series(columns["failure_reason"], dtype=object)
+        for name in ("failure_reason", "ci_basis"):
+            columns[name] = pd.Series(columns[name], dtype=object)
     table, *others = map(pd.DataFrame, fitted)
     if others:
         order = np.argsort(batches.positions)
@@ -134,12 +138,12 @@ def _fit(
     batches: list[Batch],
     estimator: str | Callable[..., float],
     seed: int | None,
-    kind: str,
+    kind: str | None,
     estimand: str | None,
     params: Params,
     curves: bool,
 ) -> list[Columns]:
-    declared = Kind(one_of("kind", kind, Kind))
+    declared = Kind(one_of("kind", "noise" if kind is None else kind, Kind))
     seed = whole_number("seed", np.random.default_rng().integers(2**63) if seed is None else seed)
     target = None if estimand is None else Estimand.parse(estimand)
     if callable(estimator):
@@ -156,7 +160,15 @@ def _fit(
     fitted = []
     for x in batches:
         seeds = [seed] * len(x)
-        out = fit_batch(configured, x, kind=declared, seeds=seeds, diagnostics=True, curves=curves)
+        out = fit_batch(
+            configured,
+            x,
+            kind=declared,
+            seeds=seeds,
+            diagnostics=True,
+            curves=curves,
+            kind_given=kind is not None,
+        )
         explained = warnings_with_notes(configured, x, declared, out)
         fitted.append(_columns(out, configured.estimand, explained))
     return fitted
@@ -174,6 +186,7 @@ def _columns(out: Estimates, estimand: Estimand, notes: dict[int, dict[str, str]
     intervals: list[dict[float, tuple[float, float]]] = [{} for _ in rows]
     for row, level in np.argwhere(np.isfinite(out.low)):
         intervals[row][out.levels[level]] = float(out.low[row, level]), float(out.high[row, level])
+    bases = [found.pop(INTERVAL_BASIS, None) for found in diagnostics]
     return {
         "point": out.point,
         "ci_low": low,
@@ -187,6 +200,7 @@ def _columns(out: Estimates, estimand: Estimand, notes: dict[int, dict[str, str]
         "intervals": intervals,
         "estimand": [estimand.symbol] * out.size,
         "notes": [tuple(notes[row].values()) if row in notes else () for row in rows],
+        "ci_basis": bases,
     }
 
 

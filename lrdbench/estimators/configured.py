@@ -10,12 +10,16 @@ import numpy as np
 from pydantic import ValidationError
 
 from lrdbench.core.arrays import Batch, read_only
-from lrdbench.core.estimands import Estimand, Kind
+from lrdbench.core.estimands import Estimand, Kind, Role
 from lrdbench.core.parameters import Location, ParameterError, Params, explain
 from lrdbench.estimators.intervals.registry import INTERVALS, interval_columns
 from lrdbench.estimators.registry import Fit, Method, TooShort, Unfittable
 from lrdbench.estimators.settings import SharedSettings
+from lrdbench.numerics.gaussian import MemoryModel
 from lrdbench.numerics.rows import partial_sums
+
+# From this length, a standard error that suffices needs no calibration.
+_LONG_SERIES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,8 @@ class Estimator:
     shared: SharedSettings
     # The scale of results. `apply` stays on the method's own.
     estimand: Estimand
+    # In a simulated study, the protocol scores the block bootstrap.
+    simulated: bool = False
 
     @property
     def n_bootstrap(self) -> int:
@@ -33,7 +39,56 @@ class Estimator:
 
     @property
     def has_intervals(self) -> bool:
-        return self.shared.ci_method != "block_bootstrap" or self.n_bootstrap > 0
+        return self.takes_own_interval or self.ci_method(0) is not None
+
+    @property
+    def takes_own_interval(self) -> bool:
+        """Whether the ``ci`` or ``stderr`` that a user's code returns comes before `ci_method`."""
+        shared = self.shared
+        asked = shared.ci_method or shared.n_bootstrap or shared.bootstrap_block_len is not None
+        return self.method.is_users and self.estimand.role is not Role.P_VALUE and not asked
+
+    def ci_method(self, n: int) -> str | None:
+        """How a series of this length gets its interval; None if it gets none."""
+        method, shared = self.method, self.shared
+        bootstrap = "block_bootstrap" if self.n_bootstrap else None
+        if shared.ci_method:
+            return bootstrap if shared.ci_method == "block_bootstrap" else shared.ci_method
+        if method.has_interval and not method.is_users:
+            return "own"
+        asked = shared.n_bootstrap is not None or shared.bootstrap_block_len is not None
+        # A command is too slow to start for any interval but its own.
+        if self.simulated or asked or method.starts_a_process:
+            return bootstrap
+        if not (self.estimand.is_memory or self.estimand.order == 2):
+            return bootstrap if self.estimand.role is Role.VALUE else None
+        if self.longest_scale:
+            return "sampling"
+        is_long = method.stderr_suffices and n >= _LONG_SERIES
+        return "asymptotic" if is_long or method.process(self.params) is None else "calibrated"
+
+    def interval_basis(self, ci_method: str) -> str:
+        """The method and its assumption, in words."""
+        model = {"fgn": "fGn", "arfima": "ARFIMA(0,d,0)"}[self.calibration_model]
+        assumes = self.method.assumes.format_map(self.params | {"model": model})
+        assumes = "what your code assumes" if self.method.is_users else assumes
+        return INTERVALS[ci_method].basis.format(model=model, assumes=assumes)
+
+    @property
+    def calibration_model(self) -> MemoryModel:
+        return self.shared.calibration_model or self.method.process(self.params) or "arfima"
+
+    @property
+    def is_studentised(self) -> bool:
+        """Whether simulated errors are measured in standard errors."""
+        return self.method.has_stderr and not self.method.is_users
+
+    @property
+    def longest_scale(self) -> int | None:
+        """In samples, if the parameters name it. The estimate is then a slope over those scales."""
+        given = {} if self.method.is_users else self.params
+        listed = given.get("scales") or given.get("lags") or [None]
+        return given.get("max_scale") or given.get("h_max") or listed[-1]
 
     @property
     def scales(self) -> tuple[Estimand, Estimand]:
@@ -56,7 +111,7 @@ class Estimator:
 
     def sketch(self) -> "Estimator":
         """The same kernels with next to no work: a way to load them."""
-        resamples = min(self.n_bootstrap, 2) * (self.shared.ci_method == "block_bootstrap")
+        resamples = min(self.n_bootstrap, 2) * (self.ci_method(0) == "block_bootstrap")
         cheap = {"ci_method": "block_bootstrap", "n_bootstrap": resamples}
         sketch = replace(self, shared=self.shared.model_copy(update=cheap))
         if self.shared.model_path:
@@ -101,6 +156,8 @@ def configure(
     given: Params,
     estimand: Estimand | None = None,
     sampling_rate: float | None = None,
+    *,
+    simulated: bool = False,
 ) -> Estimator:
     """Check parameters. Raises `ParameterError` with every fault."""
     faults: list[tuple[Location, str]] = []
@@ -112,7 +169,6 @@ def configure(
         faults += error.faults
     estimand = estimand or method.estimand.common_scale
     shared_given = {key: value for key, value in given.items() if key in shared_keys}
-    shared_given.setdefault("ci_method", method.ci_method)
     if method.learner and method.learner.shipped and not shared_given.get("model_path"):
         shared_given["model_path"] = str(method.learner.shipped)
     try:
@@ -122,7 +178,7 @@ def configure(
         faults += explain(error, shared_given)
     if faults:
         raise ParameterError(method.name, faults)
-    return Estimator(method, params, shared, estimand)
+    return Estimator(method, params, shared, estimand, simulated)
 
 
 def _specialised(method: Method, params: Params, wanted: Estimand | None) -> Method:
@@ -138,7 +194,7 @@ def _mismatches(
     found: list[tuple[Location, str]] = []
     if estimand.common_scale is not method.estimand.common_scale:
         found.append(((), f"estimates {method.estimand}, which does not convert to {estimand}"))
-    if objection := INTERVALS[shared.ci_method].objection(method):
+    if shared.ci_method and (objection := INTERVALS[shared.ci_method].objection(method)):
         found.append((("ci_method",), objection))
     if shared.model_path and method.learner is None:
         found.append((("model_path",), "only learned estimators take a model"))

@@ -10,7 +10,8 @@ import numpy as np
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Kind, Role
 from lrdbench.estimators.configured import Estimator
-from lrdbench.estimators.fitting import Estimates, fit_batch
+from lrdbench.estimators.estimates import Estimates
+from lrdbench.estimators.fitting import fit_batch
 from lrdbench.estimators.registry import AT_BOUND
 from lrdbench.estimators.returned import OWN_LEVEL
 from lrdbench.numerics.gaussian import fgn_autocovariance, stationary_gaussian

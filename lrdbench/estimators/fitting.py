@@ -2,17 +2,18 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from lrdbench.core.arrays import Batch, Mask, Vector
+from lrdbench.core.arrays import Batch
 from lrdbench.core.errors import exception_reason
 from lrdbench.core.estimands import Estimand, Kind, convert, convert_spread
+from lrdbench.core.results import INTERVAL_BASIS
 from lrdbench.estimators.checks.fits import check_fits
 from lrdbench.estimators.configured import Estimator
-from lrdbench.estimators.intervals.registry import INTERVALS, Fitted
+from lrdbench.estimators.estimates import Estimates, Rows
+from lrdbench.estimators.intervals.points import PointEstimates
+from lrdbench.estimators.intervals.registry import INTERVALS
 from lrdbench.estimators.registry import Fit, TooShort, Unfittable
 from lrdbench.numerics.rows import chunks, extremes
 
@@ -20,49 +21,6 @@ from lrdbench.numerics.rows import chunks, extremes
 _AMPLITUDES = (1e-100, 1e100)
 # An interval this narrow is an artefact of draws piled up at a bound.
 _LEAST_WIDTH = 1e-5
-
-Rows = np.ndarray
-
-
-@dataclass
-class Estimates:
-    """The results for a batch, on the scale of the estimator's estimand."""
-
-    size: int
-    levels: tuple[float, ...]
-    point: Vector = field(init=False)
-    stderr: Vector = field(init=False)
-    runtime_seconds: Vector = field(init=False)
-    interval_seconds: Vector = field(init=False)
-    low: Batch = field(init=False)
-    high: Batch = field(init=False)
-    # The lowest value of each series, and below that the highest.
-    extremes: Batch = field(init=False)
-    # Those of `Estimator.columns`, NaN where a row has no value.
-    columns: dict[str, Vector] = field(default_factory=dict)
-    # These three are by row, and hold only the rows that have any.
-    failures: dict[int, str] = field(default_factory=dict)
-    warnings: dict[int, list[str]] = field(default_factory=dict)
-    diagnostics: dict[int, dict[str, Any]] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.point, self.stderr = np.full((2, self.size), np.nan)
-        self.extremes = np.full((2, self.size), np.nan)
-        self.runtime_seconds, self.interval_seconds = np.zeros((2, self.size))
-        self.low, self.high = np.full((2, self.size, len(self.levels)), np.nan)
-
-    @classmethod
-    def blank(cls, estimator: Estimator, size: int) -> "Estimates":
-        columns = {name: np.full(size, np.nan) for name in estimator.columns}
-        return cls(size, estimator.shared.ci_levels, columns)
-
-    def fail(self, rows: Rows, reason: str) -> None:
-        self.failures.update(dict.fromkeys(rows.tolist(), reason))
-
-    def warn(self, rows: Rows, warnings: Mapping[str, Mask]) -> None:
-        for warning, mask in warnings.items():
-            for row in rows[mask].tolist():
-                self.warnings.setdefault(row, []).append(warning)
 
 
 def fit_batch(
@@ -73,9 +31,13 @@ def fit_batch(
     seeds: Sequence[int],
     diagnostics: bool = False,
     curves: bool = False,
-    table: Any = None,
+    kind_given: bool | Sequence[bool] = True,
+    table: Batch | None = None,
 ) -> Estimates:
-    """Never raises for a bad series. ``table`` is a calibration table made beforehand."""
+    """Never raises for a bad series. ``table`` is a calibration table made beforehand.
+
+    ``diagnostics`` are for series that somebody will read one by one, and bring the checks.
+    """
     kind = estimator.kind_of(kind)
     out = Estimates.blank(estimator, len(x))
     at_once = estimator.method.starts_a_process
@@ -86,16 +48,17 @@ def fit_batch(
             fit = _fit_points(estimator, x[piece] if whole else x[rows], rows, kind, seeds, out)
             if fit and diagnostics:
                 _describe(fit, rows, out, curves)
-    rows = np.flatnonzero(~np.isnan(out.point))
-    if estimator.method.caller and estimator.shared.ci_method == "block_bootstrap":
-        out.warn(rows, {"own_interval_not_used": np.isfinite(out.low[rows]).sum(axis=1) > 0})
-    if rows.size and estimator.has_intervals:
-        _add_intervals(estimator, x, rows, kind, seeds, table, out)
-    else:
-        out.low[:] = out.high[:] = np.nan
-    _convert(estimator, out)
     if diagnostics:
-        check_fits(estimator, x, kind, out)
+        overridden = estimator.shared.input_representation is not None
+        check_fits(estimator, x, kind, np.broadcast_to(kind_given, len(x)) | overridden, out)
+    for name, rows in _interval_methods(estimator, x.shape[1], out).items():
+        if name is None:
+            out.low[rows] = out.high[rows] = np.nan
+        elif rows.size:
+            _add_intervals(name, estimator, x, rows, kind, seeds, table, out)
+            if diagnostics:
+                _explain_intervals(name, estimator, rows, out)
+    _convert(estimator, out)
     return out
 
 
@@ -196,17 +159,42 @@ def _describe(fit: Fit, rows: Rows, out: Estimates, curves: bool) -> None:
             }
 
 
+def _interval_methods(estimator: Estimator, n: int, out: Estimates) -> dict[str | None, Rows]:
+    """The valid rows by their method. What a user's function returns is its default interval."""
+    left = ~np.isnan(out.point)
+    found: dict[str | None, Rows] = {}
+    if estimator.takes_own_interval:
+        returned = {
+            "own": np.isfinite(out.high - out.low).any(axis=1),
+            "asymptotic": out.stderr >= 0,
+        }
+        for name, has_it in returned.items():
+            found[name], left = np.flatnonzero(left & has_it), left & ~has_it
+    return found | {estimator.ci_method(n): np.flatnonzero(left)}
+
+
+def _explain_intervals(name: str, estimator: Estimator, rows: Rows, out: Estimates) -> None:
+    basis = estimator.interval_basis(name)
+    for row in rows[np.isfinite(out.low[rows]).any(axis=1)].tolist():
+        out.diagnostics.setdefault(row, {})[INTERVAL_BASIS] = basis
+    level = int(np.argmin(abs(np.array(out.levels) - 0.95)))
+    point = out.point[rows]
+    outside = (point < out.low[rows, level]) | (point > out.high[rows, level])
+    out.warn(rows, {"interval_excludes_point": outside})
+
+
 def _add_intervals(
+    name: str,
     estimator: Estimator,
     x: Batch,
     rows: Rows,
     kind: Kind,
     seeds: Sequence[int],
-    table: Any,
+    table: Batch | None,
     out: Estimates,
 ) -> None:
     started = time.process_time()
-    fitted = Fitted(
+    points = PointEstimates(
         estimator=estimator,
         x=x if rows.size == len(x) else x[rows],
         kind=kind,
@@ -217,15 +205,15 @@ def _add_intervals(
         high=out.high[rows],
         table=table,
     )
-    bounds = INTERVALS[estimator.shared.ci_method].function(fitted)
+    bounds = INTERVALS[name].function(points)
     out.interval_seconds[rows] = (time.process_time() - started) / rows.size
     degenerate = bounds.high - bounds.low < _LEAST_WIDTH
     out.low[rows] = np.where(degenerate, np.nan, bounds.low)
     out.high[rows] = np.where(degenerate, np.nan, bounds.high)
     dropped = np.count_nonzero(degenerate, axis=1) > 0
     out.warn(rows, {**bounds.warnings, "interval_of_zero_width_dropped": dropped})
-    for name, values in bounds.columns.items():
-        out.columns[name][rows] = values
+    for column, values in bounds.columns.items():
+        out.columns[column][rows] = values
 
 
 def _convert(estimator: Estimator, out: Estimates) -> None:

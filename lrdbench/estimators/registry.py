@@ -17,6 +17,7 @@ from lrdbench.core.estimands import Estimand, Kind, Null
 from lrdbench.core.limits import MAX_SERIES_LENGTH
 from lrdbench.core.parameters import Params
 from lrdbench.core.registry import Component, Registry
+from lrdbench.numerics.gaussian import MemoryModel
 
 AT_BOUND = "optimization_boundary_hit"
 NOT_CONVERGED = "optimization_not_converged"
@@ -132,9 +133,15 @@ class Method(Component):
     # The shortest input for any parameters; the kernel raises `TooShort` where they need more.
     min_length: int = 2
     has_stderr: bool = False
-    # Whether it fills `Fit.interval`, and its default ``ci_method``.
+    # Whether it fills `Fit.interval`, which is then its default interval.
     has_interval: bool = False
-    ci_method: str = "block_bootstrap"
+    # What its standard error or its own interval assumes; the parameters fill in ``{names}``.
+    assumes: str = "one power law over the range that is fitted"
+    # Whether that error alone gives the stated coverage on a long series.
+    stderr_suffices: bool = False
+    # From its parameters, the process that a parametric estimator assumes; None if it has more
+    # parameters than H, so that no calibration table can stand for it.
+    process: Callable[[Params], MemoryModel | None] = lambda params: "fgn"
     # The names in `Fit.columns`.
     columns: tuple[str, ...] = ()
     # For a test, whose estimand is a p-value.
@@ -157,6 +164,10 @@ class Method(Component):
     # Rough seconds for one series of a given length; sizes cluster jobs.
     cost: Callable[[int], float] = lambda n: 2e-9 * n * np.log2(n)
     learner: Learner | None = None
+
+    @property
+    def is_users(self) -> bool:
+        return self.family == "plugin"
 
 
 ESTIMATORS = Registry(

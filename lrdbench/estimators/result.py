@@ -27,13 +27,15 @@ class EstimateResult:
     diagnostics
         Details of the fit, such as the scales that were used.
     point_corrected
-        The estimate corrected for bias, with ``ci_method="calibrated"``.
+        The estimate corrected for bias, where the interval is calibrated by simulation.
     intervals
         ``(low, high)`` for each of ``ci_levels`` that has an interval.
     estimand
         The symbol of the quantity: ``"H"``, ``"d"``, ``"beta"`` and so on.
     notes
         For each code in ``warnings``, in the same order, what it means and what to do.
+    ci_basis
+        How the interval was made, and what it assumes.
 
     Examples
     --------
@@ -55,6 +57,7 @@ class EstimateResult:
     intervals: dict[float, tuple[float, float]]
     estimand: str = "H"
     notes: tuple[str, ...] = ()
+    ci_basis: str | None = None
 
     def __repr__(self) -> str:
         numbers = {
@@ -75,7 +78,8 @@ class EstimateResult:
         if not self.valid:
             shown += ["valid=False", f"failure_reason={self.failure_reason!r}"]
         lines = [f"  {code}: {note}" for code, note in zip(self.warnings, self.notes, strict=False)]
-        return "\n".join([f"EstimateResult({', '.join(shown)})", *lines])
+        basis = [f"  interval: {self.ci_basis}"] if self.ci_basis else []
+        return "\n".join([f"EstimateResult({', '.join(shown)})", *basis, *lines])
 
 
 def _rounded(value: float) -> str:

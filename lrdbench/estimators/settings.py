@@ -11,25 +11,32 @@ from lrdbench.estimators.intervals.registry import INTERVALS
 
 
 class SharedSettings(Settings):
-    ci_method: str = Field(
-        "block_bootstrap",
-        description="How intervals are made. An estimator with its own interval may default to it.",
-        json_schema_extra=lambda schema: schema.update(enum=[*INTERVALS.names()]),
+    ci_method: str | None = Field(
+        None,
+        description="How intervals are made. The default is the estimator's own if it has one; "
+        "else the block bootstrap in a simulated study, and otherwise one that suits it.",
+        json_schema_extra=lambda schema: schema.update(enum=[*INTERVALS.names(), None]),
     )
     ci_levels: tuple[Fraction, ...] = Field(
         (0.95,), min_length=1, description="Nominal levels of the intervals."
     )
     n_bootstrap: Annotated[int, Field(ge=0, le=MAX_RESAMPLES)] | None = Field(
         None,
-        description="Block resamples; 0 for none. Default 200, but 0 for learned estimators, "
-        "tests and commands.",
+        description="Asks for the block bootstrap with so many resamples; 0 asks for no interval. "
+        "Default 200, but 0 for learned estimators, tests and commands.",
     )
-    bootstrap_block_len: int = Field(0, ge=0, description="Block length; 0 is max(4, n // 10).")
-    calibration_model: Literal["fgn", "arfima"] = Field(
-        "fgn", description="The process under which calibrated intervals hold."
+    bootstrap_block_len: Annotated[int, Field(ge=0)] | None = Field(
+        None, description="Asks for the block bootstrap with this block; 0 is max(4, n // 10)."
     )
-    calibration_draws: int = Field(
-        8000, ge=100, le=100_000, description="Simulated series at each H of a calibration table."
+    calibration_model: Literal["fgn", "arfima"] | None = Field(
+        None,
+        description="The process that is simulated for an interval. Default fgn, or the model of "
+        "a parametric estimator.",
+    )
+    calibration_draws: Annotated[int, Field(ge=100, le=100_000)] | None = Field(
+        None,
+        description="Simulated series at each H. Default 1,600, and fewer, down to 100, as the "
+        "series or the estimator gets more costly.",
     )
     input_representation: Literal["increments", "path"] | None = Field(
         None, description="Treat every series as noise or as a path, whatever its kind."
@@ -40,8 +47,8 @@ class SharedSettings(Settings):
 
     @field_validator("ci_method")
     @classmethod
-    def _registered(cls, name: str) -> str:
-        if name not in INTERVALS:
+    def _registered(cls, name: str | None) -> str | None:
+        if name is not None and name not in INTERVALS:
             raise ValueError(unknown("value", name, INTERVALS.names()))
         return name
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lrdbench.core.errors import InputError
-from lrdbench.core.estimands import Estimand, Role
+from lrdbench.core.estimands import Estimand, Mode, Role
 from lrdbench.core.limits import MAX_ESTIMATORS
 from lrdbench.core.parameters import Location, ParameterError
 from lrdbench.core.plugins.loading import UserFunction
@@ -91,6 +91,7 @@ def _plain(
         code=code,
         ci_levels=(),
         null_hypothesis=null,
+        simulated=document.data.get("mode") != Mode.OBSERVATIONAL,
         entry=entry,
     )
 
@@ -154,7 +155,10 @@ def _checked(document: Document, places: Places, enrolled: Enrolled, rates: Rate
     # If there are no records, another error says so; use any rate meanwhile.
     rates = (rates or [1e3]) if enrolled.has_units else [None]
     try:
-        estimator, *_ = (configure(enrolled.method, enrolled.params, wanted, r) for r in rates)
+        estimator, *_ = (
+            configure(enrolled.method, enrolled.params, wanted, r, simulated=enrolled.simulated)
+            for r in rates
+        )
     except ParameterError as error:
         for key, message in error.faults:
             absent = (*places[None], *(("params", key[0]) if key else ()))

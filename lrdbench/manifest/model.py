@@ -38,6 +38,8 @@ class Enrolled:
     null_hypothesis: Null | None = None
     # The first record's sampling rate, if a parameter has a unit. Other records' may differ.
     sampling_rate: float | None = None
+    # Whether the study is of simulated series, which decides the default interval.
+    simulated: bool = False
     entry: EstimatorEntry
 
     @property
@@ -57,7 +59,8 @@ class Enrolled:
 
     def build(self, at_rate: float | None = None, **overrides: Any) -> Estimator:
         rate = at_rate or self.sampling_rate
-        return configure(self.method, {**self.params, **overrides}, self.estimand, rate)
+        params = {**self.params, **overrides}
+        return configure(self.method, params, self.estimand, rate, simulated=self.simulated)
 
 
 @dataclass(frozen=True)

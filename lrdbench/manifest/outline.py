@@ -71,6 +71,8 @@ class EstimatorOutline:
     # Its point of the entry's ``grid``.
     grid: dict[str, Any] = field(default_factory=dict)
     ci_levels: tuple[float, ...] = ()
+    # In a simulated study, how its intervals are made. A recording's fit says so itself.
+    ci_basis: str = ""
     # The user's function or command, as the manifest gives it.
     function: str | None = None
     learned: bool = False
@@ -182,6 +184,13 @@ def _step(step: Step) -> StepOutline:
     )
 
 
+def _ci_basis(enrolled: Enrolled) -> str:
+    estimator = enrolled.build()
+    own = ["its own ci or stderr, if it returns one"] if estimator.takes_own_interval else []
+    name = estimator.ci_method(0)
+    return "; else ".join([*own, estimator.interval_basis(name)] if name else own)
+
+
 def _estimator(enrolled: Enrolled) -> EstimatorOutline:
     return EstimatorOutline(
         name=enrolled.name,
@@ -191,6 +200,7 @@ def _estimator(enrolled: Enrolled) -> EstimatorOutline:
         target_estimand=enrolled.estimand.value,
         params=dict(enrolled.params),
         ci_levels=enrolled.ci_levels,
+        ci_basis=_ci_basis(enrolled) if enrolled.simulated else "",
         grid=dict(enrolled.grid),
         null_hypothesis=enrolled.null_hypothesis,
         function=enrolled.entry.function or (enrolled.code and enrolled.code.reference) or None,

@@ -14,7 +14,7 @@ from lrdbench.manifest.components import reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.settings import InlineSeries
 from lrdbench.manifest.steps import check_latent
-from lrdbench.manifest.structure import entries
+from lrdbench.manifest.structure import entries, lookup
 from lrdbench.readers.options import SeriesFile
 from lrdbench.records.chain import Step, split_at_reading
 from lrdbench.records.series import Series
@@ -39,7 +39,9 @@ def observed_sources(
             message = f"two series are named {series.record_id!r}; give each its own record_id"
             document.error(place, message)
             continue
-        source = replace(Observed.of(series, source_type, len(names), seed), transform=later)
+        source = Observed.of(series, source_type, len(names), seed)
+        kind_given = lookup(document, (*place, "kind")) is not None
+        source = replace(source, transform=later, kind_given=kind_given)
         names.add(series.record_id)
         try:
             windows = windows_of(source)

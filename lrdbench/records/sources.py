@@ -184,6 +184,8 @@ class Observed(Source):
     # Reads the series of its file again, by record id.
     reread: Callable[[], Mapping[str, Series]] | None = None
     replicates: int = 1
+    # Whether the user said that it is noise or a path.
+    kind_given: bool = False
 
     @classmethod
     def of(cls, series: Series, source_kind: str, index: int, global_seed: int) -> "Observed":

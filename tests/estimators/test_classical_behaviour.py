@@ -60,10 +60,10 @@ def test_the_line_through_the_plotted_points_gives_the_estimate(name):
 @pytest.mark.parametrize("name", CLASSICAL)
 def test_units_and_company_change_nothing_but_rounding(name):
     x = np.vstack([simulate("fGn", n=1500, H=0.85, seed=2, size=3), noise(1500).cumsum()])
-    alone = [fit(row, name).point for row in x]
+    alone = [fit(row, name, kind="noise").point for row in x]
     units = np.array([1, 1e-90, 1e90, 1e-13])[:, None]
     for batch, tolerance in ((x, 1e-12), (x * units, 1e-10)):
-        found = estimate_batch(batch, name, n_bootstrap=0)["point"]
+        found = estimate_batch(batch, name, kind="noise", n_bootstrap=0)["point"]
         np.testing.assert_allclose(found, alone, rtol=tolerance, atol=tolerance)
 
 
@@ -139,7 +139,7 @@ def test_a_dropped_scale_is_announced():
     ],
 )
 def test_a_bound_is_announced(name, bound):
-    found = fit(noise(4096).cumsum(), name)
+    found = fit(noise(4096).cumsum(), name, kind="noise")
     assert found.point == pytest.approx(bound) and AT_BOUND in found.warnings
     assert not fit(noise(4096), name).warnings
 

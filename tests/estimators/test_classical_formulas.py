@@ -100,7 +100,7 @@ def x(request):
     [(*case, 1e-10) for case in EXACT] + [(*case, 1e-6) for case in OPTIMISED],
 )
 def test_the_kernel_gives_what_the_formula_does(x, name, params, formula, tolerance):
-    found = estimate(x, name, n_bootstrap=0, **params)
+    found = estimate(x, name, n_bootstrap=0, **{"kind": "noise", **params})
     assert found.point == pytest.approx(formula(x), rel=tolerance, abs=tolerance)
 
 

@@ -104,17 +104,19 @@ def test_the_interval_is_the_percentiles_of_the_draws(x):
 
 
 def test_an_interval_depends_on_the_seed_and_not_on_the_chunks(x, monkeypatch):
-    expected = estimate(x, "DFA", seed=1).intervals[0.95]
-    assert estimate(x, "DFA", seed=2).intervals[0.95] != expected
+    expected = estimate(x, "DFA", n_bootstrap=200, seed=1).intervals[0.95]
+    assert estimate(x, "DFA", n_bootstrap=200, seed=2).intervals[0.95] != expected
     monkeypatch.setattr(rows, "CHUNK_SAMPLES", 7 * x.size)
-    assert estimate(x, "DFA", seed=1).intervals[0.95] == pytest.approx(expected, abs=1e-12)
+    assert estimate(x, "DFA", n_bootstrap=200, seed=1).intervals[0.95] == pytest.approx(
+        expected, abs=1e-12
+    )
 
 
 @pytest.mark.parametrize("name", ["DFA", "DMA", "RS", "GHE", "GPH", "WhittleMLE", "WaveletOLS"])
 def test_constant_resamples_are_discarded_with_a_warning(name):
     spike = np.full(512, 0.1)
     spike[200:203] = 3, 1, 2
-    found = estimate(spike, name)
+    found = estimate(spike, name, n_bootstrap=200)
     assert found.ci_low < found.ci_high and "bootstrap_draws_discarded" in found.warnings
 
 

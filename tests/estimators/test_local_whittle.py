@@ -115,7 +115,7 @@ def test_hou_perron_withstands_shifts_that_fool_local_whittle():
 
 
 def test_hou_perron_warns_when_there_is_nothing_but_shifts():
-    assert "memory_not_identified" in fit(np.arange(1024) > 400, "HouPerron").warnings
+    assert "memory_not_identified" in fit(np.arange(1024) > 400, "HouPerron", kind="noise").warnings
     assert fit(simulate("fGn", n=1024, H=0.7, seed=1), "HouPerron").warnings == ()
 
 

@@ -24,14 +24,15 @@ def test_the_posterior_is_calibrated_on_new_draws_of_its_prior():
             for seed, H in enumerate(truth[::25])
         ]
     )
-    found = estimate_batch(x, NAME, ci_levels=[0.5, 0.95])
+    found = estimate_batch(x, NAME, ci_levels=[0.5, 0.95], kind="noise")
+    assert found["valid"].mean() > 0.99
+    found, truth = found[found["valid"]], truth[found["valid"]]
     for level in (0.5, 0.95):
         low, high = np.array([each[level] for each in found["intervals"]]).T
         covered = ((low <= truth) & (truth <= high)).mean()
         assert covered == pytest.approx(level, abs=3.5 * np.sqrt(level * (1 - level) / len(x)))
     squares = ((found["point"] - truth) ** 2).mean()
     assert squares == pytest.approx((found["stderr"] ** 2).mean(), rel=0.2)
-    assert np.mean(["unlike_training_series" in each for each in found["warnings"]]) < 0.01
 
 
 @pytest.mark.parametrize(
@@ -49,12 +50,11 @@ def test_windows_cover_a_long_series_evenly():
     assert cut[:, -1].tolist() == [3, 6, 9, 13, 16, 19]
 
 
-def test_memory_out_of_range_is_flagged():
+def test_memory_out_of_range_is_invalid():
     noise = simulate("fGn", n=1024, H=0.5, size=30, seed=0)
 
     def flagged(x):
-        warnings = estimate_batch(x, NAME)["warnings"]
-        return np.mean(["memory_outside_training_range" in each for each in warnings])
+        return 1 - estimate_batch(x, NAME)["valid"].mean()
 
     assert flagged(noise.cumsum(axis=1)) > 0.8
     assert flagged(np.diff(noise)) > 0.8
@@ -62,9 +62,9 @@ def test_memory_out_of_range_is_flagged():
 
 
 @pytest.mark.parametrize("x", [np.sin(np.arange(1024) / 9), np.arange(1024.0), np.eye(1024)[7]])
-def test_a_series_unlike_any_in_training_is_flagged(x):
-    found = estimate(x, NAME)
-    assert "unlike_training_series" in found.warnings
+def test_a_series_unlike_any_in_training_is_invalid(x):
+    found = estimate(x, NAME, kind="noise")
+    assert found.failure_reason.startswith("unlike_training_series")
     assert found.diagnostics["novelty"] > 1
 
 

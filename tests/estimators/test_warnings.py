@@ -1,7 +1,6 @@
 """`estimate` says what is wrong with a series or its fit, and is quiet about clean data."""
 
 import ast
-import re
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +11,12 @@ import lrdbench
 from lrdbench import estimate, estimate_batch, simulate
 from lrdbench.core.estimands import Kind
 from lrdbench.estimators import fitting
-from lrdbench.estimators.checks.fits import BOOTSTRAP_COVERAGE
 from lrdbench.estimators.checks.notes import NOTES
 from lrdbench.estimators.checks.shape import Octaves
 from lrdbench.estimators.configured import configure
 from lrdbench.estimators.registry import ESTIMATORS
 
 PACKAGE = Path(lrdbench.__file__).parent
-DOCS = Path(__file__).parents[2] / "docs"
 ON_THE_DATA = {"looks_like_path", "looks_like_noise", "flat_stretch", "likely_missing_code"}
 ON_THE_DATA |= {"scale_range_cut", "scaling_bends"}
 
@@ -56,7 +53,7 @@ def test_the_roughest_clean_paths_seldom_warn(n):
 @pytest.mark.parametrize("name", ["GHE", "DFA", "WhittleFGN", np.std])
 def test_a_path_and_noise_are_told_apart_whatever_the_estimator(name):
     noise = simulate("fGn", n=512, H=0.5, seed=2, size=40)
-    assert share(noise.cumsum(axis=1), name, {"looks_like_path"}) > 0.9
+    assert share(noise.cumsum(axis=1), name, {"looks_like_path"}, kind="noise") > 0.9
     assert share(noise, name, {"looks_like_noise"}, kind="path") > 0.9
     assert share(noise, name, {"looks_like_noise"}, input_representation="path") > 0.9
     assert share(noise.cumsum(axis=1), name, ON_THE_DATA, kind="path") <= 0.05
@@ -131,21 +128,41 @@ def test_an_interval_that_excludes_its_point_is_told():
     assert ["interval_excludes_point" in each for each in table["warnings"]] == outside.tolist()
 
 
-def test_only_a_bootstrap_measured_to_undercover_is_told(x):
-    assert "calibrated" in note_for(estimate(x, "GHE"), "bootstrap_undercovers")
-    assert estimate(x, "GHE", n_bootstrap=0).warnings == estimate(x, "DFA").warnings == ()
-    assert estimate(x, "WhittleFGN", ci_method="asymptotic").warnings == ()
+@pytest.mark.parametrize("name", ["NeuralPosterior", "WhittleFGN", "RS", "GHE", "Variance", "DMA"])
+def test_a_random_walk_is_invalid_for_an_estimator_that_stops_at_one(name):
+    walks = np.random.default_rng(1).standard_t(4, (100, 600)).cumsum(axis=1)
+    fits = estimate_batch(walks, name, n_bootstrap=0)
+    fits = fits[~fits["valid"]]
+    # Like any test of a unit root, it takes about one walk in a hundred for a stationary series.
+    assert len(fits) >= 97 and fits[["point", "stderr", "ci_low"]].isna().all(axis=None)
+    assert all("random walk" in reason and "path" in reason for reason in fits["failure_reason"])
+    assert estimate(walks[0], name, kind="noise", n_bootstrap=0).valid
+    assert estimate(walks[0], name, kind="path").point == pytest.approx(0.5, abs=0.2)
 
 
-def test_the_undercovering_bootstraps_are_those_of_the_manual():
-    page = (DOCS / "accuracy.md").read_text()
-    rows = re.findall(r"^\| (\w+) \| [\d.]+ to [\d.]+ \| ([\d.]+) to [\d.]+ \|", page, re.M)
-    assert {name: float(least) for name, least in rows if float(least) < 90} == BOOTSTRAP_COVERAGE
+def test_estimators_that_can_show_a_random_walk_do(x):
+    walk = np.random.default_rng(2).standard_normal(4096).cumsum()
+    dfa, whittle = estimate(walk, "DFA"), estimate(walk, "LocalWhittle", estimand="d")
+    assert dfa.ci_low < 1.5 < dfa.ci_high < dfa.ci_low + 0.3
+    assert whittle.ci_low < 1 < whittle.ci_high
+    assert not estimate(walk, "DFA", detrend_order=0).valid
+
+
+@pytest.mark.parametrize("n", [256, 2048])
+def test_strongly_persistent_stationary_series_stay_valid(n):
+    white = simulate("fGn", n=n + 500, H=0.5, seed=1, size=200)
+    for series in (
+        simulate("fGn", n=n, H=0.97, seed=1, size=200),
+        simulate("ARFIMA", n=n, d=0.48, seed=1, size=200),
+        lfilter([1], [1, -(1 - 50 / n)], white)[:, 500:],
+        white + 4 * (np.arange(n + 500) > n / 2),
+    ):
+        assert estimate_batch(series, "WhittleFGN", n_bootstrap=0)["valid"].mean() > 0.97
 
 
 def test_a_printed_result_names_its_quantity_and_shows_its_notes(x):
     found = estimate(x.cumsum(), "LocalWhittle", estimand="d")
-    assert found.estimand == "d" and len(found.notes) == len(found.warnings) > 1
+    assert found.estimand == "d" and len(found.notes) == len(found.warnings) >= 1
     for printed in (str(found), repr(found)):
         assert f"(d={found.point:.3f}, " in printed and "point=" not in printed
         assert all(text in printed for text in (*found.warnings, *found.notes))

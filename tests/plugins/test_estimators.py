@@ -105,7 +105,7 @@ def test_an_estimate_brings_its_error_interval_and_diagnostics():
     normal = lrdbench.estimate(X[0], mine, ci_method="asymptotic")
     assert normal.ci_high == pytest.approx(0.7 + 1.959964 * 0.05)
     unasked = lrdbench.estimate(X[0], mine, n_bootstrap=0)
-    assert unasked.ci_low is None and "own_interval_not_used" in unasked.warnings
+    assert (unasked.ci_low, unasked.ci_high) == (0.65, 0.9)
     for method, code in (("own", "own_interval_missing"), ("asymptotic", "standard_error_missing")):
         assert code in lrdbench.estimate(X[0], lambda x: 0.7, ci_method=method).warnings
 

@@ -60,8 +60,8 @@ def cited(manifest: Manifest) -> set[str]:
     for each in manifest.estimators:
         if each.code is None:
             used.append(each.method)
-        if each.ci_levels:
-            used.append(INTERVALS[each.params.get("ci_method", each.method.ci_method)])
+        names = map(each.build().ci_method, {cell.spec.n for cell in manifest.cells})
+        used += [INTERVALS[name] for name in names if name]
     for cell in (*manifest.cells, *manifest.training_cells):
         used += [step.operator for step in (*cell.source.chain, *cell.steps) if not step.code]
         if isinstance(cell.source, Simulated) and not cell.source.function:

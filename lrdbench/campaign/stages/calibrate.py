@@ -23,11 +23,11 @@ from lrdbench.core.identity import digest
 from lrdbench.core.worker import WorkerLost, time_limit
 from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.fitting import fit_batch
+from lrdbench.estimators.intervals.calibration_table import GRID, CalibrationTable, draws_for
 from lrdbench.estimators.registry import Fit
 from lrdbench.store import parts
 
 _MOST_TIMEOUTS_A_BLOCK = 4
-_VALUES_OF_H = 17
 _SECONDS_TO_DRAW_A_SAMPLE = 4e-8
 
 
@@ -41,12 +41,12 @@ class Calibration(Job):
 
     @property
     def file(self) -> str | None:
-        """Its name in a store; None if the estimator needs no table."""
+        """Its name in a store; None unless it was asked for. A default interval needs no job."""
         estimator = self.keyed.estimator
         shared = estimator.shared
         if shared.ci_method != "calibrated" or self.n < 2:
             return None
-        settings = shared.calibration_model, shared.calibration_draws
+        settings = estimator.calibration_model, draws_for(estimator, self.n)
         key = digest(
             self.keyed.point_key, estimator.params, settings, self.n, estimator.kind_of(self.kind)
         )
@@ -57,14 +57,14 @@ class Calibration(Job):
 
     def cost(self, context: Context) -> Cost:
         estimator = self.keyed.estimator
-        draws = _VALUES_OF_H * estimator.shared.calibration_draws
+        draws = GRID.size * draws_for(estimator, self.n)
         return Cost(draws * (estimator.method.cost(self.n) + _SECONDS_TO_DRAW_A_SAMPLE * self.n))
 
     def run(self, context: Context, workers: Workers, output: Path) -> None:
         keyed, writer = train.with_model(context, self.keyed), context.writer
         timeout = context.manifest.settings.execution.fit_timeout
         # A user's function has its own time limits, in `_paced`, so it gets no overall one.
-        draws = 0 if keyed.plugin_hash else keyed.estimator.shared.calibration_draws
+        draws = 0 if keyed.plugin_hash else draws_for(keyed.estimator, self.n)
         limit = (timeout or 0) * draws or None
         try:
             with workers.borrow() as worker:
@@ -79,13 +79,11 @@ class Calibration(Job):
 
 def calibrate(calibration: Calibration, timeout: float | None, output: Path, writer: str) -> None:
     """Simulate the table and write it. This runs in a worker."""
-    from lrdbench.estimators.intervals.calibrated import make_table
-
     estimator = calibration.keyed.estimator
     point = trial(calibration, timeout) if calibration.keyed.plugin_hash else None
     if calibration.keyed.plugin_hash and timeout:
         estimator = _paced(estimator, timeout)
-    table = make_table(estimator, calibration.n, estimator.kind_of(calibration.kind))
+    table = CalibrationTable(estimator, calibration.n, estimator.kind_of(calibration.kind)).whole()
     with parts.writing_part(output, writer, use_dictionary=False) as part:
         part.write(pa.table({"row": pa.array(list(table), pa.list_(pa.float64()))}))
         part.footer.trial = point

@@ -32,7 +32,9 @@ from lrdbench.core.hashing import package_hash, sha256
 from lrdbench.core.identity import derive_seeds, digest
 from lrdbench.core.results import bound_columns
 from lrdbench.core.worker import Worker, WorkerLost
-from lrdbench.estimators.fitting import Estimates, fit_batch
+from lrdbench.estimators.estimates import Estimates
+from lrdbench.estimators.fitting import fit_batch
+from lrdbench.estimators.intervals.calibration_table import USUAL_COLUMNS, draws_for
 from lrdbench.estimators.registry import Fit
 from lrdbench.evaluation.measurement import metric_of
 from lrdbench.manifest.model import Enrolled, Manifest
@@ -58,7 +60,7 @@ def with_keys(enrolled: Enrolled, manifest: Manifest) -> KeyedEstimator:
     traits = method.name, method.takes, method.estimand, shared.input_representation
     written = enrolled.params if enrolled.has_units else None
     point_key = digest(package_hash(), plugin, model, traits, estimator.params, written)
-    intervals = shared.model_dump(exclude={"model_path", "n_bootstrap"}), estimator.n_bootstrap
+    intervals = shared.model_dump(exclude={"model_path"}), estimator.simulated
     # Timing needs extra calls, which a user's function gets only if a leaderboard ranks on runtime.
     is_timed = not plugin or ranks_on_runtime(manifest)
     return KeyedEstimator(
@@ -91,7 +93,9 @@ class FitStage(RecordStage, rule="fit", kind="fits"):
 
     def seconds(self, n: int) -> float:
         n, estimator = max(n, 2), self.keyed.estimator
-        calls = 1 + (estimator.shared.ci_method == "block_bootstrap") * estimator.n_bootstrap
+        calls = 1 + estimator.n_bootstrap * (estimator.ci_method(n) == "block_bootstrap")
+        if estimator.ci_method(n) in ("calibrated", "sampling") and not estimator.shared.ci_method:
+            calls += USUAL_COLUMNS * draws_for(estimator, n)
         return _SECONDS_A_FIT + n * SECONDS_TO_READ_A_SAMPLE + calls * estimator.method.cost(n)
 
     def inputs(self, context: Context, spans: list[Span]) -> list[Path]:
@@ -112,6 +116,8 @@ class FitStage(RecordStage, rule="fit", kind="fits"):
     def without_resampling(self) -> FitStage:
         """The same estimates from one call per series, with no bootstrap or timing."""
         keyed = replace(self.keyed, is_timed=False)
+        if keyed.estimator.takes_own_interval:
+            return replace(self, keyed=keyed.overridden(n_bootstrap=0))
         is_own = keyed.estimator.shared.ci_method == "own"
         return replace(self, keyed=keyed if is_own else _without_intervals(keyed))
 
@@ -190,6 +196,7 @@ def fit_records(
             seeds=seeds,
             diagnostics=first.observed,
             curves=first.observed,
+            kind_given=[each.kind_given for each in alike for _ in each.span.replicates],
             table=table,
         )
         if keyed.is_timed and not rescale:

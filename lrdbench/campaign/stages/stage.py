@@ -140,6 +140,7 @@ class StoredRecords:
     kind: Kind
     sampling_rate: float | None
     observed: bool
+    kind_given: bool
 
     @property
     def shape(self) -> Shape:
@@ -148,8 +149,12 @@ class StoredRecords:
 
 
 def stored_records(cell: Cell, span: Span, path: Path) -> StoredRecords:
-    spec, observed = cell.spec, isinstance(cell.source, Observed)
-    return StoredRecords(span, path, cell.identity, spec.n, spec.kind, spec.sampling_rate, observed)
+    spec, source = cell.spec, cell.source
+    shape = spec.n, spec.kind, spec.sampling_rate
+    kind_given = not isinstance(source, Observed) or source.kind_given
+    return StoredRecords(
+        span, path, cell.identity, *shape, isinstance(source, Observed), kind_given
+    )
 
 
 def locate(context: Context, spans: list[Span]) -> list[StoredRecords]:

@@ -13,7 +13,7 @@ import numpy as np
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Kind
 from lrdbench.estimators.configured import Estimator
-from lrdbench.estimators.fitting import Estimates
+from lrdbench.estimators.estimates import Estimates
 from lrdbench.manifest.model import Manifest
 
 _CALLS = 3

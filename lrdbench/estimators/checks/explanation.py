@@ -7,10 +7,10 @@ import numpy as np
 
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Kind
-from lrdbench.estimators.checks.fits import BOOTSTRAP_COVERAGE, range_cuts
+from lrdbench.estimators.checks.fits import range_cuts
 from lrdbench.estimators.checks.notes import note
 from lrdbench.estimators.configured import Estimator
-from lrdbench.estimators.fitting import Estimates
+from lrdbench.estimators.estimates import Estimates
 from lrdbench.numerics.rows import chunks
 from lrdbench.numerics.suspicions import flat_stretch, missing_codes, worth_checking
 
@@ -48,7 +48,4 @@ def _particulars(
     if code == "scale_range_cut":
         cuts = range_cuts(estimator, n, estimator.kind_of(kind), out.diagnostics[row])
         return f"On {n:,} points, {' and '.join(cuts)}. "
-    if code == "bootstrap_undercovers":
-        least = BOOTSTRAP_COVERAGE[estimator.method.name]
-        return f"On simulated fGn, as few as {least:g}% of such 95% intervals held the true H. "
     return ""

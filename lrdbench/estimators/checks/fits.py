@@ -3,50 +3,41 @@
 Simulated campaigns skip them, since their metrics measure what these only suspect.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Mask
-from lrdbench.core.estimands import Kind
+from lrdbench.core.estimands import Estimand, Kind, convert
 from lrdbench.estimators.bandwidth import power_of
-from lrdbench.estimators.checks.shape import Octaves
+from lrdbench.estimators.checks.shape import Octaves, are_walks
+from lrdbench.estimators.configured import Estimator
+from lrdbench.estimators.estimates import Estimates, Rows
+from lrdbench.estimators.intervals.calibration_table import memoised_table
 from lrdbench.numerics.rows import chunks
 
-if TYPE_CHECKING:
-    from lrdbench.estimators.configured import Estimator
-    from lrdbench.estimators.fitting import Estimates
-
-# The least percentage of 95% block-bootstrap intervals that held the true H, from the table in
-# docs/accuracy.md, for the estimators that missed more than twice as often as they should.
-BOOTSTRAP_COVERAGE = {
-    "AbsoluteMoment": 1.2,
-    "DMA": 4.8,
-    "ExactLocalWhittle": 89.0,
-    "ExactMLE": 87.5,
-    "GHE": 1.1,
-    "Higuchi": 11.7,
-    "HouPerron": 64.5,
-    "LocalWhittle": 88.5,
-    "ModifiedLocalWhittle": 88.5,
-    "RS": 0.0,
-    "TwoStepELW": 87.0,
-    "Variance": 1.8,
-    "VarianceResidual": 89.5,
-    "WaveletBardet": 42.9,
-    "WaveletJensen": 78.2,
-    "WhittleARFIMA": 6.5,
-    "WhittleFGN": 86.5,
-}
+_ADVICE = "give kind path for the memory of its steps, or use DFA or LocalWhittle"
+_WALK = (
+    "looks_like_path: the series wanders like a random walk, whose H is above 1, "
+    f"and {{}} cannot show that; {_ADVICE}"
+)
+_BEYOND_TRAINING = (
+    "memory_outside_training_range: the series has an H outside those that the model was "
+    f"trained on, as a random walk has; {_ADVICE}"
+)
+_UNFAMILIAR = (
+    "unlike_training_series: the series is unlike any that the model was trained on; "
+    "plot it, and see what diagnose says"
+)
 
 Diagnostics = Mapping[str, Any]
 
 
-def check_fits(estimator: Estimator, x: Batch, kind: Kind, out: Estimates) -> None:
-    """Add warnings to the valid fits in ``out``, which must hold their diagnostics."""
+def check_fits(
+    estimator: Estimator, x: Batch, kind: Kind, kind_given: Mask, out: Estimates
+) -> None:
+    """Warn of the valid fits in ``out``, which must hold their diagnostics, or void them."""
     valid = ~np.isnan(out.point)
     for piece in chunks(*x.shape):
         rows = piece.start + np.flatnonzero(valid[piece])
@@ -56,12 +47,34 @@ def check_fits(estimator: Estimator, x: Batch, kind: Kind, out: Estimates) -> No
         # The range of scales depends on the length and the parameters, which all rows share.
         used = out.diagnostics.get(int(rows[0]), {})
         cut = bool(range_cuts(estimator, x.shape[1], kind, used))
-        found = _shape(estimator, series, kind, used) | {"scale_range_cut": np.full(rows.size, cut)}
-        out.warn(rows, found | _intervals(estimator, rows, out))
+        octaves = Octaves.of(series)
+        found = _shape(estimator, series, octaves, kind, used)
+        out.warn(rows, found | {"scale_range_cut": np.full(rows.size, cut)})
+        if kind is Kind.NOISE and estimator.estimand.is_memory:
+            _void_walks(
+                estimator, x.shape[1], rows[are_walks(series, octaves) & ~kind_given[rows]], out
+            )
+    for row, codes in list(out.warnings.items()):
+        if "memory_outside_training_range" in codes and not kind_given[row]:
+            out.fail(np.array([row]), _BEYOND_TRAINING)
+        elif "unlike_training_series" in codes:
+            out.fail(np.array([row]), _UNFAMILIAR)
 
 
-def _shape(estimator: Estimator, x: Batch, kind: Kind, used: Diagnostics) -> dict[str, Mask]:
-    octaves = Octaves.of(x)
+def _void_walks(estimator: Estimator, n: int, walks: Rows, out: Estimates) -> None:
+    """Those for which the estimator gives the H of a stationary series, or is at its limit."""
+    above_one = convert(out.point[walks], estimator.method.estimand, Estimand.H) > 1
+    # A user's function is taken at its word, and not called again.
+    if above_one.any() and (
+        estimator.method.is_users or memoised_table(estimator, n, Kind.NOISE).exceeds_one
+    ):
+        walks = walks[~above_one]
+    out.fail(walks, _WALK.format(estimator.method.name))
+
+
+def _shape(
+    estimator: Estimator, x: Batch, octaves: Octaves, kind: Kind, used: Diagnostics
+) -> dict[str, Mask]:
     if kind is Kind.NOISE:
         found = {"looks_like_path": octaves.look_like_path()}
     else:
@@ -74,7 +87,7 @@ def _shape(estimator: Estimator, x: Batch, kind: Kind, used: Diagnostics) -> dic
 
 def _spans_fitted(estimator: Estimator, n: int, used: Diagnostics) -> tuple[float, float] | None:
     """The time scales, in samples, over which the estimator assumes a single power law."""
-    if estimator.method.family == "plugin":
+    if estimator.method.is_users:
         return None
     if "min_scale" in used and "max_scale" in used:
         if "detrend_order" in estimator.params:  # what is left of a block is its faster part
@@ -93,7 +106,7 @@ def _spans_fitted(estimator: Estimator, n: int, used: Diagnostics) -> tuple[floa
 
 def range_cuts(estimator: Estimator, n: int, kind: Kind, used: Diagnostics) -> list[str]:
     """How the scales or frequencies that were fitted fall short of those that were asked for."""
-    if estimator.method.family == "plugin":
+    if estimator.method.is_users:
         return []
     n -= kind is Kind.PATH
     asked = {key: value for key, value in estimator.params.items() if isinstance(value, int)}
@@ -112,17 +125,3 @@ def range_cuts(estimator: Estimator, n: int, kind: Kind, used: Diagnostics) -> l
         for key in ("min_scale", "max_scale", "k_max", "m", "j_max", "max_lag")
         if key in asked and fitted.get(key) not in (None, asked[key])
     ]
-
-
-def _intervals(estimator: Estimator, rows: np.ndarray, out: Estimates) -> dict[str, Mask]:
-    level = int(np.argmin(abs(np.array(out.levels) - 0.95)))
-    point, low, high = out.point[rows], out.low[rows, level], out.high[rows, level]
-    undercovers = (
-        estimator.shared.ci_method == "block_bootstrap"
-        and estimator.method.family != "plugin"
-        and estimator.method.name in BOOTSTRAP_COVERAGE
-    )
-    return {
-        "interval_excludes_point": (point < low) | (point > high),
-        "bootstrap_undercovers": undercovers & np.isfinite(out.low[rows]).any(axis=1),
-    }

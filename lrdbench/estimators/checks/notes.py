@@ -94,10 +94,6 @@ NOTES = {
         "interval can be trusted; plot it, and see what diagnose says."
     ),
     # The interval
-    "own_interval_not_used": (
-        'The function returned an interval of its own, which was set aside; give ci_method="own" '
-        "to use it."
-    ),
     "own_interval_missing": (
         "The estimator gave no interval of its own at these levels; return one as "
         "Estimate(point, ci=(low, high)), and keep 0.95 among ci_levels."
@@ -107,12 +103,8 @@ NOTES = {
         "Estimate(point, stderr=...), or choose another ci_method."
     ),
     "interval_excludes_point": (
-        "The estimate lies outside its own interval, a sign that the estimator is biased on this "
-        'series; report point_corrected with the interval of ci_method="calibrated".'
-    ),
-    "bootstrap_undercovers": (
-        "This estimator's block-bootstrap interval misses the true H more often than its level "
-        'says; use ci_method="calibrated".'
+        "The estimate lies outside the interval that was asked for, a sign that the estimator is "
+        "biased on this series; the default interval allows for that."
     ),
     "interval_of_zero_width_dropped": (
         "The interval had no width, which happens when estimates pile up at a limit of the "
@@ -125,24 +117,9 @@ NOTES = {
         "Some resamples could not be fitted, so the interval rests on the others and may be too "
         "narrow; check the series for long constant stretches."
     ),
-    "calibration_no_h_explains_estimate": (
-        "No H between 0 and 1 makes this estimate likely under the calibration model, so the "
-        "interval or the corrected estimate is absent; check the series' kind, and run diagnose."
-    ),
-    "calibration_separate_ranges_of_h_explain_estimate": (
-        "Separate ranges of H explain this estimate, and the interval spans them all; use an "
-        "estimator that rises steadily with H."
-    ),
-    "point_corrected_at_end_of_range": (
-        "The estimate is beyond the median estimate of every H, so point_corrected is the nearest "
-        "end of the range; rely on the interval."
-    ),
     "calibration_draws_discarded": (
         "Over 1% of the simulated series could not be fitted at some H, so the interval may not "
         "hold its level there; use a longer series or another estimator."
-    ),
-    "calibration_too_few_draws_for_level": (
-        "There are too few simulated series for an interval at this level; raise calibration_draws."
     ),
 }
 

@@ -21,6 +21,10 @@ _LEAST_LEVELS = 3
 # fGn or fBm with these values of H.
 _STRONGEST_NOISE, _ROUGHEST_PATH = 0.9, 0.1
 _KIND_Z = 2.5
+# The length of a random walk is more than this many times its time to return, once in a hundred.
+_MOST_RETURNS = 20
+# The steps of the strongest stationary noise read as this H, and those of a random walk as 0.5.
+_STEPS_OF_NOISE = 0.2
 # A bend must be beyond chance, and change H by enough to matter.
 _BEND_Z = 3.0
 _LEAST_BEND = 0.2
@@ -44,7 +48,7 @@ class Octaves:
 
     def look_like_path(self) -> Mask:
         """Judged on long scales, where short-range dependence has died out."""
-        hurst, stderr = self._hurst(self._first_coarse_level)
+        hurst, stderr = self.hurst(self.first_coarse_level)
         return hurst > max(1.0, _STRONGEST_NOISE + _KIND_Z * stderr)
 
     def look_like_noise(self) -> Mask:
@@ -53,11 +57,11 @@ class Octaves:
         roughest = Octaves(self.n, np.array([[_of_roughest_path(level) for level in levels]]))
 
         def rougher(first_level: int) -> Mask:
-            hurst, stderr = self._hurst(first_level)
-            return hurst < roughest._hurst(first_level)[0] - _KIND_Z * stderr
+            hurst, stderr = self.hurst(first_level)
+            return hurst < roughest.hurst(first_level)[0] - _KIND_Z * stderr
 
-        coarse = self._first_coarse_level
-        return (rougher(1) | rougher(coarse)) & (self._hurst(coarse)[0] < 1)
+        coarse = self.first_coarse_level
+        return (rougher(1) | rougher(coarse)) & (self.hurst(coarse)[0] < 1)
 
     def bend(self, shortest: float, longest: float) -> Mask:
         """Whether two lines, joined at some level between these scales, fit better than one."""
@@ -71,16 +75,36 @@ class Octaves:
         return np.count_nonzero(abs(change) > np.maximum(_BEND_Z * stderr, _LEAST_BEND), axis=1) > 0
 
     @property
-    def _first_coarse_level(self) -> int:
+    def first_coarse_level(self) -> int:
         return 1 + int(np.count_nonzero(_counts(self.n) > max(64, 2 * self.n**0.5)))
 
-    def _hurst(self, first_level: int) -> tuple[Vector, float]:
+    def hurst(self, first_level: int) -> tuple[Vector, float]:
         """H from this level up, and its standard error; NaN for a series of a few points."""
         counts = _counts(self.n)[first_level - 1 :]
         if counts.size < _LEAST_LEVELS:
             return np.full(len(self.log_variance), np.nan), np.nan
         weights, stderr = _slope_weights(self.n, first_level)
         return 0.5 + self.log_variance[:, first_level - 1 :] @ weights, stderr
+
+
+def are_walks(x: Batch, octaves: Octaves) -> Mask:
+    """The rows that no stationary series would pass for.
+
+    Their long scales are steep. Their steps are not those of noise, as they are under a trend or a
+    level shift. And unlike strong short memory, they seldom cross their own range (Sargan and
+    Bhargava's test of a unit root).
+    """
+    hurst, stderr = octaves.hurst(octaves.first_coarse_level)
+    found = hurst > _STRONGEST_NOISE + stderr
+    if not found.any():
+        return found
+    suspects, n = x[found], x.shape[1]
+    hurst, stderr = Octaves.of(np.diff(suspects, axis=1)).hurst(1)
+    lag = max(1, n // 64)
+    pace = np.mean((suspects[:, lag:] - suspects[:, :-lag]) ** 2, axis=1) / lag
+    returns = n * pace / (2 * suspects.var(axis=1))
+    found[found] = (hurst > _STEPS_OF_NOISE + stderr) & (returns < _MOST_RETURNS)
+    return found
 
 
 @cache

@@ -8,7 +8,8 @@ from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Kind, convert_spread
 from lrdbench.core.identity import derive_seed
 from lrdbench.estimators.configured import Estimator
-from lrdbench.estimators.intervals.registry import Bounds, Fitted, interval_method
+from lrdbench.estimators.intervals.points import PointEstimates
+from lrdbench.estimators.intervals.registry import Bounds, interval_method
 from lrdbench.estimators.registry import Unfittable
 from lrdbench.numerics.resampling import circular_blocks
 from lrdbench.numerics.rows import chunks, partial_sums
@@ -16,10 +17,15 @@ from lrdbench.numerics.rows import chunks, partial_sums
 _LEAST_DRAWS = 5
 
 
-@interval_method("block_bootstrap", cites="politis1992", columns=("bootstrap_point_std",))
-def block_bootstrap(fitted: Fitted) -> Bounds:
+@interval_method(
+    "block_bootstrap",
+    cites="politis1992",
+    basis="block bootstrap, assuming no dependence between blocks",
+    columns=("bootstrap_point_std",),
+)
+def block_bootstrap(points: PointEstimates) -> Bounds:
     """Percentiles of the estimates on series that are resampled in blocks."""
-    estimator, x, kind = fitted.estimator, fitted.x, fitted.kind
+    estimator, x, kind = points.estimator, points.x, points.kind
     levels = np.array(estimator.shared.ci_levels)
     quantiles = np.concatenate([(1 - levels) / 2, (1 + levels) / 2])
     bounds = np.full((len(x), quantiles.size), np.nan)
@@ -31,7 +37,7 @@ def block_bootstrap(fitted: Fitted) -> Bounds:
         # A single block only rotates the series, which says nothing of sampling error.
         warnings = {"bootstrap_block_not_shorter_than_series": ~discarded}
         return Bounds(bounds[:, : levels.size], bounds[:, levels.size :], warnings=warnings)
-    for row, seed in enumerate(fitted.seeds):
+    for row, seed in enumerate(points.seeds):
         draws = _resampled_estimates(estimator, x[row], kind, block, seed)
         kept = draws[np.isfinite(draws)]
         discarded[row] = kept.size < draws.size

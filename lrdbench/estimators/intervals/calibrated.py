@@ -1,140 +1,172 @@
-"""Intervals that hold every H under which the estimate would be unsurprising (Neyman's belt)."""
+"""Intervals from an estimator's errors on simulated series: of H, and of a slope."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 
-from lrdbench.core.arrays import Batch, Mask, Vector
-from lrdbench.core.estimands import Estimand, Kind, convert
-from lrdbench.estimators.configured import Estimator
-from lrdbench.estimators.intervals.calibration_table import GRID, make_table, memoised_table
-from lrdbench.estimators.intervals.registry import Bounds, Fitted, interval_method
+from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.estimands import Estimand, convert
+from lrdbench.estimators.intervals.calibration_table import (
+    GRID,
+    STATIONARY,
+    CalibrationTable,
+    memoised_table,
+    on_scale_of_h,
+)
+from lrdbench.estimators.intervals.points import PointEstimates
+from lrdbench.estimators.intervals.registry import Bounds, interval_method
 from lrdbench.estimators.registry import Method
-
-__all__ = ["UNEXPLAINED", "calibrated", "make_table"]
-
-UNEXPLAINED = "calibration_no_h_explains_estimate"
 
 # Estimates this close are one value: a search stops near its bound, not on it.
 _TIE = 1e-6
-# Solutions nearer than this in H are one solution, split by simulation noise.
-_LEAST_GAP = 0.02
-# Outside the belt of this level there is no corrected point, whatever levels are asked for.
-_PLAUSIBLE = 0.95
+# Once a series holds this many of its longest scale, a slope's error falls as 1 / sqrt(n).
+_ENOUGH_BLOCKS = 16
 
-
-class _Solutions(NamedTuple):
-    """The least and greatest H that fit each estimate (NaN if none does), and if there are gaps."""
-
-    low: Vector
-    high: Vector
-    split: Mask
+# Sorted errors at one H -> one number.
+Statistic = Callable[[Vector], float]
 
 
 def _objection(method: Method) -> str | None:
-    if method.estimand.is_memory:
+    if method.estimand.is_memory or method.estimand.order is not None:
         return None
-    return "calibrated intervals are for estimators of H, d or beta"
+    return "intervals from simulation are for estimators of H, d, beta or h(q)"
 
 
 @interval_method(
-    "calibrated", cites="andrews1993", objection=_objection, columns=("point_corrected",)
+    "calibrated",
+    cites="andrews1993",
+    basis="calibrated by simulation, assuming {model}",
+    objection=_objection,
+    columns=("point_corrected",),
 )
-def _calibrated(fitted: Fitted) -> Bounds:
-    """Every H under which simulated series give such an estimate."""
-    return calibrated(fitted.estimator, fitted.point, fitted.x.shape[1], fitted.kind, fitted.table)
-
-
-def calibrated(
-    estimator: Estimator, points: Vector, n: int, kind: Kind, table: Batch | None
-) -> Bounds:
-    """``points`` are on the method's own scale; ``table`` is from `make_table`, or None."""
-    if table is None:
-        table = memoised_table(estimator, n, kind)
-    belts = [_belt(table, level) for level in estimator.shared.ci_levels]
-    found = [_solve(*belt, points) for belt in belts]
-    low, high, split = (np.stack(part, axis=1) for part in zip(*found, strict=True))
-    # The ends of the grid stand for the ends of the range of H.
-    low[low <= GRID[0]], high[high >= GRID[-1]] = 0.0, 1.0
-    tabulated = np.array([np.isfinite(np.diff(lower)).any() for lower, _ in belts])
-    corrected, ambiguous, at_end = _median_unbiased(table, points)
-    unexplained = np.isnan(low[:, tabulated]).any(axis=1) | (np.isnan(corrected) & ~ambiguous)
-    warnings = {
-        UNEXPLAINED: unexplained & tabulated.any(),
-        "calibration_separate_ranges_of_h_explain_estimate": split.any(axis=1) | ambiguous,
-        "point_corrected_at_end_of_range": at_end,
-        "calibration_draws_discarded": np.full(points.size, np.isnan(table).mean(0).max() > 0.01),
-        "calibration_too_few_draws_for_level": np.full(points.size, not tabulated.all()),
-    }
-    low, high, corrected = (
-        convert(H, Estimand.H, estimator.method.estimand) for H in (low, high, corrected)
+def calibrated(points: PointEstimates) -> Bounds:
+    """Every H under which simulated series often give such an estimate (Neyman's belt)."""
+    estimator = points.estimator
+    table = _table(points, points.x.shape[1])
+    hurst, unit = on_scale_of_h(estimator, points.point, points.stderr)
+    low, high = (
+        np.column_stack(
+            [
+                _solve(table, partial(_limit, level=level, side=side), hurst, unit, side)
+                for level in estimator.shared.ci_levels
+            ]
+        )
+        for side in (1, -1)
     )
-    return Bounds(low, high, {"point_corrected": convert(corrected, *estimator.scales)}, warnings)
+    corrected = np.clip(_solve(table, _median, hurst, unit), low.min(axis=1), high.max(axis=1))
+    low, high, corrected = (_on_own_scale(points, H) for H in (low, high, corrected))
+    failed = np.isnan([table.errors(index) for index in _nearest(table, hurst)[0]]).mean(axis=1)
+    return Bounds(
+        np.minimum(low, points.point[:, None]),
+        np.maximum(high, points.point[:, None]),
+        {"point_corrected": convert(corrected, *estimator.scales)},
+        {"calibration_draws_discarded": (failed > 0.01)[_nearest(table, hurst)[1]]},
+    )
 
 
-def _median_unbiased(table: Batch, points: Vector) -> tuple[Vector, Mask, Mask]:
-    """The H whose median estimate is the point (Andrews 1993); if it is ambiguous; if it is cut.
+@interval_method(
+    "sampling",
+    basis="the sampling error of the slope over these scales, assuming {model} of that slope",
+    objection=_objection,
+)
+def sampling(points: PointEstimates) -> Bounds:
+    """The spread of a slope over fixed scales, on simulated series that have that slope."""
+    estimator, n = points.estimator, points.x.shape[1]
+    longest = estimator.longest_scale or n
+    table = _table(points, min(n, max(_ENOUGH_BLOCKS * longest, 1024)))
+    slope, unit = on_scale_of_h(estimator, points.point, points.stderr)
+    top = GRID[_last(table)]
+    places = np.interp(_solve(table, _median, slope, unit).clip(max=top), GRID, range(GRID.size))
+    levels = np.array(estimator.shared.ci_levels)
+    tails = np.concatenate([(1 + levels) / 2, (1 - levels) / 2])
 
-    A plausible point beyond every median gets the H of the nearest one. Leaving it out would
-    move the median of the rest.
+    @cache
+    def deviations(index: int) -> Vector:
+        errors = table.errors(index)
+        return np.array([_quantile(errors, p) for p in tails]) - _median(errors)
+
+    spread = np.array(
+        [
+            (1 - place % 1) * deviations(int(place)) + place % 1 * deviations(int(np.ceil(place)))
+            for place in np.nan_to_num(places)
+        ]
+    )
+    # A standard error falls with the length by itself.
+    shrink = unit[:, None] if estimator.is_studentised else np.sqrt(table.n / n)
+    return Bounds(*np.hsplit(_on_own_scale(points, slope[:, None] - shrink * spread), 2))
+
+
+def _table(points: PointEstimates, n: int) -> CalibrationTable:
+    if points.table is None:
+        return memoised_table(points.estimator, n, points.kind)
+    return CalibrationTable(points.estimator, n, points.kind, dict(enumerate(points.table.T)))
+
+
+def _on_own_scale(points: PointEstimates, hurst: Batch) -> Batch:
+    own = points.estimator.method.estimand
+    return convert(hurst, Estimand.H, own) if own.is_memory else hurst
+
+
+def _last(table: CalibrationTable) -> int:
+    return (GRID.size if table.exceeds_one else STATIONARY) - 1
+
+
+def _nearest(table: CalibrationTable, hurst: Vector) -> tuple[np.ndarray, np.ndarray]:
+    return np.unique(np.searchsorted(GRID, hurst).clip(max=_last(table)), return_inverse=True)
+
+
+def _quantile(errors: Vector, probability: float) -> float:
+    """Among the fits that succeeded. A new draw is below the k-th of N with chance k / (N + 1)."""
+    count = int(np.count_nonzero(~np.isnan(errors)))
+    if count < 2:
+        return np.nan
+    return float(np.interp(probability * (count + 1) - 1, np.arange(count), errors[:count]))
+
+
+def _median(errors: Vector) -> float:
+    return _quantile(errors, 0.5)
+
+
+def _limit(errors: Vector, level: float, side: int) -> float:
+    """The greatest error (side 1) or the least (-1) that a belt of this level accepts.
+
+    A belt always accepts an error of 0, so that an estimate lies in its own interval. What one
+    tail cannot reject, for that reason or because estimates pile up at a bound, the other does.
     """
-    median = _quantiles(table, 0.5)
-    reachable = np.clip(points, np.fmin.reduce(median), np.fmax.reduce(median))
-    low, high, split = _solve(median - _TIE, median + _TIE, reachable)
-    plausible = np.isfinite(_solve(*_belt(table, _PLAUSIBLE), points).low)
-    kept = plausible & ~split
-    return np.where(kept, (low + high) / 2, np.nan), plausible & split, kept & (reachable != points)
+    errors = np.sort(side * errors)
+    opposite = min(_quantile(errors, (1 - level) / 2), 0.0)
+    rejected = np.count_nonzero(errors < opposite - _TIE) / (np.isfinite(errors).sum() + 1)
+    return side * float(np.maximum(_quantile(errors, level + min(rejected, (1 - level) / 2)), 0))
 
 
-def _quantiles(table: Batch, probability: float) -> Vector:
-    """Among the fits that succeeded at each H; NaN where they are too few to reach this tail."""
-    counts = np.isfinite(table).sum(axis=0)
-    # A new draw falls below the k-th of N with probability k / (N + 1).
-    rank = probability * (counts + 1) - 1
-    below = np.clip(rank.astype(int), 0, len(table) - 2)
-    lower, upper = np.take_along_axis(table, np.stack([below, below + 1]), axis=0)
-    reached = (rank >= 0) & (rank < counts - 1)
-    return np.where(reached, lower + (rank - below) * (upper - lower), np.nan)
+def _solve(
+    table: CalibrationTable, statistic: Statistic, hurst: Vector, unit: Vector, side: int = 0
+) -> Vector:
+    """The H at which ``H + unit * statistic`` is the estimate, found by walking from the estimate.
 
-
-def _belt(table: Batch, level: float) -> tuple[Vector, Vector]:
-    """The limits of the central estimates at each H."""
-    lower, upper = _quantiles(table, (1 - level) / 2), _quantiles(table, (1 + level) / 2)
-    least, most = np.fmin.reduce(table, axis=None), np.fmax.reduce(table, axis=None)
-    return -_through_pile(-lower, -least) - _TIE, _through_pile(upper, most) + _TIE
-
-
-def _through_pile(curve: Vector, ceiling: float) -> Vector:
-    """Carry a quantile on past the bound at which estimates pile up.
-
-    It meets the bound between two grid points. A chord would cut that corner, and so reject the
-    whole pile at values of H where it is common.
+    Where estimates pile up at a bound, the least such H (side 1) or the greatest (-1).
     """
-    piled = curve >= ceiling - _TIE
-    carried = curve.copy()
-    for here in np.flatnonzero(piled).tolist():
-        for near, far in ((here - 1, here - 2), (here + 1, here + 2)):
-            if 0 <= far < curve.size and not piled[near]:
-                slope = (curve[near] - curve[far]) / (GRID[near] - GRID[far])
-                carried[here] = np.fmax(
-                    carried[here], curve[near] + slope * (GRID[here] - GRID[near])
-                )
-    return carried
+    last = _last(table)
+    known = np.full(GRID.size, np.nan)
 
+    def excess(index: np.ndarray) -> Vector:
+        for new in np.unique(index[np.isnan(known[index])]).tolist():
+            known[new] = statistic(table.errors(new))
+        return GRID[index] + unit * known[index] - hurst + side * _TIE
 
-def _solve(lower: Vector, upper: Vector, points: Vector) -> _Solutions:
-    """Where lower(H) <= point <= upper(H), for curves that are straight between grid points."""
-    start, stop = np.zeros((points.size, GRID.size - 1)), np.ones((points.size, GRID.size - 1))
+    upper = np.searchsorted(GRID, hurst).clip(1, last)
+    while (down := (excess(upper - 1) > 0) & (upper > 1)).any():
+        upper -= down
+    while (up := (excess(upper) < 0) & (upper < last)).any():
+        upper += up
+    below, above = excess(upper - 1), excess(upper)
     with np.errstate(all="ignore"):
-        for margin in (points[:, None] - lower, upper - points[:, None]):
-            left, right = margin[:, :-1], margin[:, 1:]
-            crossing = left / (left - right)
-            start = np.maximum(start, np.where(left >= 0, 0.0, crossing))
-            stop = np.minimum(stop, np.where(right >= 0, 1.0, crossing))
-            start[(left < 0) & (right < 0)] = np.nan
-    start, stop = (
-        np.where(start <= stop, GRID[:-1] + share * np.diff(GRID), np.nan)
-        for share in (start, stop)
-    )
-    low, high = np.fmin.reduce(start, axis=1), np.fmax.reduce(stop, axis=1)
-    return _Solutions(low, high, high - low - np.nansum(stop - start, axis=1) > _LEAST_GAP)
+        share = below / (below - above)
+    # A quantile meets a pile somewhere between two nodes, so the whole step is accepted.
+    share = np.where(abs(above if side > 0 else below) < 2 * _TIE * abs(side), side < 0, share)
+    inside = GRID[upper - 1] + share * (GRID[upper] - GRID[upper - 1])
+    # Past the grid, errors are taken to be those of its end. No fGn has an H outside 0 to 1.
+    least = np.maximum(GRID[0] - below, np.where(hurst > 0, 0, -np.inf))
+    most = np.minimum(GRID[last] - above, np.inf if table.exceeds_one else 1)
+    return np.select([below > 0, above < 0], [least, most], inside)

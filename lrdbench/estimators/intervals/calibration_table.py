@@ -1,19 +1,19 @@
-"""An estimator's sampling distribution at each H of a grid, by simulation."""
+"""An estimator's errors on simulated series, at each H of a grid."""
 
 import json
-from contextlib import suppress
+import math
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lrdbench.core.arrays import Batch, read_only
-from lrdbench.core.estimands import Kind
+from lrdbench.core.arrays import Batch, Vector
+from lrdbench.core.estimands import Estimand, Kind, convert, convert_spread
 from lrdbench.core.identity import derive_seed
 from lrdbench.estimators.configured import Estimator
-from lrdbench.estimators.registry import Unfittable
+from lrdbench.estimators.registry import Fit, Unfittable
 from lrdbench.numerics.gaussian import (
     draw_coefficients,
     embedding_amplitudes,
@@ -22,57 +22,98 @@ from lrdbench.numerics.gaussian import (
 )
 from lrdbench.numerics.rows import chunks, partial_sums
 
-# Closer together where estimators bend: near 0, fGn turns into differenced white noise.
-GRID = np.array(
-    [0.001, 0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.999]
-)
+# Closer together where estimators bend. Past 1 the series are ARFIMA, up to a random walk.
+GRID = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99, 1.1, 1.3, 1.5])
+STATIONARY = int(np.count_nonzero(GRID < 1))
+USUAL_COLUMNS = 4
+
+# The default number of draws is what this much work buys at one H, within these limits.
+_SECONDS_A_COLUMN, _SECONDS_A_SAMPLE = 0.15, 1e-8
+_FEWEST_DRAWS, _MOST_DRAWS = 100, 1600
+# A random walk has H = 1.5. An estimator that reads less than this on it cannot exceed 1.
+_READS_A_WALK, _WALKS = 1.2, 8
 
 
-def make_table(estimator: Estimator, n: int, kind: Kind) -> Batch:
-    """Estimates on the method's own scale: a sorted column for each H of `GRID`.
+def draws_for(estimator: Estimator, n: int) -> int:
+    """From the length and the settings alone, so that results do not depend on the machine."""
+    shared = estimator.shared
+    affordable = int(_SECONDS_A_COLUMN / (estimator.method.cost(n) + _SECONDS_A_SAMPLE * n))
+    draws = shared.calibration_draws or min(max(affordable, _FEWEST_DRAWS), _MOST_DRAWS)
+    # Each tail needs a few draws beyond it.
+    return max(draws, min(math.ceil(4 / (1 - max(shared.ci_levels))), 100_000))
 
-    A fit that fails is a NaN at the foot of its column. Every column is made from the same random
-    numbers, so that quantiles are smooth in H.
+
+def on_scale_of_h(estimator: Estimator, point: Vector, stderr: Any) -> tuple[Vector, Vector]:
+    """Estimates as H, and the unit of their errors: a built-in's standard error, or else 1.
+
+    Errors in units of the standard error hardly depend on the process, so the interval widens
+    where the estimator itself finds the series hard.
     """
-    table = np.full((estimator.shared.calibration_draws, GRID.size), np.nan)
-    with suppress(Unfittable):
-        # Long series take a few values of H at a time, since each holds a spectrum in memory.
-        for columns in chunks(GRID.size, n // 32):
-            _simulate(estimator, n, estimator.kind_of(kind), GRID[columns], table[:, columns])
-    table[~np.isfinite(table)] = np.nan
-    return np.sort(table, axis=0)
+    method = estimator.method
+    scales = method.estimand if method.estimand.is_memory else Estimand.H, Estimand.H
+    unit = convert_spread(stderr, *scales) if estimator.is_studentised else 1.0
+    return convert(point, *scales), np.broadcast_to(unit, point.shape)
 
 
-def _simulate(estimator: Estimator, n: int, kind: Kind, hursts: np.ndarray, out: Batch) -> None:
-    model, steps = estimator.shared.calibration_model, n - (kind is Kind.PATH)
-    spectra = [
-        embedding_amplitudes(partial(memory_autocovariance, model, H), steps) for H in hursts
-    ]
-    half = spectra[0].size - 1
-    rng = np.random.default_rng(derive_seed("calibration", model, steps))
-    # Either half of a circulant series is an exact draw, so one transform gives two.
-    for pairs in chunks(-(-len(out) // 2), 2 * half):
-        coefficients = draw_coefficients([rng] * (pairs.stop - pairs.start), half + 1)
-        estimates = out[2 * pairs.start : 2 * pairs.stop]
-        for column, amplitudes in enumerate(spectra):
+@dataclass(eq=False)
+class CalibrationTable:
+    """A column is simulated when an estimate first needs it."""
+
+    estimator: Estimator
+    n: int
+    kind: Kind
+    columns: dict[int, Vector] = field(default_factory=dict)
+
+    @cached_property
+    def exceeds_one(self) -> bool:
+        """Whether the estimator can report an H above 1."""
+        if STATIONARY in self.columns:
+            return bool(np.isfinite(self.columns[STATIONARY]).any())
+        estimates, _ = self._simulate(GRID[-1], _WALKS)
+        return bool(np.count_nonzero(estimates > _READS_A_WALK) > 0)
+
+    def errors(self, index: int) -> Vector:
+        """(estimate - H) / unit at ``GRID[index]``, sorted, with NaN for the fits that failed."""
+        if index not in self.columns:
+            estimates, units = self._simulate(GRID[index], draws_for(self.estimator, self.n))
+            with np.errstate(all="ignore"):
+                errors = (estimates - GRID[index]) / units
+            self.columns[index] = np.sort(np.where(np.isfinite(errors), errors, np.nan))
+        return self.columns[index]
+
+    def whole(self) -> Batch:
+        """Every column, to be stored; NaN past the range of the estimator."""
+        table = np.full((draws_for(self.estimator, self.n), GRID.size), np.nan)
+        for index in range(GRID.size if self.exceeds_one else STATIONARY):
+            table[:, index] = self.errors(index)
+        return table
+
+    def _simulate(self, hurst: float, draws: int) -> Batch:
+        """Every H has the same random numbers, so that quantiles are smooth in H."""
+        model = "arfima" if hurst > 1 else self.estimator.calibration_model
+        steps = self.n - (self.kind is Kind.PATH)
+        amplitudes = embedding_amplitudes(partial(memory_autocovariance, model, hurst % 1), steps)
+        half = amplitudes.size - 1
+        rng = np.random.default_rng(derive_seed("calibration", steps))
+        found = np.empty((2, draws))
+        # Either half of a circulant series is an exact draw, so one transform gives two.
+        for pairs in chunks(-(-draws // 2), half // 2):
+            coefficients = draw_coefficients([rng] * (pairs.stop - pairs.start), half + 1)
+            rows = range(2 * pairs.start, min(2 * pairs.stop, draws))
             x = synthesise(coefficients, amplitudes, 2 * half).reshape(-1, half)
-            x = read_only(x[: len(estimates), :steps])
-            series = partial_sums(x, centre=False) if kind is Kind.PATH else x
-            draws = range(2 * pairs.start, 2 * pairs.start + len(x))
-            estimates[:, column] = _points(estimator, series, kind, draws)
+            x = x[: len(rows), :steps].cumsum(axis=1) if hurst > 1 else x[: len(rows), :steps]
+            x = partial_sums(x, centre=False) if self.kind is Kind.PATH else x
+            found[:, rows.start : rows.stop] = self._fit(x, rows)
+        return found
 
-
-def _points(estimator: Estimator, x: Batch, kind: Kind, seeds: range) -> np.ndarray:
-    try:
-        return estimator.apply(x, kind, seeds).point
-    except Unfittable:
-        raise
-    except Exception:  # only the rows that cause it should fail, as in a real fit
-        if len(x) == 1:
-            return np.array([np.nan])
-        return np.concatenate(
-            [_points(estimator, x[i : i + 1], kind, seeds[i : i + 1]) for i in range(len(x))]
-        )
+    def _fit(self, x: Batch, seeds: range) -> Batch:
+        try:
+            fit = self.estimator.apply(x, self.kind, seeds)
+        except Exception as error:  # only the rows that cause it should fail, as in a real fit
+            if len(x) > 1 and not isinstance(error, Unfittable):
+                return np.hstack([self._fit(x[i : i + 1], seeds[i : i + 1]) for i in range(len(x))])
+            fit = Fit(np.full(len(x), np.nan), np.nan)
+        return np.array(on_scale_of_h(self.estimator, fit.point, fit.stderr))
 
 
 @dataclass(frozen=True)
@@ -83,7 +124,7 @@ class _Keyed:
     estimator: Estimator = field(compare=False)
 
 
-def memoised_table(estimator: Estimator, n: int, kind: Kind) -> Batch:
+def memoised_table(estimator: Estimator, n: int, kind: Kind) -> CalibrationTable:
     method, shared = estimator.method, estimator.shared
     model_file = Path(shared.model_path).stat() if shared.model_path else None
     try:
@@ -91,17 +132,18 @@ def memoised_table(estimator: Estimator, n: int, kind: Kind) -> Batch:
             # A user's function is wrapped anew for each call.
             (method.caller or method).function,
             method.takes,
+            method.estimand,
             json.dumps(estimator.params, sort_keys=True, default=np.ndarray.tolist),
             model_file and (shared.model_path, model_file.st_ino, model_file.st_mtime_ns),
-            shared.calibration_model,
-            shared.calibration_draws,
+            estimator.calibration_model,
+            draws_for(estimator, n),
         )
         hash(key)
     except TypeError:  # a plug-in or a parameter that cannot be told from another
-        return make_table(estimator, n, kind)
-    return _remembered(_Keyed(key, estimator), n, estimator.kind_of(kind))
+        return CalibrationTable(estimator, n, kind)
+    return _remembered(_Keyed(key, estimator), n, kind)
 
 
-@lru_cache(maxsize=64)
-def _remembered(keyed: _Keyed, n: int, kind: Kind) -> Batch:
-    return read_only(make_table(keyed.estimator, n, kind))
+@lru_cache(maxsize=256)
+def _remembered(keyed: _Keyed, n: int, kind: Kind) -> CalibrationTable:
+    return CalibrationTable(keyed.estimator, n, kind)

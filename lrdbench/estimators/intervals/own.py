@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from lrdbench.estimators.intervals.registry import Bounds, Fitted, interval_method
+from lrdbench.estimators.intervals.points import PointEstimates
+from lrdbench.estimators.intervals.registry import Bounds, interval_method
 from lrdbench.estimators.registry import Method
 
 
@@ -10,8 +11,8 @@ def _objection(method: Method) -> str | None:
     return None if method.has_interval else "it has no interval of its own"
 
 
-@interval_method("own", objection=_objection)
-def own(fitted: Fitted) -> Bounds:
+@interval_method("own", basis="the estimator's own, assuming {assumes}", objection=_objection)
+def own(points: PointEstimates) -> Bounds:
     """The estimator's own, such as a credible interval or the `ci` of your `Estimate`."""
-    missing = np.isfinite(fitted.high - fitted.low).sum(axis=1) == 0
-    return Bounds(fitted.low, fitted.high, warnings={"own_interval_missing": missing})
+    missing = np.isfinite(points.high - points.low).sum(axis=1) == 0
+    return Bounds(points.low, points.high, warnings={"own_interval_missing": missing})

@@ -1,35 +1,11 @@
-"""What an interval method declares, is given and returns. ``ci_method`` names one."""
+"""What an interval method declares and returns. ``ci_method`` names one."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
 
 from lrdbench.core.arrays import Batch, Mask, Vector
-from lrdbench.core.estimands import Kind
 from lrdbench.core.registry import Component, Registry
-
-if TYPE_CHECKING:
-    from lrdbench.estimators.configured import Estimator
-    from lrdbench.estimators.registry import Method
-
-
-@dataclass(frozen=True, kw_only=True)
-class Fitted:
-    """The series that have an estimate, and their estimates on the method's own scale."""
-
-    estimator: Estimator
-    x: Batch
-    kind: Kind
-    seeds: Sequence[int]
-    point: Vector
-    stderr: Vector
-    # The interval that came with each fit, as in `Bounds`.
-    low: Batch
-    high: Batch
-    # A calibration table that was made beforehand.
-    table: Any = None
+from lrdbench.estimators.registry import Method
 
 
 @dataclass(frozen=True)
@@ -45,8 +21,11 @@ class Bounds:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class IntervalMethod(Component):
-    """``function(fitted)`` returns `Bounds`."""
+    """``function(points)`` takes `PointEstimates` and returns `Bounds`."""
 
+    # The method and its assumption, as shown beside an interval. It may name the ``{model}`` that
+    # is simulated, or what the estimator itself ``{assumes}``.
+    basis: str
     # Why it does not suit an estimator; None if it does.
     objection: Callable[[Method], str | None] = lambda method: None
     # The names in `Bounds.columns`. Every run has these columns, empty for other methods.

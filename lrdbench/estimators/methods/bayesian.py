@@ -28,7 +28,7 @@ _NEAR_BOUND = 0.02
     min_length=16,
     has_stderr=True,
     has_interval=True,
-    ci_method="own",
+    assumes="fGn",
     cost=lambda n: 5e-5 + 5e-8 * n * np.log2(n),
 )
 def bayes_hk(x: Batch) -> Fit:

@@ -29,7 +29,10 @@ _LONGEST = 2**15
     tag="exact_mle",
     min_length=32,
     has_stderr=True,
-    cost=lambda n: 1.5e-8 * n * np.log2(n),
+    stderr_suffices=True,
+    assumes="{model}",
+    process=lambda params: params["model"],
+    cost=lambda n: 5e-5 + 1.5e-8 * n * np.log2(n),
 )
 def exact_mle(x: Batch, *, model: MemoryModel = "fgn") -> Fit:
     """Exact Gaussian maximum likelihood, for series of up to 32,768 points.

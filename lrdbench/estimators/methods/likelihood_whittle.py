@@ -25,12 +25,13 @@ _TRAITS: dict[str, Any] = {
     "family": "likelihood",
     "min_length": 32,
     "has_stderr": True,
+    "stderr_suffices": True,
     "cost": lambda n: 8e-10 * n * np.log2(n),
 }
 _POINTS_PER_COEFFICIENT = 32
 
 
-@estimator("WhittleFGN", cites="fox1986", tag="whittle_fgn", **_TRAITS)
+@estimator("WhittleFGN", cites="fox1986", tag="whittle_fgn", assumes="fGn", **_TRAITS)
 def whittle_fgn(x: Batch) -> Fit:
     """Whittle's estimator for fractional Gaussian noise, over all frequencies.
 
@@ -47,7 +48,15 @@ def whittle_fgn(x: Batch) -> Fit:
     return _one_parameter(full_band_power(x), "fgn", x.shape[1], shift=0.0)
 
 
-@estimator("WhittleARFIMA", cites="fox1986", tag="whittle_arfima", estimand=Estimand.D, **_TRAITS)
+@estimator(
+    "WhittleARFIMA",
+    cites="fox1986",
+    tag="whittle_arfima",
+    estimand=Estimand.D,
+    assumes="ARFIMA({p},d,{q})",
+    process=lambda params: None if params["p"] or params["q"] else "arfima",
+    **_TRAITS,
+)
 def whittle_arfima(
     x: Batch,
     *,

@@ -33,6 +33,7 @@ _TRAITS: dict[str, Any] = {
     "estimand": Estimand.D,
     "min_length": 32,
     "has_stderr": True,
+    "stderr_suffices": True,
     "check": partial(check_bandwidth, least=_LEAST_M),
 }
 _bandwidth = partial(bandwidth, default=0.65, least=_LEAST_M, most=lambda n: (n - 1) // 2 - 1)
@@ -82,7 +83,7 @@ def robinson(
     "ExactLocalWhittle",
     cites="shimotsu2005",
     tag="elw",
-    cost=lambda n: 2.5e-8 * n * np.log2(n),
+    cost=lambda n: 5e-5 + 2.5e-8 * n * np.log2(n),
     **_TRAITS,
 )
 def exact_local_whittle(
@@ -125,7 +126,7 @@ def exact_local_whittle(
     "TwoStepELW",
     cites="shimotsu2010",
     tag="two_step_elw",
-    cost=lambda n: 1.5e-8 * n * np.log2(n),
+    cost=lambda n: 1e-4 + 1.5e-8 * n * np.log2(n),
     **_TRAITS,
 )
 def two_step_elw(x: Batch, *, m: Count | None = None, m_power: Fraction | None = None) -> Fit:

@@ -31,7 +31,7 @@ _USELESS_STDERR = 0.5
     min_length=64,
     has_stderr=True,
     check=partial(check_bandwidth, least=_LEAST_M),
-    cost=lambda n: 8e-10 * n * np.log2(n) + 2e-7 * min(n**0.8, 2e4),
+    cost=lambda n: 5e-5 + 8e-10 * n * np.log2(n) + 2e-7 * min(n**0.8, 2e4),
 )
 def hou_perron(x: Batch, *, m: Count | None = None, m_power: Fraction | None = None) -> Fit:
     """The local Whittle estimator that withstands level shifts and trends.

@@ -20,6 +20,7 @@ _TRAITS: dict[str, Any] = {
     "estimand": Estimand.D,
     "min_length": 64,
     "has_stderr": True,
+    "stderr_suffices": True,
     "check": check_bandwidth,
     "cost": lambda n: 1.5e-9 * n * np.log2(n),
 }

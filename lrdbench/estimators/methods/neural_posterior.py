@@ -20,7 +20,7 @@ from lrdbench.estimators.registry import Fit, Learner, estimator
     min_length=SHORTEST,
     has_stderr=True,
     has_interval=True,
-    ci_method="own",
+    assumes="a series like those that it was trained on",
     n_bootstrap=0,
     cost=lambda n: 1e-4 + 4e-7 * n,
     learner=Learner(

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
+from lrdbench.core.results import interval_bases
 from lrdbench.report import wording
 from lrdbench.report.blocks import (
     PageSection,
@@ -180,7 +181,18 @@ def calibration(study: Study) -> PageSection:
             "The truth is unknown, so coverage is too: a narrow interval need not be a right one."
         )
     title = "Interval calibration" if study.simulated else "Intervals"
-    return PageSection("calibration", title, text, _tables(study, "Intervals", *CALIBRATION))
+    tables = _tables(study, "Intervals", *CALIBRATION)
+    if study.simulated:
+        made = [
+            (e.name, e.ci_basis) for e in study.outline.estimators if e.ci_basis and any(tables)
+        ]
+    else:
+        fits = study.run.estimates
+        bases = fits[["estimator_name"]].assign(basis=interval_bases(fits)).dropna()
+        made = list(bases.drop_duplicates().itertuples(index=False))
+    rows = [[name_cell(study, name), TextCell(basis)] for name, basis in made]
+    how = TextTable("How the intervals are made", ["Estimator", "Method and assumption"], rows)
+    return PageSection("calibration", title, text, [*tables, how if rows else None])
 
 
 def other_metrics(study: Study) -> PageSection:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Estimand
+from lrdbench.core.results import interval_bases
 from lrdbench.estimators.checks.notes import note as sentence_for
 from lrdbench.report.blocks import (
     Facts,
@@ -244,4 +245,8 @@ def _forests(
         ends = [[tree.value, tree.low, tree.high, guide or np.nan] for tree in own]
         forests.append(Forest(PlotAxis(scale.symbol, ends), own, guide))
     cautions = (Paragraph(text, f"{listing(names, 8)}:", True) for text, names in warned.items())
-    return [*forests, *cautions]
+    made = fits["estimator_name"].astype(object).groupby(interval_bases(fits), sort=False).agg(list)
+    bases = (
+        Paragraph(f"{how}.", f"Intervals of {listing(names, 8)}:") for how, names in made.items()
+    )
+    return [*forests, *bases, *cautions]
