@@ -1,6 +1,7 @@
 """Numbers such as -9999 that stand for a missing value. Every entry point turns them into NaN."""
 
 import math
+import sys
 from collections.abc import Callable, Iterable
 from numbers import Real
 from typing import Any
@@ -129,4 +130,4 @@ def _listed(na_values: Any) -> list[float]:
     codes = list(na_values) if several else [na_values]
     if not all(isinstance(code, Real) and not isinstance(code, bool) for code in codes):
         raise InputError(f"na_values must be a list of numbers, such as [-9999]; got {na_values!r}")
-    return [float(code) for code in codes]
+    return [float(code) for code in codes if abs(code) <= sys.float_info.max]

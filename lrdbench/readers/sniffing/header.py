@@ -25,6 +25,8 @@ _ABOUT_MISSING = re.compile(r"missing|no[ _]?data|fill[ _]?value|undef", re.IGNO
 # Only nines, so that no measurement, year or count in the same sentence can be taken for a code.
 _CODE = re.compile(r"(?<![\w.-])(-9+\.9+0*|-99+(?:\.0*)?|99+\.9+0*|9999+(?:\.0*)?)(?![\w%-]|\.\d)")
 _HEADER_LINES = 12
+# Prose seldom has just this many words, or more, by chance.
+_MANY_COLUMNS = 16
 
 
 def stated_rate(notes: Sequence[str]) -> float | None:
@@ -208,9 +210,10 @@ def _in_comments(shape: Shape, texts: dict[int, str], width: int) -> dict[int, l
     found = {}
     for at, text in reversed(texts.items()):
         bare = text.strip().lstrip("#%").strip()
-        if shape.lines.content[at] or (shape.lines.empty[at] and shape.delimiter == " "):
+        is_apart = shape.lines.content[at] or (shape.lines.empty[at] and shape.delimiter == " ")
+        if is_apart and width < _MANY_COLUMNS:
             break
-        if _RULE.fullmatch(bare) or nearly_a_number(bare):  # or a row that was commented out
+        if is_apart or _RULE.fullmatch(bare) or nearly_a_number(bare):  # a row commented out
             continue
         if width == 1 and len(bare.split()) > 1:
             break

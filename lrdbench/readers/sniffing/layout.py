@@ -201,14 +201,15 @@ def _trimmed(shape: Shape, rows: Lengths, *, top: bool, bottom: bool) -> Lengths
 def _is_next(shape: Shape, rows: Lengths, is_bottom: bool) -> bool:
     """Whether the first of these rows, which has another width, is in turn with the others."""
     cells = shape.cells(rows[0])
-    if shape.is_clean(cells[: shape.width]) and shape.width > 1:
+    padded = [*cells, *[""] * shape.width][: shape.width]
+    if shape.width > 1 and len(cells) > max(*shape.data, 1) and shape.is_clean(padded):
         return True
     if shape.data.get(0) is Looks.DATE or shape.lead:
         return shape.leads(cells) and (not shape.lead or len(cells) > shape.width / 2)
     keys = shape.keys([*rows])
     if len(keys) < _EDGE or not np.isfinite(keys).all() or Looks.TEXT in map(looks, cells[:2]):
         return False
-    if keys[1] == keys[2]:  # a year, beside its months
+    if keys[1] in (keys[0], keys[2]):  # a year, beside its months
         return abs(keys[0] - keys[1]) <= 1 and len(cells) > 2
     return shape.in_order([*rows]) and 0 < (keys[0] - keys[1]) / (keys[1] - keys[2]) < 100
 
@@ -224,7 +225,7 @@ def _with_footer(shape: Shape, rows: Lengths, spec: SeriesFile) -> SeriesFile:
     lines, end = shape.lines, rows[-1] + 1
     if end < len(lines.texts) and lines.content[end]:
         cells = shape.cells(end)
-        if shape.shares_data(cells) and len(cells) > 1 and not spec.notes:
+        if shape.shares_data(cells) and len(cells) > 1 and not _are_paired(shape, np.arange(rows[0], end)):
             spec = spec.with_note(
                 f"line_left_out: {lines.unit} {lines.numbers[end]}, just below the table, has "
                 f"numbers and is unlike its rows: {lines.texts[end].as_py().strip()[:60]!r}"

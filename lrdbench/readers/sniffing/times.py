@@ -10,6 +10,7 @@ from lrdbench.core.durations import DAY
 from lrdbench.core.errors import InputError
 from lrdbench.readers.dates import ESCAPE, UNITS, parts_in, seconds_of, unpacked
 from lrdbench.readers.options import SeriesFile
+from lrdbench.readers.row_order import GROUP_NAME
 from lrdbench.readers.sniffing import order
 from lrdbench.readers.sniffing.calendar import (
     IN_A_DAY,
@@ -64,6 +65,10 @@ def find_time(table: Table, free: list[Column], spec: SeriesFile) -> Calendar | 
         return None
     best = max(ranks, key=ranks.__getitem__)
     if ranks[best][0] == 1 and (x := numbers_in(best, spec)) is not None:
+        # A packet's number goes round and round. So does a trial's, but beside a label.
+        is_labelled = any(c.holds is Looks.TEXT or GROUP_NAME.fullmatch(plain_name(c.name)) for c in free)
+        if (np.diff(x) < 0).sum() > 2 and order.counts(order.known(x)) and not is_labelled:
+            return None
         for other in (c for c in free if c is not best and not c.named):
             y = numbers_in(other, spec)
             is_axis = y is not None and y.size > 2 * order.LEAST_ROWS and order.is_strict(y)
@@ -217,6 +222,8 @@ def _steady(readings: dict[str, Vector]) -> list[str]:
     """The formats by which some dozens of dates run one way in steps of about one size."""
     moves = {form: np.diff(np.unique(x // DAY)) for form, x in readings.items()}
     even = [f for f, m in moves.items() if m.size >= 24 and m.max() < 2.5 * m.min()]
+    # A log with many rows a day runs on from day to day, and not from month to month.
+    even += [f for f, m in moves.items() if 0 < m.size < min(24, readings[f].size / 16) and m.max() == 1]
     return [form for form in even if order.share_one_way(readings[form]) == 1]
 
 
