@@ -1,11 +1,16 @@
 """An entry of a manifest's ``series``, as the series that it stands for."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+import operator
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -14,6 +19,7 @@ from pydantic_core import to_jsonable_python
 
 from lrdbench.core.arrays import as_series
 from lrdbench.core.errors import InputError
+from lrdbench.core.worker import Worker
 from lrdbench.readers.channels import find_channels
 from lrdbench.readers.cleaning import (
     QC_KEYS,
@@ -33,6 +39,9 @@ from lrdbench.records.description import label_column
 from lrdbench.records.draws import Draw
 from lrdbench.records.series import Series
 from lrdbench.records.step_entries import make_chain
+
+# A new process takes as long to start as some hundreds of small files take to read.
+_FILES_A_HELPER, _FILES_A_CALL, _MOST_HELPERS, _MOST_BYTES_SHARED = 1000, 100, 7, 2**29
 
 
 def read_series(spec: SeriesFile, base_dir: Path) -> list[Series]:
@@ -82,11 +91,12 @@ def read_files(
     goes_on = len(files) > 1 if spec.skip_unreadable is None else spec.skip_unreadable
     names: set[str] = set()
     faults = []
-    for record_id, file in files.items():
-        reading = FileReading(
-            file, shown_path(file, base_dir), record_id, spec, tuple(steps), keep_gaps
-        )
-        for series in reading.series(participants, goes_on):
+    readings = [
+        FileReading(file, shown_path(file, base_dir), record_id, spec, tuple(steps), keep_gaps)
+        for record_id, file in files.items()
+    ]
+    for reading, found in zip(readings, _each(readings, participants, goes_on), strict=True):
+        for series in found:
             if series.record_id in names:
                 raise InputError(
                     f"{spec.path}: two series would be named {series.record_id!r}; rename a column"
@@ -96,6 +106,39 @@ def read_files(
             yield series, reading
     if len(faults) == len(names) and not spec.skip_unreadable:
         raise InputError(faults[0])
+
+
+def _each(readings: list["FileReading"], *args: Any) -> Iterator[Iterable[Series]]:
+    """Each file's series. Many small files are shared out between this process and others."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    helpers = min((cores or 1) - 1, len(readings) // _FILES_A_HELPER, _MOST_HELPERS)
+    is_ours = helpers and os.name == "posix" and not any(step.code for step in readings[0].steps)
+    if not is_ours or sum(each.file.stat().st_size for each in readings) > _MOST_BYTES_SHARED:
+        yield from (reading.series(*args) for reading in readings)
+        return
+    workers = [Worker("spawn") for _ in range(helpers)]
+    idle: SimpleQueue[Callable[..., Any]] = SimpleQueue()
+    for call in (operator.call, *(worker.call for worker in workers)):
+        idle.put(call)
+
+    def share(start: int) -> Any:
+        call = idle.get()
+        try:
+            return call(_all_series, readings[start : start + _FILES_A_CALL], *args)
+        finally:
+            idle.put(call)
+
+    pool = ThreadPoolExecutor(helpers + 1)
+    try:
+        yield from chain.from_iterable(pool.map(share, range(0, len(readings), _FILES_A_CALL)))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        for worker in workers:
+            worker.stop()
+
+
+def _all_series(readings: list["FileReading"], *args: Any) -> list[list[Series]]:
+    return [list(reading.series(*args)) for reading in readings]
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,19 @@ def test_one_unreadable_file_does_not_stop_the_others(study):
         assert list(lrdbench.read(study / "*/*.csv")) == ["sub-01_eyes_open"]
 
 
+def test_many_files_are_shared_between_processes(study, monkeypatch):
+    def seen():
+        return [(s.record_id, s.values.tolist(), s.unusable) for s in read(study, path="*/*.csv")]
+
+    (study / "sub-01/sub-01_eyes_shut.csv").write_text("")
+    alone = seen()
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 1}, raising=False)
+    for name in ("_FILES_A_HELPER", "_FILES_A_CALL"):
+        monkeypatch.setattr(f"lrdbench.readers.read.{name}", 1)
+    assert seen() == alone
+    refusal(study, None, "shut.csv: the file is empty", path="*/*.csv", skip_unreadable=False)
+
+
 def test_read_gives_times_and_gaps(tmp_path):
     frame = pd.DataFrame({"a": X, "b": np.where(X > 1, np.nan, X + 5)})
     frame = frame.set_axis(pd.date_range("2024", periods=41).delete(5).as_unit("us"))

@@ -39,6 +39,7 @@ class Lines:
     # The characters that occur, so that most files are spared the search for rare things.
     characters: str = ""
     _regular: dict[str, pa.Array] = field(default_factory=dict)
+    _counts: dict[str, Lengths] = field(default_factory=dict)
 
     @cached_property
     def empty(self) -> Mask:
@@ -65,11 +66,12 @@ class Lines:
 
     def counts(self, delimiter: str) -> Lengths:
         """How many fields each line has."""
-        texts = self.regular(delimiter)
-        if '"' in self.characters:
-            mark = rf"\x{ord(delimiter):02x}"
-            texts = pc.replace_substring_regex(texts, f'(^|{mark})(?:"[^"]*")+', r"\1")
-        return as_array(pc.count_substring(texts, delimiter)) + 1
+        if delimiter not in self._counts:
+            texts, mark = self.regular(delimiter), rf"\x{ord(delimiter):02x}"
+            if '"' in self.characters:
+                texts = pc.replace_substring_regex(texts, f'(^|{mark})(?:"[^"]*")+', r"\1")
+            self._counts[delimiter] = as_array(pc.count_substring(texts, delimiter)) + 1
+        return self._counts[delimiter]
 
     def cells(self, at: int, delimiter: str) -> list[str]:
         return split(self.regular(delimiter)[at].as_py(), delimiter)

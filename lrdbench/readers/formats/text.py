@@ -98,6 +98,8 @@ def _split(lines: Lines, rows: Lengths, delimiter: str, ragged: bool) -> list[pa
             )
         filling = pc.binary_repeat(pa.scalar(delimiter, texts.type), pa.array(width - counts))
         texts = pc.binary_join_element_wise(texts, filling, pa.scalar("", texts.type))
+    if width == 1 and '"' not in lines.characters:
+        return [texts]
     together = pa.LargeListArray.from_arrays([0, len(texts)], texts)
     whole = pc.binary_join(together, pa.scalar("\n", texts.type))
     names = list(map(str, range(width)))

@@ -52,8 +52,8 @@ def settings_above(shape: Shape, rows: Lengths, spec: SeriesFile) -> tuple[Serie
     if rows.size < 2 * _HEADER_LINES or shape.data.get(0) is not Looks.NUMBER:
         return spec, rows
     try:
-        first, second, *rest = (float(shape.cells(at)[0]) for at in rows[: 2 * _HEADER_LINES])
-        rest += [float(cells[0]) for cells in shape.examples[1:]]
+        first, second = (float(shape.cells(at)[0]) for at in rows[:2])
+        rest = [float(cells[0]) for cells in shape.examples[1:] or shape.examples]
     except ValueError:
         return spec, rows
     largest, count = np.abs(rest).max(), 0

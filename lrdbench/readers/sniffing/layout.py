@@ -66,14 +66,15 @@ def sniff_layout(lines: Lines, spec: SeriesFile) -> SeriesFile:
                     "another width; those rows were left out"
                 ),
             )
-        shape = Shape(lines, rows, shape.delimiter, shape.words)
+        if rows.size < 0.9 * numeric.size or len(tables) > 1:
+            shape = Shape(lines, rows, shape.delimiter, shape.words)
         spec = _with_other_tables(shape, tables, chosen, spec)
     rows = _trimmed(shape, rows, top=not start_is_given, bottom=spec.skip_footer is None)
     if spec.skip_footer is None:
         spec = _with_footer(shape, rows, spec)
-    between = np.setdiff1d(below[(below > rows[0]) & (below < rows[-1])], rows, assume_unique=True)
-    if between.size:
-        texts = pc.unique(pc.utf8_trim_whitespace(lines.texts.take(between)))
+    among = below[(below >= rows[0]) & (below <= rows[-1])]
+    if among.size > rows.size:
+        texts = pc.unique(pc.utf8_trim_whitespace(lines.texts.take(np.setdiff1d(among, rows))))
         spec = spec.with_keys(skip_lines=tuple(texts.to_pylist()))
     spec = _with_cutting(shape, rows, spec)
     if not start_is_given:
@@ -145,7 +146,7 @@ def _choose(tables: list[Lengths], counts: Lengths) -> int:
     """The first that is long enough; one of another shape than the longest needs more rows."""
     longest = max(tables, key=len)
     for at, rows in enumerate(tables):
-        is_alike = np.median(counts[rows]) == np.median(counts[longest])
+        is_alike = rows is longest or np.median(counts[rows]) == np.median(counts[longest])
         if rows.size >= min(max(_LEAST_ROWS, 0 if is_alike else longest.size // 4), longest.size):
             return at
     raise AssertionError
@@ -225,7 +226,11 @@ def _with_footer(shape: Shape, rows: Lengths, spec: SeriesFile) -> SeriesFile:
     lines, end = shape.lines, rows[-1] + 1
     if end < len(lines.texts) and lines.content[end]:
         cells = shape.cells(end)
-        if shape.shares_data(cells) and len(cells) > 1 and not _are_paired(shape, np.arange(rows[0], end)):
+        if (
+            shape.shares_data(cells)
+            and len(cells) > 1
+            and not _are_paired(shape, np.arange(rows[0], end))
+        ):
             spec = spec.with_note(
                 f"line_left_out: {lines.unit} {lines.numbers[end]}, just below the table, has "
                 f"numbers and is unlike its rows: {lines.texts[end].as_py().strip()[:60]!r}"

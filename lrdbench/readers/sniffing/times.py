@@ -66,7 +66,9 @@ def find_time(table: Table, free: list[Column], spec: SeriesFile) -> Calendar | 
     best = max(ranks, key=ranks.__getitem__)
     if ranks[best][0] == 1 and (x := numbers_in(best, spec)) is not None:
         # A packet's number goes round and round. So does a trial's, but beside a label.
-        is_labelled = any(c.holds is Looks.TEXT or GROUP_NAME.fullmatch(plain_name(c.name)) for c in free)
+        is_labelled = any(
+            c.holds is Looks.TEXT or GROUP_NAME.fullmatch(plain_name(c.name)) for c in free
+        )
         if (np.diff(x) < 0).sum() > 2 and order.counts(order.known(x)) and not is_labelled:
             return None
         for other in (c for c in free if c is not best and not c.named):
@@ -223,7 +225,9 @@ def _steady(readings: dict[str, Vector]) -> list[str]:
     moves = {form: np.diff(np.unique(x // DAY)) for form, x in readings.items()}
     even = [f for f, m in moves.items() if m.size >= 24 and m.max() < 2.5 * m.min()]
     # A log with many rows a day runs on from day to day, and not from month to month.
-    even += [f for f, m in moves.items() if 0 < m.size < min(24, readings[f].size / 16) and m.max() == 1]
+    even += [
+        f for f, m in moves.items() if 0 < m.size < min(24, readings[f].size / 16) and m.max() == 1
+    ]
     return [form for form in even if order.share_one_way(readings[form]) == 1]
 
 
