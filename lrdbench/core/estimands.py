@@ -28,12 +28,32 @@ class Role(StrEnum):
     P_VALUE = "p_value"
 
 
-class Null(StrEnum):
-    """The null hypothesis of a test."""
+class Null(str):
+    """The null hypothesis of a test: one of three names, or a value of d, such as ``d=0.3``."""
 
-    SHORT_MEMORY = "short_memory"
-    LONG_MEMORY = "long_memory"
-    MONOFRACTAL = "monofractal"
+    SHORT_MEMORY: ClassVar["Null"]
+    LONG_MEMORY: ClassVar["Null"]
+    MONOFRACTAL: ClassVar["Null"]
+    _OF_PATH = "_of_the_path"
+
+    @classmethod
+    def of_d(cls, d: float, takes: Kind = Kind.NOISE) -> "Null":
+        """``d`` is of the series that the test takes. No path has a d below 1/2: its steps do."""
+        if d == 0:
+            return cls.SHORT_MEMORY
+        return cls(f"d={d:.12g}{cls._OF_PATH if takes is Kind.PATH and d >= 0.5 else ''}")
+
+    @property
+    def d(self) -> float | None:
+        """The true d under it, on the scale of truths, which for a path is that of its steps."""
+        if not self.startswith("d="):
+            return 0.0 if self == Null.SHORT_MEMORY else None
+        return float(self[2:].removesuffix(self._OF_PATH)) - self.endswith(self._OF_PATH)
+
+
+Null.SHORT_MEMORY = Null("short_memory")
+Null.LONG_MEMORY = Null("long_memory")
+Null.MONOFRACTAL = Null("monofractal")
 
 
 class Estimand(str):

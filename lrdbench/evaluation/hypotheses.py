@@ -1,7 +1,5 @@
 """In which strata the null hypothesis of a test is true, and which null matches an alternative."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from lrdbench.core.estimands import Estimand, Null
@@ -9,22 +7,19 @@ from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.strata import scenarios
 from lrdbench.evaluation.terms import Grid, Positions
 
-# A null hypothesis -> the estimand whose truth decides it, and whether it holds in each stratum.
-_NULLS: dict[str | None, tuple[Estimand, Callable[[Grid, Fits], Grid]]] = {
-    Null.SHORT_MEMORY: (Estimand.D, lambda d, _: d == 0),
-    Null.LONG_MEMORY: (Estimand.D, lambda d, fits: ~_shifts_mean(d, fits)),
-    Null.MONOFRACTAL: (Estimand.C2, lambda c2, _: c2 == 0),
-}
-
 
 def null_holds(fits: Fits) -> Grid:
     """(stratum, estimator): 1 under its null, 0 under an alternative, NaN where that is unknown."""
     nulls = [estimator.null_hypothesis for estimator in fits.manifest.estimators]
     holds = np.full((len(fits.members), len(nulls)), np.nan)
-    for null in _NULLS.keys() & set(nulls):
-        estimand, decide = _NULLS[null]
+    for null in map(Null, set(filter(None, nulls))):
+        estimand = Estimand.C2 if null == Null.MONOFRACTAL else Estimand.D
         truth = fits.truth_of(estimand)[[records[0] for records in fits.members]]
-        found = np.where(np.isnan(truth), np.nan, decide(truth, fits))
+        if null == Null.LONG_MEMORY:
+            is_true = ~_shifts_mean(truth, fits)
+        else:
+            is_true = np.isclose(truth, null.d or 0, rtol=0, atol=1e-9)
+        found = np.where(np.isnan(truth), np.nan, is_true)
         holds[:, [own == null for own in nulls]] = found[:, None]
     return holds
 

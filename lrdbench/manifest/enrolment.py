@@ -13,6 +13,7 @@ from lrdbench.core.parameters import Location, ParameterError
 from lrdbench.core.plugins.loading import UserFunction
 from lrdbench.estimators.commands import UserCommand
 from lrdbench.estimators.configured import configure
+from lrdbench.estimators.hypotheses.declaration import null_of
 from lrdbench.estimators.plugins import find_method, installed
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.estimators.settings import SharedSettings
@@ -70,10 +71,10 @@ def _plain(
         method = ESTIMATORS[entry.name]
         family, estimand, null = method.family, method.estimand, method.null_hypothesis
         for key in _FOR_OWN_CODE:
-            if getattr(entry, key) and (key, entry.null_hypothesis) != ("null_hypothesis", null):
+            if getattr(entry, key) and (key, entry.null) != ("null_hypothesis", null):
                 document.error((*where, key), "is for your own functions only")
     else:
-        null = entry.null_hypothesis
+        null = entry.null
         family, estimand = "plugin", Estimand.P_VALUE if null else Estimand.H
     estimand = estimand.common_scale
     with reporting(document, (*where, "target_estimand")):
@@ -168,5 +169,7 @@ def _checked(document: Document, places: Places, enrolled: Enrolled, rates: Rate
     if enrolled.params.get("model_path") and estimator.shared.model_path:
         with reporting(document, places["model_path"]):
             _ = estimator.model
+    if not enrolled.code:
+        enrolled = replace(enrolled, null_hypothesis=null_of(enrolled.method, enrolled.params))
     levels = estimator.shared.ci_levels if estimator.has_intervals else ()
     return replace(enrolled, estimand=estimator.estimand, ci_levels=levels, sampling_rate=rates[0])

@@ -58,7 +58,7 @@ def _resolve(document: Document, path: Path | None, base_dir: Path, known: Catal
     estimators = enrol(document, base_dir, rates, training=trains)
     # The truth of c2 says where a test of multifractality should reject.
     wanted = [
-        Estimand.C2 if e.null_hypothesis is Null.MONOFRACTAL else e.estimand for e in estimators
+        Estimand.C2 if e.null_hypothesis == Null.MONOFRACTAL else e.estimand for e in estimators
     ]
     cells = with_truths_of(cells, wanted)
     metrics, metric_code = requested_metrics(document, mode, known.metrics, estimators, base_dir)

@@ -81,6 +81,10 @@ class VariantEntry(Settings):
     params: dict[str, Any] = Field({}, description="Override the entry's, key by key.")
 
 
+class ValueOfD(Settings):
+    d: float = Field(description="The d, under the null, of the series that the test takes.")
+
+
 class EstimatorEntry(PeerEstimatorKeys):
     name: Text = Field(description="A built-in or installed estimator, or a name for function.")
     function: Text | None = Field(
@@ -92,7 +96,9 @@ class EstimatorEntry(PeerEstimatorKeys):
     depends: list[Text] = Field([], description=DEPENDS)
     takes: Kind | None = Field(None, description="What your own expects; noise by default.")
     batched: bool = Field(False, description="The function takes a (series, n) array.")
-    null_hypothesis: Null | None = Field(None, description="Of your own test.")
+    null_hypothesis: Literal["short_memory", "long_memory", "monofractal"] | ValueOfD | None = (
+        Field(None, description="Of your own test: a name, or {d: 1} for a unit root.")
+    )
     target_estimand: Text | None = Field(
         None, description="The scale of results; H by default for estimators of memory."
     )
@@ -109,6 +115,13 @@ class EstimatorEntry(PeerEstimatorKeys):
     @classmethod
     def _bare_name(cls, entry: Any) -> Any:
         return {"name": entry} if isinstance(entry, str) else entry
+
+    @property
+    def null(self) -> Null | None:
+        stated = self.null_hypothesis
+        if isinstance(stated, ValueOfD):
+            return Null.of_d(stated.d, self.takes or Kind.NOISE)
+        return Null(stated) if stated else None
 
 
 class MetricEntry(Settings):

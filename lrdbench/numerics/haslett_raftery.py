@@ -13,7 +13,9 @@ from lrdbench.numerics.compiled import compiled
 
 # Further back than this, the past enters a prediction only through its mean.
 _LAGS = 100
-_D_GRID = np.array([1e-5, 0.1, 0.2, 0.3, 0.4, 0.47, 0.499])
+# The values of d that the search starts from. fracdiff has only the first.
+PERSISTENT = np.array([1e-5, 0.1, 0.2, 0.3, 0.4, 0.47, 0.499])
+EITHER_SIGN = np.append([-0.499, -0.4, -0.3, -0.2, -0.1], PERSISTENT)
 _MAX_PARABOLAS = 6
 _MAX_STEPS = 50
 _LAST_STEP = 2e-4
@@ -22,14 +24,14 @@ _LAST_GAIN = 1e-3
 
 
 @compiled
-def arma_part_by_aic(x: Batch) -> Batch:
+def arma_part_by_aic(x: Batch, grid: Vector) -> Batch:
     """(φ, θ) of each row's (1 - φB)(1 - B)^d x = (1 - θB)ε, with 0 for a term that AIC drops."""
     chosen = np.zeros((len(x), 2))
     for row in range(len(x)):
         # A model's number is p + 2 q.
-        deviances, found = np.empty((4, _D_GRID.size)), np.zeros((4, _D_GRID.size, 2))
-        for at in range(_D_GRID.size):
-            y, log_determinant = _innovations(x[row], _D_GRID[at])
+        deviances, found = np.empty((4, grid.size)), np.zeros((4, grid.size, 2))
+        for at in range(grid.size):
+            y, log_determinant = _innovations(x[row], grid[at])
             for model in range(4):
                 found[model, at] = found[model, max(at - 1, 0)]
                 variance = _fit_arma(y, model % 2, model // 2, found[model, at])
@@ -37,19 +39,21 @@ def arma_part_by_aic(x: Batch) -> Batch:
         least = np.inf
         for model in range(4):
             p, q, coefficients = model % 2, model // 2, found[model, np.argmin(deviances[model])]
-            aic = _refine(x[row], p, q, deviances[model], coefficients) + 2 * (p + q)
+            aic = _refine(x[row], p, q, grid, deviances[model], coefficients) + 2 * (p + q)
             if aic < least:
                 least, chosen[row] = aic, coefficients
     return chosen
 
 
 @compiled
-def _refine(x: Vector, p: int, q: int, on_grid: Vector, coefficients: Vector) -> float:
+def _refine(
+    x: Vector, p: int, q: int, grid: Vector, on_grid: Vector, coefficients: Vector
+) -> float:
     """The least deviance over d, by parabolas through the best point and its neighbours.
 
     ``coefficients`` are those at the best point of the grid, and become those at the optimum.
     """
-    d, deviance = list(_D_GRID), list(on_grid)
+    d, deviance = list(grid), list(on_grid)
     best = int(np.argmin(on_grid))
     for _ in range(_MAX_PARABOLAS):
         at = min(max(best, 1), len(d) - 2)

@@ -10,6 +10,9 @@ from lrdbench.numerics.rows import chunks
 
 # Normal scores need few, since they are already nearly Gaussian.
 _ITERATIONS = 10
+_REWEIGHTINGS = 20
+# As a share of the range that holds nine tenths of the values.
+_SLIGHT = 0.01
 
 
 def iaaft_surrogates(x: Vector, count: int, rng: np.random.Generator) -> Iterator[Batch]:
@@ -34,3 +37,25 @@ def iaaft_surrogates(x: Vector, count: int, rng: np.random.Generator) -> Iterato
             for row, ranked in zip(rows, order, strict=True):
                 row[ranked] = ordered_scores if left else ordered
         yield rows
+
+
+def cubic_trend(x: Vector) -> Vector:
+    """The trend that surrogates should share with x, less its mean; zeros if it is slight.
+
+    It is a quantile regression through the densest part of the values. Least squares would follow
+    a skewed series' bursts, and so put a false trend into its quiet stretches.
+    """
+    basis = np.polynomial.legendre.legvander(np.linspace(-1, 1, x.size), 3)
+    x = x - x.mean()
+    residuals = x - basis @ np.linalg.solve(basis.T @ basis, basis.T @ x)
+    low, middle, high = np.quantile(residuals, [0.05, 0.5, 0.95])
+    if not high > low:
+        return np.zeros(x.size)
+    skew = (high + low - 2 * middle) / (high - low)
+    quantile = np.clip(0.5 - 1.5 * skew, 0.05, 0.95)
+    for _ in range(_REWEIGHTINGS):
+        distances = np.maximum(abs(residuals) / (high - low), _SLIGHT)
+        weighted = basis.T * (np.where(residuals > 0, quantile, 1 - quantile) / distances)
+        residuals = x - basis @ np.linalg.solve(weighted @ basis, weighted @ x)
+    trend = x - residuals
+    return trend - trend.mean() if trend.std() > _SLIGHT * (high - low) else np.zeros(x.size)

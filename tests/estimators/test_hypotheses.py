@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 
 from lrdbench import InputError, estimate_batch, run_test, simulate
 from lrdbench.numerics.bridge_laws import range_tails, square_tail, variance_tail
-from lrdbench.numerics.haslett_raftery import arma_part_by_aic
+from lrdbench.numerics.haslett_raftery import PERSISTENT, arma_part_by_aic
 
 SHORT_MEMORY = ["Lo", "KPSS", "VS", "LobatoRobinson"]
 NAMES = {"lo_modified_rs": "Lo", "kpss": "KPSS", "vs_test": "VS"}
@@ -73,7 +73,7 @@ def test_prewhitening_matches_fracdiff_where_that_converges(reference, transform
     prewhitened reference rows of Qu's test for these two series come from those fits.
     """
     x = series(reference, f"jpy_usd_daily:{transform}")
-    assert arma_part_by_aic((x - x.mean())[None])[0] == approx(expected, abs=0.005)
+    assert arma_part_by_aic((x - x.mean())[None], PERSISTENT)[0] == approx(expected, abs=0.005)
 
 
 def test_limit_laws_give_the_published_critical_values():
@@ -120,6 +120,25 @@ def test_prewhitening_restores_the_size_under_an_autoregression():
     plain, whitened = (estimate_batch(x, "Qu", prewhiten=p)["point"] <= 0.05 for p in (False, True))
     assert plain.mean() > 0.25
     assert whitened.mean() < 0.1
+
+
+@pytest.mark.parametrize("null", [{"family": "fGn", "H": 0.3}, {"family": "ARFIMA", "d": -0.3}])
+def test_prewhitening_keeps_the_size_under_antipersistence(null):
+    x = simulate(n=2048, seed=1, size=150, **null)
+    assert (estimate_batch(x, "Qu", prewhiten=True)["point"] <= 0.05).mean() < 0.08
+
+
+@pytest.mark.parametrize("d", [-0.3, 0.3, 0.7, 1, 1.3])
+def test_a_test_of_any_d_has_its_size_and_power(d):
+    whole = round(d)
+    x = simulate("ARFIMA", n=1024, d=d - whole, seed=1, size=500)
+    x = x.cumsum(axis=1) if whole else x
+    size, power = (
+        (estimate_batch(x, "LobatoRobinson", d=null)["point"] <= 0.05).mean()
+        for null in (d, d + 0.4)
+    )
+    assert 0.015 <= size <= 0.075 and power > 0.9
+    assert run_test(x[0], "LobatoRobinson", d=d).null_hypothesis == f"d={d}"
 
 
 def test_only_two_sided_tests_see_antipersistence():

@@ -188,6 +188,22 @@ def test_heavy_tails_and_flat_runs_are_not_multifractal():
     assert not multifractal(np.round(noise[0]), surrogates=0).warnings
 
 
+@pytest.mark.parametrize("shape", [np.positive, np.exp])
+def test_a_trend_is_not_multifractal(shape):
+    x = shape(simulate("fGn", n=1024, H=0.6, seed=3, size=100)) + np.linspace(0, 5, 1024)
+    p = estimate_batch(x, "MultifractalTest", surrogates=19)["point"]
+    assert p.notna().all() and (p <= 0.05).mean() <= 0.1
+
+
+def test_exponents_beyond_the_range_of_mfdfa_give_no_spectrum():
+    white = simulate("fGn", n=4096, H=0.5, seed=1)
+    for x, advice in ((np.diff(white), "running sum"), (white.cumsum().cumsum(), "kind: path")):
+        with pytest.raises(InputError, match=advice):
+            multifractal(x, surrogates=0)
+    rough = multifractal(simulate("fGn", n=4096, H=0.1, seed=1), q=2, surrogates=0)
+    assert rough.h == pytest.approx([0.1], abs=0.04)
+
+
 def test_a_multifractal_walk_is_found():
     assert rejections(simulate("MRW", n=4096, H=0.5, lambda2=0.05, seed=6, size=20)) >= 0.8
 

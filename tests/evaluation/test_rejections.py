@@ -47,6 +47,26 @@ def test_each_null_has_its_own_strata():
     assert table.null_hypothesis.tolist()[:2] == ["short_memory", "long_memory"]
 
 
+def test_a_null_may_be_any_value_of_d(tmp_path):
+    (tmp_path / "mine.py").write_text("def pvalue(x):\n    return 0.5\n")
+    own = {"function": "mine.py:pvalue", "target_estimand": "p_value"}
+    tests = [
+        {"name": "Third", "null_hypothesis": {"d": 0.3}, **own},
+        {"name": "Unit", "null_hypothesis": {"d": 1}, **own},
+        {"name": "UnitOfPath", "null_hypothesis": {"d": 1}, "takes": "path", **own},
+        {"name": "LobatoRobinson", "params": {"d": 0.3}},
+    ]
+    stated = manifest_of(estimators=tests, metrics=["rejection_rate"])
+    enrolled = lrdbench.load_manifest(stated, base_dir=tmp_path).estimators
+    nulls = {each.name: each.null_hypothesis for each in enrolled}
+    cells = [fgn(0.5, 1), fgn(0.8, 1), Cell(source(1, "NonstationaryARFIMA", d=1.0))]
+    table = size_and_power(of_tests(cells, dict.fromkeys(nulls, [0.5] * 3), nulls=nulls))
+    sizes = table[table.measures == "size"]
+    cell_of = dict(zip(sizes.estimator_name, sizes.index // len(nulls), strict=True))
+    assert len(sizes) == 4
+    assert cell_of == {"Third": 1, "Unit": 2, "UnitOfPath": 0, "LobatoRobinson": 1}
+
+
 def test_rates_at_several_alphas_leave_out_failed_fits():
     p = [0.005, 0.05, 0.3, 0.9, NAN, 0.001, 0.002, 0.02, 0.06, 0.7]
     metrics = [{"name": "rejection_rate", "alpha": [0.01, 0.05]}]

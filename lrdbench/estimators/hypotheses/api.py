@@ -6,7 +6,7 @@ from typing import Any
 from lrdbench.core.arguments import one_of
 from lrdbench.core.errors import InputError
 from lrdbench.estimators.api import estimate
-from lrdbench.estimators.hypotheses.declaration import STATISTIC
+from lrdbench.estimators.hypotheses.declaration import STATISTIC, null_of
 from lrdbench.estimators.registry import ESTIMATORS
 
 
@@ -21,7 +21,7 @@ class HypothesisResult:
     pvalue
         Its p-value. A small one is evidence against ``null_hypothesis``.
     null_hypothesis
-        What was tested, such as ``"short_memory"`` or ``"long_memory"``.
+        What was tested, such as ``"short_memory"``, ``"long_memory"`` or ``"d=1"``.
     diagnostics
         What the test chose or estimated, such as ``lags``, ``m`` or ``d``.
     warnings, notes
@@ -44,7 +44,7 @@ class HypothesisResult:
 
 
 def run_test(x: Any, name: str, **params: Any) -> HypothesisResult:
-    """Test one series for short memory, or for true long memory.
+    """Test one series for short memory, for a given d, or for true long memory.
 
     Parameters
     ----------
@@ -53,6 +53,7 @@ def run_test(x: Any, name: str, **params: Any) -> HypothesisResult:
     name
         ``"Lo"``, ``"KPSS"``, ``"VS"`` or ``"LobatoRobinson"``, whose null hypothesis is short
         memory; or ``"Qu"``, whose null is long memory without level shifts or trends.
+        ``"LobatoRobinson"`` takes another null as ``d``, such as ``d=1`` for a unit root.
     **params
         The test's parameters, as in a manifest, and ``kind`` as for `estimate`.
 
@@ -69,16 +70,15 @@ def run_test(x: Any, name: str, **params: Any) -> HypothesisResult:
     >>> run_test(x, "VS", lags=10).pvalue < 0.01
     True
     """
-    nulls = {method.name: method.null_hypothesis for method in ESTIMATORS if method.null_hypothesis}
-    fit = estimate(x, one_of("test", name, nulls), **params)
+    tests = [method.name for method in ESTIMATORS if method.null_hypothesis]
+    fit = estimate(x, one_of("test", name, tests), **params)
     if fit.point is None:
         reason = str(fit.failure_reason)
         raise InputError(f"{name}: {reason.partition(': ')[2] or reason}")
     diagnostics = dict(fit.diagnostics)
     statistic = diagnostics.pop(STATISTIC)
-    return HypothesisResult(
-        statistic, fit.point, nulls[name].value, diagnostics, fit.warnings, fit.notes
-    )
+    null = str(null_of(ESTIMATORS[name], params))
+    return HypothesisResult(statistic, fit.point, null, diagnostics, fit.warnings, fit.notes)
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class QuTest:
     epsilon: float
 
 
-def qu_test(x: Any, *, m: int | None = None, epsilon: float = 0.02) -> QuTest:
+def qu_test(x: Any, *, m: int | None = None, epsilon: float | None = None) -> QuTest:
     """Test whether the low frequencies of a stationary series follow a single power law.
 
     This is Qu's test. They do under true long memory, and under short memory (d = 0), but not
@@ -107,7 +107,7 @@ def qu_test(x: Any, *, m: int | None = None, epsilon: float = 0.02) -> QuTest:
     m
         How many of the lowest frequencies to use; ⌊n^0.7⌋ by default.
     epsilon
-        The shortest partial sum, as a share of ``m``. Use 0.05 below 500 points.
+        The shortest partial sum, as a share of ``m``. By default 0.02, and 0.05 below 500 points.
 
     Returns
     -------
@@ -124,7 +124,7 @@ def qu_test(x: Any, *, m: int | None = None, epsilon: float = 0.02) -> QuTest:
     337
     """
     found = run_test(x, "Qu", epsilon=epsilon, **({"m_power": 0.7} if m is None else {"m": m}))
-    used = found.diagnostics["m"]
+    used, d, trimmed = (found.diagnostics[key] for key in ("m", "d", "epsilon"))
     if m is not None and used < m:
         raise InputError(f"qu_test: m is {m}, but this series allows at most {used}")
-    return QuTest(found.statistic, found.pvalue, found.diagnostics["d"], used, epsilon)
+    return QuTest(found.statistic, found.pvalue, d, used, trimmed)

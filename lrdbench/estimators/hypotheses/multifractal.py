@@ -14,7 +14,8 @@ from lrdbench.estimators.methods.multifractal import MomentOrder, flat_warnings
 from lrdbench.estimators.registry import Fit, estimator
 from lrdbench.estimators.scales import Scale, ScaleList
 from lrdbench.numerics.multifractal import Moments, detrended_moments
-from lrdbench.numerics.surrogates import iaaft_surrogates
+from lrdbench.numerics.rows import partial_sums
+from lrdbench.numerics.surrogates import cubic_trend, iaaft_surrogates
 
 # The width of the spectrum is taken between q = -4 and 4, whichever orders are drawn.
 WIDTH_Q = 4.0
@@ -26,6 +27,17 @@ _SHORTEST_RUN = 8
 _MOST_CUT = 0.2
 # Surrogates with a median width above this may be multifractal themselves.
 _WIDE = 0.6
+# MFDFA's exponents lie between 0 and the order of its polynomial plus 1. Within this of either end,
+# the true ones may lie beyond it.
+_NEAR_LIMIT = 0.15
+_TOO_ROUGH = (
+    "outside_range: h(2) is below 0, which MFDFA cannot measure, as after differencing or a "
+    "high-pass filter; analyse the running sum of the series, whose exponents are 1 higher"
+)
+_TOO_SMOOTH = (
+    "outside_range: h(2) is as high as MFDFA can measure; if the series is a running sum, say "
+    "kind: path, and otherwise raise detrend_order"
+)
 
 
 def _spectra(local: Moments, q: Sequence[float]) -> dict[str, np.ndarray]:
@@ -55,6 +67,21 @@ def _in_flat_runs(x: Vector) -> Mask:
     return inside
 
 
+def _out_of_range(x: Batch, s: Lengths, order: int, both_ends: bool) -> dict[int, str]:
+    def h2(rows: Batch, order: int) -> Vector:
+        local = detrended_moments(rows, [2.0], s[s > order + 1], order, both_ends)
+        return local.slope(local.log_moments)[:, 0]
+
+    own = h2(x, order)
+    near = np.flatnonzero(own < _NEAR_LIMIT)
+    # The running sum's exponent is 1 higher, and so in range.
+    below = (
+        near[h2(partial_sums(x[near], centre=True)[:, 1:], order + 1) < 1] if near.size else near
+    )
+    above = np.flatnonzero(own > order + 1 - _NEAR_LIMIT)
+    return dict.fromkeys(below.tolist(), _TOO_ROUGH) | dict.fromkeys(above.tolist(), _TOO_SMOOTH)
+
+
 def _test_one(
     x: Vector, seed: int, s: Lengths, q: Sequence[float], surrogates: int, *convention: Any
 ) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -66,8 +93,11 @@ def _test_one(
     orders = [*q, -WIDTH_Q, WIDTH_Q]
     local = detrended_moments(x[None], orders, s, *convention)
     own = _spectra(local, q)
-    batches = iaaft_surrogates(x, surrogates, np.random.default_rng(seed)) if surrogates else ()
-    others = [_spectra(detrended_moments(rows, orders, s, *convention), q) for rows in batches]
+    trend, rng = cubic_trend(x), np.random.default_rng(seed)
+    batches = iaaft_surrogates(x - trend, surrogates, rng) if surrogates else ()
+    others = [
+        _spectra(detrended_moments(rows + trend, orders, s, *convention), q) for rows in batches
+    ]
     found = {name: values[0] for name, values in own.items()}
     wider = 0
     for name in own if others else ():
@@ -115,8 +145,10 @@ def multifractal_test(
 
     The `statistic` is the width alpha(-4) - alpha(4) of the singularity spectrum from `MFDFA`. The
     p-value is its rank among the widths of IAAFT surrogates (Schreiber and Schmitz 1996), which
-    have exactly the series' values and the spectrum of its normal scores. The null hypothesis is
-    thus any increasing function of stationary Gaussian noise.
+    have the series' own cubic trend and, about that trend, its values and the spectrum of its
+    normal scores. The null hypothesis is thus a trend plus any increasing function of stationary
+    Gaussian noise. A series whose h(2) is outside what MFDFA can measure, from 0 to
+    `detrend_order` + 1, gets no result.
 
     - `surrogates`: their number. The smallest p-value is 1 / (`surrogates` + 1).
     - `q`: the orders at which the curves are kept, as diagnostics. They do not change the test.
@@ -124,7 +156,7 @@ def multifractal_test(
 
     Runs of 8 or more equal values, or along a straight line, are first cut out with a warning,
     unless chance explains them or they fill over a fifth of the series. A small p-value shows that
-    quiet and loud stretches cluster. That is not proof of multifractality: a trend or a change in
+    quiet and loud stretches cluster. That is not proof of multifractality: GARCH or a change in
     the variance can also give one. A positive cascade is close to the exponential of Gaussian 1/f
     noise, so it falls under the null and is not detected.
     """
@@ -138,8 +170,12 @@ def multifractal_test(
     )
     found = {name: np.array([each[name] for each in findings]) for name in findings[0]}
     settings = {"q": list(q), "scales": s.tolist(), "surrogates": surrogates}
+    refused = _out_of_range(x, s, detrend_order, both_ends)
+    for values in found.values():
+        values[list(refused)] = np.nan
     return Fit(
         found.pop("pvalue"),
+        failure=refused or None,
         warnings={code: np.array([each[code] for each in warnings]) for code in warnings[0]},
         columns={"statistic": found["width"]},
         diagnostics=found | settings | {"min_scale": int(s[0]), "max_scale": int(s[-1])},

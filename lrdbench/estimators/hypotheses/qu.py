@@ -14,7 +14,7 @@ from lrdbench.core.parameters import Count, Fraction
 from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
 from lrdbench.estimators.hypotheses.declaration import hypothesis_test, outcome
 from lrdbench.estimators.registry import Fit
-from lrdbench.numerics.haslett_raftery import arma_part_by_aic
+from lrdbench.numerics.haslett_raftery import EITHER_SIGN, PERSISTENT, arma_part_by_aic
 from lrdbench.numerics.local_whittle import local_whittle
 from lrdbench.numerics.rows import chunks, standardise
 from lrdbench.numerics.spectra import periodogram
@@ -46,7 +46,7 @@ def qu(
     *,
     m: Count | None = None,
     m_power: Fraction | None = None,
-    epsilon: Trimming = 0.02,
+    epsilon: Trimming | None = None,
     prewhiten: bool = False,
 ) -> Fit:
     """Qu's test of true long memory, against level shifts and smooth trends.
@@ -57,26 +57,33 @@ def qu(
     process, and is never below 1/50,001.
 
     - `m`, `m_power`: the bandwidth, or m = ⌊n^`m_power`⌋; n^0.7, rounded, by default.
-    - `epsilon`: the partial sums start from this share of the frequencies; use 0.05 below 500
-      points.
+    - `epsilon`: the partial sums start from this share of the frequencies; 0.02 by default, and
+      0.05 below 500 points.
     - `prewhiten`: first fit ARFIMA(p,d,q) with p and q at most 1, choose by AIC, and filter out
-      its ARMA part, unless a coefficient is 0.99 or more in size.
+      its ARMA part, unless a coefficient is 0.99 or more in size. That fit keeps d at 0 or above,
+      as Qu's scripts do, unless the lowest frequencies show antipersistence.
 
     Without prewhitening, strong short-range dependence also causes rejections. With it, power is
-    lower, and antipersistence causes rejections, since that fit keeps d at 0 or above.
+    lower.
     """
     m = bandwidth(x.shape[1], m, m_power, default=lambda n: round(n**0.7), least=_LEAST_M)
+    epsilon = epsilon or (0.05 if x.shape[1] < 500 else 0.02)
     power = periodogram(_prewhitened(x) if prewhiten else x, m)
     d = local_whittle(power, np.log(np.arange(1, m + 1)), -0.5, 1)
     statistic = _statistic(power, d, first=max(round(m * epsilon), 1))
-    return outcome(statistic, _p_value(statistic, epsilon), m=m, d=d)
+    return outcome(statistic, _p_value(statistic, epsilon), m=m, d=d, epsilon=epsilon)
 
 
 def _prewhitened(x: Batch) -> Batch:
     from scipy.signal import lfilter
 
     x = standardise(x)
-    fitted = arma_part_by_aic(x)
+    # With d always free to be negative, an autoregression would absorb the level shifts.
+    m = math.isqrt(x.shape[1])
+    antipersistent = local_whittle(periodogram(x, m), np.log(np.arange(1, m + 1)), -0.5, 1) < 0
+    fitted = np.empty((len(x), 2))
+    for which, grid in ((antipersistent, EITHER_SIGN), (~antipersistent, PERSISTENT)):
+        fitted[which] = arma_part_by_aic(x[which], grid)
     fitted[~(abs(fitted) < _LARGEST_COEFFICIENT).all(axis=1)] = 0
     rows = zip(x, fitted, strict=True)
     return np.array([lfilter([1, -ar], [1, -ma], row) for row, (ar, ma) in rows])

@@ -104,21 +104,27 @@ def lobato_robinson(
     m: Count | None = None,
     m_power: Fraction | None = None,
     alternative: Alternative = "two_sided",
+    d: Annotated[float, Field(ge=-0.5, le=2.5)] = 0.0,
 ) -> Fit:
-    """Lobato and Robinson's test of short memory: the local Whittle score at d = 0.
+    """Lobato and Robinson's test of short memory, or of any given d: the local Whittle score.
 
     The statistic is t = -√m Σ vⱼIⱼ / Σ Iⱼ over the lowest m Fourier frequencies, where vⱼ is ln j
     less its mean. It tends to a standard normal, and is positive under long memory; t² is the
     Lagrange multiplier statistic.
 
     - `m`, `m_power`: the bandwidth, or m = ⌊n^`m_power`⌋; ⌊n^0.65⌋ by default.
-    - `alternative`: as for `Lo`.
+    - `alternative`: as for `Lo`; `long_memory` stands for a larger d.
+    - `d`: the null's memory parameter; 1 is a unit root. The series is differenced as often as the
+      nearest whole number says, and Iⱼ is multiplied by j^(2δ) for the remainder δ.
 
     Short-range dependence causes rejections, the more so as m grows. With a small m it rejects
     too seldom, since the variance of t is then below 1.
     """
+    whole = int(d + 0.5)
+    x = np.diff(x, whole, axis=1)
     m = bandwidth(x.shape[1], m, m_power, default=0.65, least=_LEAST_M, most=lambda n: (n - 1) // 2)
     power, log_j = periodogram(x, m), np.log(np.arange(1, m + 1))
+    power = power * np.exp(2 * (d - whole) * log_j)
     t = -np.sqrt(m) * (power @ (log_j - log_j.mean())) / power.sum(axis=1)
     return outcome(t, _p_value(scipy.special.ndtr(t), scipy.special.ndtr(-t), alternative), m=m)
 

@@ -106,7 +106,7 @@ def _fooled(sizes: pd.DataFrame) -> str:
     if sizes.empty:
         return ""
     ends = " to ".join(dict.fromkeys(map(percent, sizes["value"].agg(["min", "max"]))))
-    return f"Short memory with a mean that shifts or drifts is rejected {ends} of the time."
+    return f"A true null with a mean that shifts or drifts is rejected {ends} of the time."
 
 
 def _powers(powers: pd.DataFrame, adjusted: pd.DataFrame) -> str:
