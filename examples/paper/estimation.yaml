@@ -30,5 +30,30 @@ metrics:
 precision: {metric: bias, mcse: 0.01, max_replicates: 1000}
 report:
   formats: [html, csv, latex]
+  math: true
+  labels:
+    d: $d$
+    m_power: $\alpha$
+    PooledGPH: Pooled
+    contamination: Sensor
+    none: Working
+    StuckSensor (rate=0.3): Stuck
   tables:
-    - {metric: rmse, rows: [d, contamination_operator], columns: estimator}
+    - name: accuracy
+      metric: [bias, rmse, coverage]
+      rows: [contamination, estimator, m_power]
+      columns: [d, metric]
+      digits: 3
+      errors: false
+      bold: best
+      caption: >-
+        Bias and RMSE of $\hat d$, and the coverage of its 95% interval, at bandwidth
+        $m = n^\alpha$ with $n = 1024$. A stuck sensor repeats 30% of its readings.
+  figures:
+    - name: bandwidth
+      metric: rmse
+      x: m_power
+      rows: contamination
+      columns: d
+      size: 1
+      caption: RMSE of $\hat d$ at bandwidth $m = n^\alpha$ with $n = 1024$.

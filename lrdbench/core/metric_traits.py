@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Literal
 
 from lrdbench.core.estimands import Mode, Role
 from lrdbench.core.registry import Component
@@ -40,6 +41,8 @@ class MetricTraits(Component):
     roles: tuple[Role, ...] = (Role.VALUE,)
     requires_truth: bool = False
     maximise: bool = False
+    # The best value, where it can be missed on either side; "level" is the row's nominal level.
+    ideal: float | Literal["level"] | None = None
     # Gives a row for each of the levels that the manifest lists under ``level_key``.
     per_level: bool = False
     level_key: str = "levels"

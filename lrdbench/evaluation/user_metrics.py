@@ -32,6 +32,7 @@ def user_metric(request: MetricRequest) -> Metric:
         name=request.name,
         function=partial(_terms, request),
         maximise=bool(request.maximise),
+        ideal=request.ideal,
         roles=request.roles,
         has_record_rows=False,
     )

@@ -13,9 +13,10 @@ from lrdbench.core.plugins.loading import UserFunction
 from lrdbench.core.registry import Registry
 from lrdbench.manifest.components import known_params, reporting
 from lrdbench.manifest.document import Document
+from lrdbench.manifest.exhibits import exhibits
 from lrdbench.manifest.model import Enrolled, MetricRequest
 from lrdbench.manifest.precision import Precision
-from lrdbench.manifest.settings import Leaderboard, MetricEntry, PaperTable, Uncertainty
+from lrdbench.manifest.settings import Leaderboard, MetricEntry, Uncertainty
 from lrdbench.manifest.structure import block, entries
 from lrdbench.records.cells import Cell
 
@@ -59,11 +60,11 @@ def requested_metrics(
 def _named_elsewhere(
     document: Document, registry: Registry[Any], listed: Sequence[MetricEntry]
 ) -> list[tuple[Location, MetricEntry]]:
-    """A built-in metric that ``precision`` or a table names need not be listed too."""
+    """A built-in metric that ``precision`` or an exhibit names need not be listed too."""
     places: dict[str, Location] = {}
     if rule := block(document, ("precision",), Precision):
         places[rule.metric] = ("precision", "metric")
-    for where, table in entries(document, ("report", "tables"), PaperTable):
+    for where, table in exhibits(document):
         for name in table.metric:
             places.setdefault(name, (*where, "metric"))
     known = {entry.name for entry in listed if not (entry.model_extra or {}).get("label")}

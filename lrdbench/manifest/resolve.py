@@ -14,7 +14,7 @@ from lrdbench.core.registry import Registry
 from lrdbench.manifest.components import reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.enrolment import enrol
-from lrdbench.manifest.exhibits import check_tables
+from lrdbench.manifest.exhibits import check_exhibits
 from lrdbench.manifest.metrics import (
     check_leaderboards,
     check_precision,
@@ -67,7 +67,7 @@ def _resolve(document: Document, path: Path | None, base_dir: Path, known: Catal
     check_precision(document, mode, known.metrics, metrics, cells)
     _check_diagnose(document, rates)
     _check_report(document, known.figures, base_dir)
-    check_tables(document, cells, estimators, metrics, known.metrics)
+    check_exhibits(document, cells, estimators, metrics, known.metrics, known.figures)
     _check_size(document, sum(cell.size for cell in cells) * len(estimators))
     if document.data.get("white_noise_reference") and mode not in (None, Mode.OBSERVATIONAL):
         document.error(("white_noise_reference",), "is for recordings; here, add fGn with H = 0.5")
@@ -107,7 +107,7 @@ def _check_report(document: Document, figures: Registry[Any], base_dir: Path) ->
     for index, name in enumerate(report.figure_set or ()):
         with reporting(document, ("report", "figure_set", index)):
             _ = figures[name]
-    for module in ("matplotlib", "seaborn") if report.figure_set != [] else ():
+    for module in ("matplotlib", "seaborn") if report.figure_set != [] or report.figures else ():
         if find_spec(module) is None:
             document.error(("report",), f"figures need {module}; install it, or set figure_set: []")
     if report.benchmark_run and not (base_dir / report.benchmark_run).is_dir():

@@ -9,7 +9,6 @@ from pydantic import (
     Field,
     Tag,
     TypeAdapter,
-    field_validator,
     model_validator,
 )
 
@@ -18,6 +17,7 @@ from lrdbench.core.limits import MAX_FITS, MAX_RESAMPLES
 from lrdbench.core.parameters import Count, Fraction, Positive, Probability, Settings, Text
 from lrdbench.manifest.peer_keys import PeerEstimatorKeys, PeerManifestKeys, PeerReportKeys
 from lrdbench.manifest.precision import Precision
+from lrdbench.manifest.report_keys import PaperFigure, PaperTable
 from lrdbench.readers.options import SeriesFile, SeriesLabels
 from lrdbench.records.step_entries import DEPENDS, Chain, StepEntry
 
@@ -166,31 +166,6 @@ class Leaderboard(Settings):
     )
 
 
-class PaperTable(Settings):
-    metric: tuple[Text, ...] = Field(min_length=1, description="One or more of the metrics.")
-    rows: tuple[Text, ...] = Field(
-        (), description="Keys: estimator, metric, level, a grid's parameter or a stratum's key."
-    )
-    columns: tuple[Text, ...] = Field((), description="As rows; estimator by default.")
-    where: dict[str, tuple[Any, ...]] = Field({}, description="A key -> the values to keep.")
-    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")] | None = Field(
-        None, description="The file is latex/table_<name>.tex, and the label tab:<name>."
-    )
-    caption: Text | None = Field(None, description="Plain text, in place of the generated one.")
-
-    @field_validator("metric", "rows", "columns", mode="before")
-    @classmethod
-    def _one_name(cls, names: Any) -> Any:
-        return [names] if isinstance(names, str) else names
-
-    @field_validator("where", mode="before")
-    @classmethod
-    def _one_value(cls, where: Any) -> Any:
-        if not isinstance(where, dict):
-            return where
-        return {key: value if isinstance(value, list) else [value] for key, value in where.items()}
-
-
 class Report(PeerReportKeys):
     export_root: Text = Field("reports", description="Relative to the working directory.")
     formats: list[Literal["html", "csv", "latex"]] = Field(
@@ -200,6 +175,11 @@ class Report(PeerReportKeys):
         None, description="Figures to draw; by default those that suit the mode."
     )
     tables: list[PaperTable] = Field([], description="Each is a LaTeX file, and on the page.")
+    figures: list[PaperFigure] = Field([], description="Each is a PDF and a PNG, and on the page.")
+    labels: dict[str, Text] = Field(
+        {}, description="A key, value, metric or estimator -> what the reader sees."
+    )
+    math: bool = Field(False, description="$...$ in labels and captions is mathematics.")
     benchmark_run: Text | None = Field(
         None, description="A finished run, relative to the manifest, whose ranking is shown too."
     )

@@ -21,6 +21,7 @@ class TextCell(NamedTuple):
     # The place in the manifest of the estimator that it names.
     swatch: int | None = None
     link: str = ""
+    bold: bool = False
 
 
 def quantity(text: str, key: float, aside: str = "") -> TextCell:
@@ -66,6 +67,8 @@ class TextTable:
     note: str = ""
     # How many leading columns say which row it is; by default, those up to ``Estimator``.
     labels: int = 0
+    # Its values, if no file of the run has them; the page then writes them to ``source``.
+    values: Any = field(default=None, compare=False)
 
     @property
     def label_count(self) -> int:

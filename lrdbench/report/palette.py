@@ -15,6 +15,8 @@ COLOURS = (
     "#717581",
     "#92dadd",
 )
+# An order of them in which neighbours differ in grey too.
+DARK_THEN_LIGHT = (2, 1, 0, 9, 4, 7, 8, 3, 5, 6)
 INK = "#22262b"
 # Seven markers and ten colours, so no combination repeats among the first seventy estimators.
 _MARKERS = "osD^vPX"

@@ -1,10 +1,13 @@
 """Numbers and names as a reader sees them, the same in HTML, figures and LaTeX."""
 
 import math
+import re
+import textwrap
 from collections.abc import Iterable
 
 from lrdbench.core.metric_traits import Topic
 from lrdbench.evaluation.registry import METRICS
+from lrdbench.manifest.mathematics import FORMULA, checked
 
 
 def on_topic(topic: Topic, *, headlines: bool = False) -> tuple[str, ...]:
@@ -26,6 +29,8 @@ TESTS = on_topic(Topic.TESTS)
 DISAGREEMENT = on_topic(Topic.DISAGREEMENT)
 SENSITIVITY = on_topic(Topic.SENSITIVITY)
 
+# The metric that is the estimate itself.
+ESTIMATE = "estimate"
 BARS = "Bars reach two Monte Carlo standard errors each way."
 INCOMPLETE = "†"
 INCOMPLETE_NOTE = f"{INCOMPLETE} Lacks a value for more series than others, so not comparable."
@@ -135,6 +140,17 @@ def listing(items: Iterable[str], most: int = 5) -> str:
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1:,} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def wrapped(text: str, characters: int, most: int) -> list[str]:
+    """Up to ``most`` lines. A formula is never broken, and nor is a word of any usual length."""
+    formulas = (match[0] for match in FORMULA.finditer(text))
+    text = FORMULA.sub(lambda match: "\ufdd2".ljust(len(checked(match[1]).plain), "\ufdd3"), text)
+    width = max(characters, min(20, max(map(len, text.split()), default=0)))
+    lines = textwrap.wrap(text, width, max_lines=most, placeholder="…", break_on_hyphens=False)
+    return [
+        re.sub("\ufdd2", lambda _: next(formulas, ""), line).replace("\ufdd3", "") for line in lines
+    ]
 
 
 def nearest_95(levels: Iterable[float]) -> float:

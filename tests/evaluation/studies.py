@@ -122,6 +122,7 @@ def study(cells, points, metrics, *, estimands=None, families=None, columns=None
         warnings=(),
     )
     records, truths = _records(cells)
+    records["annotations_json"] = "{}"
     estimates = pd.DataFrame(
         {
             key: np.column_stack([given.get(name, [NAN] * len(records)) for name in points]).ravel()

@@ -129,7 +129,16 @@ def test_the_filter_finds_what_is_shown(visit, simulated_run):
         expected = list(filter(holds, every))
         assert 0 < len(expected) < len(every), typed
         assert rows(typed) == expected, typed
-    assert rows("H=0.6") == []
+    assert rows("H=0.6") == rows("estimator=Whittle") == rows("t=1") == []
+    assert rows("contamination=clean") == [row for row in every if row["Contamination"] == "none"]
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+def test_a_printed_table_has_its_headings_on_every_page(visit, simulated_run, tmp_path):
+    visit(simulated_run).pdf(path=tmp_path / "report.pdf", height="4in", width="11in")
+    printed = subprocess.check_output(["pdftotext", "-layout", tmp_path / "report.pdf", "-"])
+    pages = [page for page in printed.decode().split("\f") if re.search(r"\nfGn +0\.\d", page)]
+    assert len(pages) > 3 and all("Process" in page for page in pages)
 
 
 def test_filter_and_order_survive_back(visit, simulated_run):
@@ -168,7 +177,7 @@ def test_printing_includes_the_panels(visit, observed_run, tmp_path):
 @pytest.mark.parametrize("run", ["simulated_run", "observed_run"])
 def test_a_table_links_to_its_csv_and_keeps_its_labels_on_a_phone(visit, run, request):
     page = visit(request.getfixturevalue(run))
-    assert page.locator(".table:not(:has(a.source)) h3").all_inner_texts() == []
+    assert page.locator(".table:has([data-v]):not(:has(a.source)) h3").all_inner_texts() == []
     page.set_viewport_size({"width": 360, "height": 740})
     page.eval_on_selector_all(".scroll", "all => all.forEach(box => box.scrollLeft = 9999)")
     boxes = page.eval_on_selector_all(

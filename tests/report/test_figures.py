@@ -44,7 +44,7 @@ def test_the_bound_is_the_known_one_for_arfima_and_absent_with_an_ar_term():
     cells = [Cell(source(3, "ARFIMA", n=4096, d=0.2, phi=phi)) for phi in (0.0, 0.5)]
     study = with_errors(cells, {"A": 0.1, "B": 0.1}, estimands={"B": "beta"})
     hurst, beta = chart("rmse_vs_length", study).subcharts
-    assert list(hurst.guide["panel"]) == ["ARFIMA, d=0.2, phi=0"]
+    assert [hurst.panels[at] for at in hurst.guide["panel"]] == ["phi = 0"]
     # Asymptotically the variance of d is 6 / (pi^2 n), and beta is 2 d.
     limit = np.sqrt(6 / np.pi**2 / 4096)
     assert hurst.guide["value"].item() == pytest.approx(limit, rel=0.01)
@@ -56,7 +56,7 @@ def test_a_study_in_d_is_plotted_against_true_d():
     study = as_study(cells, {"A": [0.15, 0.3]}, ["bias"], estimands={"A": "d"})
     (part,) = chart("bias_vs_truth", study).subcharts
     np.testing.assert_allclose(part.rows[["x", "value"]], [[0.1, 0.05], [0.4, -0.1]])
-    assert (part.x_label, part.y_label) == ("True d", "Bias of d")
+    assert (part.x_label, *set(part.rows["y_label"])) == ("True d", "Bias of d")
 
 
 @pytest.mark.parametrize(("others", "label"), [([], "True d"), ([fgn(0.6, 1)], "True H")])

@@ -73,7 +73,7 @@ def test_a_rate_of_one_class_stands_beside_that_class_s_count():
     assert re.search(row, said(study, "discrimination"))
     alone = as_study(cells, scores, metrics[2:], estimands={"A": "class"})
     assert "Series A 0.100 ± 0.021 200" in said(alone, "discrimination")
-    assert "(0.021) {[}200{]}" in latex_files(study)["latex/metrics_summary.tex"]
+    assert "from 200 to 600 series" in latex_files(study)["latex/metrics_summary.tex"]
 
 
 def test_coverage_counts_the_intervals_and_not_the_fits():

@@ -49,24 +49,24 @@ def test_a_table_has_the_chosen_rows_columns_and_label():
     assert rows == [
         "H & n & A & B",
         "0.5 & 64 & 0.020 (0.010) & 0.120 (0.010)",
-        "0.5 & 128 & 0.010 (0.010) & 0.110 (0.010)",
+        " & 128 & 0.010 (0.010) & 0.110 (0.010)",
         "0.8 & 64 & -0.050 (0.050) & 0.050 (0.050)",
-        "0.8 & 128 & 0.010 (0.020) & 0.110 (0.020)",
+        " & 128 & 0.010 (0.020) & 0.110 (0.020)",
     ]
     assert r"\label{tab:bias}" in text and "Bias of H by H" in text and "mean over" not in text
-    assert "0.5 64 0.020 ± 0.010 0.120 ± 0.010 2" in said(made, "tables")
+    assert "0.5 64 0.020 ± 0.010 0.120 ± 0.010" in said(made, "tables")
 
 
-def test_strata_that_are_left_out_are_averaged_and_the_caption_says_so():
-    files = files_of(with_tables({"metric": "bias", "rows": "d"}))
+def test_strata_are_averaged_on_request_and_a_note_says_so():
+    files = files_of(with_tables({"metric": "bias", "rows": "d", "average": "n"}))
     tidy = pd.read_csv(io.BytesIO(files["latex/table_bias.csv"])).set_index(["d", "estimator"])
     expected = [(-0.05 + 0.01) / 2, np.hypot(0.05, 0.02) / 2, 4]
     np.testing.assert_allclose(
         tidy.loc[(0.3, "A"), ["value", "mcse", "n_series"]].astype(float), expected
     )
-    assert "Each value is a mean over n;" in lines(files, "bias")[1]
-    mixed = with_tables({"metric": "mae", "rows": "H"}, cells=stressed(0.5, 4))
-    assert "mean over contamination; the table takes in 1 clean and 1 cont" in said(mixed, "tables")
+    assert "Each value is a mean over n." in lines(files, "bias")[1]
+    mixed = with_tables({"metric": "mae", "rows": "H", "average": "all"}, cells=stressed(0.5, 4))
+    assert "mean over contamination." in said(mixed, "tables")
 
 
 def test_estimators_and_metrics_are_never_averaged():
@@ -84,7 +84,7 @@ def test_a_grid_s_parameter_is_a_key():
     assert rows == [
         "Estimator & m & n = 64 & n = 128",
         "A & 8 & 0.020 (0.010) & 0.010 (0.010)",
-        "A & 16 & 0.120 (0.010) & 0.110 (0.010)",
+        " & 16 & 0.120 (0.010) & 0.110 (0.010)",
         r"B & \textendash{} & 0.020 (0.010) & 0.010 (0.010)",
     ]
 
@@ -97,6 +97,8 @@ def test_a_grid_s_parameter_is_a_key():
         ({"rows": "n", "columns": "series_length"}, "series_length is used twice"),
         ({"where": {"H": 0.6}}, r"value of H '0.6'"),
         ({"rows": "contamination"}, "unknown key 'contamination'"),
+        ({"average": "estimator"}, "never averaged over estimator"),
+        ({"relative_to": "GHP"}, "did you mean 'GPH'"),
         ({"name": "../x"}, r"tables\[0\].name"),
         ({"metric": "worst_rmse", "rows": "H"}, "one value for the whole design"),
     ],
@@ -154,9 +156,8 @@ def test_the_best_value_is_named_and_drawn():
     assert text.startswith("Summary This study is about sensitivity to m.")
     assert "A is best at m = 0.6." in text and "end of the grid" not in text
     assert "another value" not in text
-    rows = FIGURES["metric_vs_parameter"].function(made).subcharts[0].rows
-    mean = rows[rows["panel"] == "Mean over 2 strata"]
-    assert set(rows["estimator"]) == {"A"}
+    mean = FIGURES["metric_vs_parameter"].function(made).subcharts[0].rows
+    assert set(mean["estimator"]) == {"A"}
     np.testing.assert_allclose(mean[["x", "value"]], [[0.5, 0.2], [0.6, 0.1], [0.7, 0.3]], rtol=0.1)
 
 

@@ -24,7 +24,7 @@ def _errors(fits: Fits, values: Grid) -> Terms:
     return Terms(values, fits.has_truth, {"invalid_point": ~fits.valid})
 
 
-@accuracy_metric("bias", symbol="bias", order=4)
+@accuracy_metric("bias", symbol="bias", order=4, ideal=0)
 def bias(fits: Fits) -> Terms:
     """Mean signed error: the estimate minus the truth.
 

@@ -25,6 +25,7 @@ calibration_metric = partial(
     modes=SYNTHETIC,
     requires_truth=True,
     maximise=True,
+    ideal="level",
     per_level=True,
 )
 def coverage(fits: Fits, level: float) -> Terms:
@@ -95,6 +96,7 @@ def interval_score(fits: Fits, level: float) -> Terms:
     cites="morris2019",
     words="relative error of the standard error",
     order=5,
+    ideal=0,
     modes=SYNTHETIC,
 )
 def relative_stderr_error(fits: Fits) -> Terms:

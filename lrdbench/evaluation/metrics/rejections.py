@@ -31,6 +31,7 @@ derived_metric = partial(
     order=4,
     per_level=True,
     level_key="alpha",
+    ideal="level",
     loss_words="penalised miss rate",
     loss_note=(
         "Tests are ranked by their penalised miss rate, 1 - power * alpha / size, in which a size "
@@ -66,7 +67,7 @@ def rejection_rate(fits: Fits, level: float, *, shifts_mean: dict[str, bool] = {
     return Terms(rejected, parts=parts, loss=loss)
 
 
-@derived_metric("empirical_size", symbol="Size", words="size", order=1)
+@derived_metric("empirical_size", symbol="Size", words="size", order=1, ideal="level")
 def empirical_size(fits: Fits, level: float) -> Terms:
     """`rejection_rate` in the strata where the test's null hypothesis is true.
 

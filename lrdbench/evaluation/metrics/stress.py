@@ -66,6 +66,7 @@ def estimate_drift(fits: Fits) -> Terms:
     shows_damage=True,
     scaled=True,
     can_rank=False,
+    ideal=0,
 )
 def signed_estimate_drift(fits: Fits) -> Terms:
     """The contaminated estimate minus the clean one: the direction in which it is pushed."""

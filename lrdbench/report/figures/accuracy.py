@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lrdbench.core.estimands import Estimand, Role, convert_spread
+from lrdbench.report.figures.against_key import stacked
 from lrdbench.report.figures.charts import Chart, Curves, Dots, Violins, first_panels
 from lrdbench.report.figures.registry import figure
 from lrdbench.report.views.missing import NoData
 from lrdbench.report.wording import BARS, ERRORS, metric_title
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from lrdbench.report.views.study import Study
 
 
@@ -49,7 +49,7 @@ def error_by_estimator(study: Study) -> Chart:
 )
 def bias_vs_truth(study: Study) -> Chart:
     """Bias against the true H, d or timescale, a panel for each process and length."""
-    return _curves(study, "bias", against_length=False)
+    return _curves(study, "bias")
 
 
 @figure(
@@ -60,7 +60,7 @@ def bias_vs_truth(study: Study) -> Chart:
 )
 def rmse_vs_truth(study: Study) -> Chart:
     """RMSE against the true H or d, with the Cramér-Rao bound on clean fGn and ARFIMA(0,d,0)."""
-    return _curves(study, "rmse", against_length=False)
+    return _with_bound(study, _curves(study, "rmse", log_y=True))
 
 
 @figure(
@@ -71,7 +71,7 @@ def rmse_vs_truth(study: Study) -> Chart:
 )
 def rmse_vs_length(study: Study) -> Chart:
     """RMSE against n on log axes, with the Cramér-Rao bound on clean fGn and ARFIMA(0,d,0)."""
-    return _curves(study, "rmse", against_length=True)
+    return _with_bound(study, _curves(study, "rmse", "n", log_x=True, log_y=True))
 
 
 @figure(
@@ -120,52 +120,35 @@ def error_distribution(study: Study) -> Chart:
     return Chart(f"Lines within a violin are its quartiles.{shortened}", parts)
 
 
-def _curves(study: Study, metric: str, against_length: bool) -> Chart:
-    design = study.design
-    rows = study.by_stratum(study.require(metric))
-    untreated = rows["stratum"].isin(design.untreated)
-    note = ""
-    if untreated.any() and not untreated.all():
-        rows, note = rows[untreated], " Only series without contamination or correction are shown."
-    parts = []
-    for scale, part in study.by_scale(rows):
-        estimand = study.estimand[part["estimator"].iloc[0]]
-        x, axis = study.truth(study.axis_scale(estimand)), study.truth_keys(estimand)
-        if against_length:
-            x, axis = {at: cell.spec.n for at, cell in enumerate(design.cells)}, ("n",)
-        part = part.assign(x=part["stratum"].map(x).astype(float)).dropna(subset="x")
-        part = part.assign(panel=part["stratum"].map(design.labels(without=axis)))
-        part, shortened = first_panels(part.sort_values("stratum", kind="stable"))
-        note += "" if shortened in note else shortened
-        bound = _bound(study, part, estimand) if metric == "rmse" else None
-        if len(part):
-            parts.append(
-                Curves(
-                    rows=part,
-                    x_label="Series length n"
-                    if against_length
-                    else f"True {study.axis_scale(estimand).symbol}",
-                    y_label=f"{metric_title(metric)} of {scale}",
-                    log_x=against_length,
-                    log_y=metric == "rmse",
-                    zero_line=metric == "bias",
-                    guide=bound,
-                    guide_label="Cramér-Rao bound",
-                )
-            )
-    if not parts:
-        raise NoData("no stratum has a true value")
-    if any(part.guide is not None for part in parts):
-        note += " No unbiased estimator can fall below the dashed bound; a biased one can."
-    return Chart(BARS + note, parts)
+def _curves(study: Study, metric: str, x: str = "", **style: Any) -> Chart:
+    """Against the truth by default, with a part for each unit of error."""
+    treatments = [key for key in study.design.treatments if key in study.design.table]
+    untreated = {
+        key.lower(): study.design.NONE for key in treatments if len(study.design.untreated)
+    }
+    entries = (
+        {
+            "metric": study.require(metric),
+            "x": x or f"true {study.axis_scale(study.estimand[names[0]]).symbol}",
+            "where": {"estimator": names, **untreated},
+        }
+        for _, rows in study.by_scale(study.overall(study.require(metric)))
+        for names in [list(rows["estimator"])]
+    )
+    return stacked(study, *entries, **style)
 
 
-def _bound(study: Study, rows: pd.DataFrame, estimand: Estimand) -> pd.DataFrame | None:
-    """The least standard deviation of an unbiased estimator, in the strata where it is known."""
-    if not estimand.is_memory:
-        return None
-    points = rows.drop_duplicates("stratum")
-    cells = study.outline.cells
-    least = np.sqrt([cells[stratum].spec.least_variance for stratum in points["stratum"]])
-    points = points.assign(value=convert_spread(least, Estimand.H, estimand))
-    return points.dropna(subset="value") if np.isfinite(least).any() else None
+def _with_bound(study: Study, chart: Chart) -> Chart:
+    """Add the least standard deviation of an unbiased estimator, where it is known."""
+    parts, note = [], ""
+    for part in chart.subcharts:
+        assert isinstance(part, Curves)
+        points = part.rows.drop_duplicates("stratum")
+        least = np.sqrt([study.outline.cells[at].spec.least_variance for at in points["stratum"]])
+        estimand = study.estimand[study.names[points["place"].iloc[0]]]
+        if estimand.is_memory and np.isfinite(least).any():
+            guide = points.assign(value=convert_spread(least, Estimand.H, estimand))
+            part = replace(part, guide=guide.dropna(subset="value"), guide_label="Cramér-Rao bound")
+            note = " No unbiased estimator can fall below the dashed bound; a biased one can."
+        parts.append(part)
+    return replace(chart, caption=chart.caption + note, subcharts=parts)

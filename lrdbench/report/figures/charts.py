@@ -6,9 +6,9 @@ in the order of their first row.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 from lrdbench.report.views.missing import incomplete
 
@@ -24,15 +24,22 @@ class Curves:
 
     rows: pd.DataFrame
     x_label: str
-    y_label: str
+    # Unless the rows have a column of that name.
+    y_label: str = ""
     log_x: bool = False
     log_y: bool = False
     # Panel -> the names of x = 0, 1, ..., where x is not a quantity.
-    x_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    x_names: Mapping[Any, Sequence[str]] = field(default_factory=dict)
     # A dashed line (``panel, x, value``), and its name in the legend.
     guide: pd.DataFrame | None = None
     guide_label: str = ""
-    zero_line: bool = False
+    joined: bool = True
+    # Each panel's title, in order, and how many stand side by side; by default as the rows say.
+    panels: Mapping[Any, str] = field(default_factory=dict)
+    across: int = 0
+    # In inches.
+    width: float | None = None
+    height: float | None = None
     # Unmarked lines in a square panel.
     square: bool = False
     # Each line's place in the palette, where the lines are not single estimators.
@@ -102,6 +109,20 @@ class Chart:
 
     caption: str
     subcharts: Sequence[Subchart]
+    # The values that are drawn, for a CSV file.
+    tidy: pd.DataFrame | None = None
+    # Whether its texts already have the manifest's labels, and whether it needs a PDF and 300 dpi.
+    labelled: bool = False
+    for_paper: bool = False
+
+    def with_labels(self, label: Callable[[str], str]) -> Chart:
+        if self.labelled:
+            return self
+        parts = [
+            replace(part, **{key: _labelled(value, label) for key, value in vars(part).items()})
+            for part in self.subcharts
+        ]
+        return Chart(label(self.caption), parts)
 
     @property
     def full_caption(self) -> str:
@@ -111,6 +132,18 @@ class Chart:
             " A hollow mark lacks a value for more series than the others, so it is not comparable."
         )
         return self.caption + note * hollow
+
+
+def _labelled(value: Any, label: Callable[[str], str]) -> Any:
+    if isinstance(value, str):
+        return label(value)
+    if isinstance(value, Mapping):
+        return {_labelled(key, label): each for key, each in value.items()}
+    if not hasattr(value, "columns"):
+        return value
+    if "panel" not in value and "estimator" not in value:  # a heatmap
+        return value.rename(index=label, columns=label)
+    return value.assign(**{k: value[k].map(label) for k in ("estimator", "panel") if k in value})
 
 
 def first_panels(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:

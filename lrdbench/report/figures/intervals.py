@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lrdbench.core.results import bound_columns
-from lrdbench.report.figures.charts import Chart, Curves, Dots, Zips, first_panels
+from lrdbench.report.figures.against_key import stacked
+from lrdbench.report.figures.charts import Chart, Dots, Zips, first_panels
 from lrdbench.report.figures.registry import figure
 from lrdbench.report.views.missing import NoData
 from lrdbench.report.wording import BARS, level, metric_title, nearest_95
@@ -41,15 +42,8 @@ def coverage_calibration(study: Study) -> Chart:
         )
         caption = f"Large marks are means over {over}, faint ticks the strata; the dashed line is"
         return Chart(f"{caption} the nominal level. {BARS}", [dots])
-    rows = rows.assign(x=rows["nominal"])
-    curves = Curves(
-        rows=rows,
-        x_label="Nominal level",
-        y_label="Coverage",
-        guide=rows.drop_duplicates("x").assign(value=lambda guide: guide["x"]),
-        guide_label="Nominal",
-    )
-    return Chart(f"Means over {over}; below the dashed line is too narrow. {BARS}", [curves])
+    entry = {"metric": study.require("coverage"), "x": "nominal", "average": "all"}
+    return stacked(study, entry, guide_label="Nominal")
 
 
 @figure(

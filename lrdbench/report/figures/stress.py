@@ -45,7 +45,6 @@ def degradation_curve(study: Study) -> Chart:
             x_names=x_names,
             x_label="Severity",
             y_label=f"{metric_title(metric)}, {scale}",
-            zero_line=not metric.endswith("ratio"),
         )
         for scale, part in study.by_scale(rows)
     ]

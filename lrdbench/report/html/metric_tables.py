@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lrdbench.core.identity import slug
 from lrdbench.core.parameters import plain
 from lrdbench.report.blocks import TextCell, TextTable, counted, measured, rows_that_fit, whole
 from lrdbench.report.views.counts import over_strata, usual_count
@@ -74,7 +75,32 @@ def pooled_table(
     """A row for each estimator and each distinct row of ``groups``, which is by stratum."""
     parts = [study.pooled(metric, groups) for metric in metrics]
     described = groups.drop_duplicates().reset_index(drop=True)
-    return _table(study, caption, parts, described)
+    if (table := _table(study, caption, parts, described)) is None:
+        return None
+    values = pd.concat(parts, ignore_index=True).rename(
+        columns={"n": "n_series", "strata": "n_strata"}
+    )
+    numbers = ["estimator", "metric", "nominal", "value", "mcse", "n_series", "n_strata"]
+    values = described.loc[values["group"]].set_axis(values.index).assign(**values[numbers])
+    return replace(table, source=f"html/{slug(caption)}.csv", values=values)
+
+
+def estimators_across(study: Study, caption: str, rows: pd.DataFrame, source: str) -> TextTable:
+    """One row per stratum and one column per estimator, as in a paper."""
+    wide = rows.pivot(index="stratum", columns="estimator", values=["value", "mcse", "n"])
+    names = sorted(rows["estimator"].unique(), key=study.position.__getitem__)
+    shown = wide.head(rows_that_fit(study.design.table.shape[1] + len(names)))
+    design = study.design.table.loc[shown.index].dropna(axis=1, how="all")
+    if "long_memory" in rows:
+        design["Long memory"] = rows.groupby("stratum")["long_memory"].first()
+    columns = [list(map(key_cell, values)) for _, values in design.items()]
+    usual = shown["n"].max(axis=1)
+    for name in names:
+        cells = measured(shown["value"][name], shown["mcse"][name])
+        columns.append(counted(cells, shown["n"][name], usual))
+    body = list(zip(*columns, map(whole, usual), strict=True))
+    headings = [*design, *names, "Series"]
+    return TextTable(caption, headings, body, len(wide), source, labels=design.shape[1])
 
 
 def _table(
@@ -97,7 +123,7 @@ def _table(
         columns["Units"] = list(map(TextCell, scales))
     # An observed series is its own stratum, and has no replicates to count.
     rows = rows.assign(usual=usual_count(rows, ["group", "estimator"]) * study.simulated)
-    cells, notes = value_cells(rows)
+    cells, notes = _value_cells(rows)
     by_title: dict[str, dict[tuple[int, str], TextCell]] = defaultdict(dict)
     for row, cell in zip(
         rows[["metric", "nominal", "group", "estimator"]].to_numpy(), cells, strict=True
@@ -112,7 +138,7 @@ def _table(
     return TextTable(caption, list(columns), body, len(index), METRICS_CSV, " ".join(notes))
 
 
-def value_cells(rows: pd.DataFrame) -> tuple[list[TextCell], list[str]]:
+def _value_cells(rows: pd.DataFrame) -> tuple[list[TextCell], list[str]]:
     """A cell for each metric row, and the footnotes that they need.
 
     Rows of one ``group`` are compared with each other. ``usual`` is each row's count of series.

@@ -3,14 +3,18 @@
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from html import unescape
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Mode
 from lrdbench.core.shareable import without_folders
 from lrdbench.core.version import __version__
-from lrdbench.report.blocks import PageSection, Picture, TextTable
+from lrdbench.manifest.mathematics import FORMULA, checked, plain_text
+from lrdbench.report.blocks import PageSection, Paragraph, Picture, TextTable
 from lrdbench.report.html.sections import audit, metrics
 from lrdbench.report.html.sections.benchmark_run import suited
 from lrdbench.report.html.sections.conditions import conditions
@@ -26,6 +30,8 @@ from lrdbench.report.palette import COLOURS
 from lrdbench.report.views.paper_tables import Pivot
 from lrdbench.report.views.study import Study
 from lrdbench.runs.benchmark_run import BenchmarkRun
+from lrdbench.runs.csv_text import csv_bytes
+from lrdbench.runs.layout import REPORT
 
 # The first of these that is drawn opens the report, unless the study is about sensitivity.
 _MAIN_FIGURES = {
@@ -56,7 +62,8 @@ def page(
     files: Sequence[str],
     values: Callable[[str], Vector],
     benchmark_run: BenchmarkRun | None,
-) -> str:
+) -> dict[str, bytes]:
+    """The CSV files of those tables whose values no other file has, and then the page."""
     by_name = {picture.name: picture for picture in pictures}
     leading = ("metric_vs_parameter", "sensitivity_heatmap", *_MAIN_FIGURES[study.outline.mode])
     main = next((by_name[name] for name in leading if name in by_name), None)
@@ -84,9 +91,26 @@ def page(
         precision(study),
         audit.failures(study),
         audit.trained_models(study),
-        audit.provenance(study),
-        audit.artefacts(study, files),
     ]
+    # The user's tables have their labels already, and the provenance says what was really run.
+    sections = (
+        [
+            each
+            if each.id == "tables"
+            else replace(each, blocks=[_labelled(b, study.labels) for b in each.blocks])
+            for each in sections
+        ]
+        if study.labels
+        else sections
+    )
+    written = {
+        block.source: csv_bytes(block.values)
+        for section in sections
+        for block in section.blocks
+        if isinstance(block, TextTable) and block.values is not None
+    }
+    files = [*files, *written]
+    sections += [audit.provenance(study), audit.artefacts(study, files)]
     shown = []
     for section in sections:
         figures = [
@@ -101,7 +125,29 @@ def page(
             shown.append(replace(section, blocks=figures + blocks))
     settings = study.outline.settings
     description = without_folders(settings.description)
-    return document(settings.name, synopsis(study), description, shown, files)
+    html = document(settings.name, synopsis(study), description, shown, files)
+    return written | {REPORT: html.encode()}
+
+
+def _labelled(block: Any, label: Callable[[str], str]) -> Any:
+    if isinstance(block, Paragraph):
+        return block._replace(text=label(block.text), lead=label(block.lead))
+    if not isinstance(block, TextTable):
+        return block
+    rows = [
+        [cell._replace(text=label(cell.text)) if cell.key is None else cell for cell in row]
+        for row in block.rows
+    ]
+    columns = list(map(label, block.columns))
+    return replace(block, columns=columns, rows=rows, labels=block.label_count)
+
+
+def _with_mathml(value: Any) -> Any:
+    if not (isinstance(value, str) and FORMULA.search(value)):
+        return value
+    pieces = FORMULA.split(escape(value))
+    pieces[1::2] = [f"<math>{checked(unescape(tex)).mathml}</math>" for tex in pieces[1::2]]
+    return Markup("".join(pieces))
 
 
 def document(
@@ -119,7 +165,9 @@ def document(
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=_with_mathml,
     )
+    environment.filters["plain"] = plain_text
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.filters["base64"] = lambda content: b64encode(content).decode()
     environment.globals.update(colours=COLOURS, files=set(files), root=root)

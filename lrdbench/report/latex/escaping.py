@@ -1,21 +1,18 @@
 """Any text as LaTeX that prints it."""
 
+import re
 import unicodedata
 
-# Greek letters that TeX has a command for; it spells lambda otherwise than Unicode does.
-_GREEK = {
-    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
-    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
-}
+from lrdbench.manifest.mathematics import FORMULA, GREEK, checked
+
 # These are missing from LaTeX's default font encoding.
 _ONLY_IN_T1 = '"ÐðÞþ«»ĄąĐđĘęĮįŊŋŲų'
 _REPLACEMENTS = {
     **{key: rf"{{\fontencoding{{T1}}\selectfont {key}}}" for key in _ONLY_IN_T1},
     **{character: "\\" + character for character in "#$%&_{}"},
-    # Braces stop ligatures such as -- and ?`, and keep [ or * from being read as an option of \\.
+    # Braces keep [ or * from being read as an option of \\.
     **{character: "{" + character + "}" for character in "[]*"},
-    **{character: character + "{}" for character in "-,"},
-    **{key: f"$\\{name.title() if key.isupper() else name}$" for key, name in _GREEK.items()},
+    **{letter: f"$\\{name}$" for letter, name in GREEK.items()},
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -35,12 +32,21 @@ _UNSET = set("ĦħĸĿŀŉŦŧſ")
 
 
 def printable(text: str) -> str:
-    """With ``[U+6F22]`` for each character that pdflatex cannot set."""
-    return "".join(map(_printable, unicodedata.normalize("NFC", text)))
+    """With ``[U+6F22]`` for each character that pdflatex cannot set. Formulas stay as they are."""
+    pieces = FORMULA.split(unicodedata.normalize("NFC", text))
+    return "".join(
+        f"\ufdd0{piece}\ufdd1" if at % 2 else "".join(map(_printable, piece))
+        for at, piece in enumerate(pieces)
+    )
 
 
 def escape(text: str) -> str:
-    return "".join(_REPLACEMENTS.get(character, character) for character in printable(text))
+    pieces = FORMULA.split(printable(text))
+    pieces[1::2] = [f"${checked(tex).tex}$" for tex in pieces[1::2]]
+    for at in range(0, len(pieces), 2):
+        escaped = "".join(_REPLACEMENTS.get(character, character) for character in pieces[at])
+        pieces[at] = re.sub(r"([-,])(?=\1)", r"\1{}", escaped)  # or -- would be a dash
+    return "".join(pieces)
 
 
 def _printable(character: str) -> str:

@@ -1,49 +1,77 @@
 """A table of any size as booktabs floats that each fit a page of the standard article class."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from functools import cache
+from itertools import groupby, product, takewhile
 from typing import NamedTuple
 
+from lrdbench.manifest.mathematics import plain_text
 from lrdbench.report.latex.escaping import escape, printable
+from lrdbench.report.wording import wrapped
 
 # In points, at \footnotesize in a 10-point article, whose text block is 345 by 550.
 _WIDTH = 345
-_LETTER = 5.4
+_ADVANCES = {
+    ".,:;il": 2.4,
+    " fj-": 2.9,
+    "()rstI": 3.4,
+    "cez": 3.8,
+    "0123456789ago": 4.3,
+    "bdhknpquvxyS": 4.8,
+    "MWm%&@ÆŒæœ—…": 8.8,
+}
 _PADDING = 8
 _INDENT = 4
-_LINES_A_PAGE = 44
-# Names wrap at the first of these that leaves room for all the columns, or else at the last.
-_NAME_CHARACTERS = (60, 48, 36, 24)
-_HEADING_CHARACTERS = 14
+_LINES_A_PAGE = 42
+_GROUP_CHARACTERS = 63
 # LaTeX stops when too many floats are waiting for a page.
 _FLOATS_WAITING = 12
-MAX_FLOATS = 60
+_MAX_FLOATS = 60
+MAX_ROWS = 2000
+_NOTE_WIDTH = r"\ifdim\wd0<.6\linewidth .6\linewidth\else\wd0\fi"
+
+
+class LatexCell(NamedTuple):
+    text: str = ""
+    error: str = ""
+    bold: bool = False
 
 
 class LatexRow(NamedTuple):
+    labels: Sequence[str]
+    cells: Sequence[LatexCell]
     # Rows that follow each other in one group stand under it as a heading.
-    group: str
-    name: str
-    cells: Sequence[str]
+    group: str = ""
 
 
 @dataclass(frozen=True)
 class LatexTable:
     caption: str
-    # The heading of the names, and then of each column of cells.
-    columns: Sequence[str]
+    row_titles: Sequence[str]
+    # Each column's headings, from the top down. Neighbours share the upper ones.
+    columns: Sequence[Sequence[str]]
     rows: Sequence[LatexRow]
     # The file that has every row.
     source: str
+    notes: Sequence[str] = ()
     # Whether rows were already left out.
     shortened: bool = False
     label: str = ""
-    # How many of a row's first cells are labels too, which every part of the table repeats.
-    label_cells: int = 0
-    # A heading above each column of cells, which neighbours share; none if empty.
-    spans: Sequence[str] = ()
+
+
+class _Fit(NamedTuple):
+    """Where errors stand, and at how many characters labels and headings wrap."""
+
+    errors_below: bool
+    labels: int
+    headings: int
+
+
+# From the roomiest to the tightest.
+_FITS = [
+    _Fit(below, *wraps) for below, wraps in product((False, True), ((60, 30), (36, 14), (24, 8)))
+]
 
 
 def typeset(tables: Sequence[LatexTable], nothing: str) -> str:
@@ -56,144 +84,176 @@ def typeset(tables: Sequence[LatexTable], nothing: str) -> str:
 
 
 def _floats(table: LatexTable) -> Iterator[str]:
-    for characters in _NAME_CHARACTERS:
-        runs, fits = _column_runs(table, characters)
-        if fits:
-            break
-    pieces = [(columns, rows) for columns in runs for rows in _pages(table, columns, characters)]
-    caption = table.caption
-    if table.shortened or len(pieces) > MAX_FLOATS:
-        caption += f" Shortened; every row is in {table.source}."
-    pieces = pieces[:MAX_FLOATS]
+    fit, runs = _fitted(table)
+    pieces = [(columns, rows) for columns in runs for rows in _pages(table, columns, fit)]
+    notes = list(table.notes)
+    if any(cell.error for row in table.rows for cell in row.cells):
+        notes.append("Monte Carlo standard errors are in parentheses.")
+    if table.shortened or len(table.rows) > MAX_ROWS or len(pieces) > _MAX_FLOATS:
+        notes.append(f"Shortened; every row is in {table.source}.")
+    pieces = pieces[:_MAX_FLOATS]
     for number, (columns, rows) in enumerate(pieces, 1):
         part = f" Part {number} of {len(pieces)}." if len(pieces) > 1 else ""
-        shown = [*range(table.label_cells), *columns]
-        headings = [_stacked(table.columns[1 + at], _HEADING_CHARACTERS, "r") for at in shown]
-        label = table.label and rf"\label{{{table.label}{f':{number}' * (number > 1)}}}"
+        suffix = f":{number}" if number > 1 else ""
+        label = table.label and rf"\label{{{table.label}{suffix}}}"
+        tabular = [
+            rf"\begin{{tabular}}{{{'l' * len(table.row_titles)}{'r' * len(columns)}}}",
+            r"\toprule",
+            *_head(table, columns, fit),
+            *_body(rows, columns, fit),
+            r"\bottomrule",
+            r"\end{tabular}",
+        ]
+        if notes:  # as wide as the table
+            note = rf"\parbox{{{_NOTE_WIDTH}}}{{{escape(' '.join(notes))}}}"
+            tabular = [r"\sbox0{%", *tabular[:-1], r"\end{tabular}}\usebox0\par\smallskip", note]
         lines = [
             r"\begin{table}[htbp]",
             r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
-            rf"\caption{{{escape(caption + part)}}}{label}\smallskip",
-            rf"\begin{{tabular}}{{l{'l' * table.label_cells}{'r' * len(columns)}}}",
-            r"\toprule",
-            *_spans(table, columns),
-            " & ".join([escape(table.columns[0]), *headings]) + r" \\",
-            *_body(rows, shown, table.label_cells, characters),
-            r"\bottomrule",
-            r"\end{tabular}",
+            rf"\caption{{{escape(table.caption + part)}}}{label}\smallskip",
+            *tabular,
             r"\end{table}",
         ]
         yield "\n".join(lines) + "\n"
 
 
-def _spans(table: LatexTable, columns: range) -> Iterator[str]:
-    cells, rules, start = [""] * (1 + table.label_cells), "", 2 + table.label_cells
-    for text, alike in groupby(table.spans[columns.start : columns.stop]):
-        width = len(list(alike))
-        heading = _stacked(text, _HEADING_CHARACTERS * width, "c")
-        cells.append(rf"\multicolumn{{{width}}}{{c}}{{{heading}}}")
-        rules += rf"\cmidrule(lr){{{start}-{start + width - 1}}}"
-        start += width
-    if rules:
+def _spans(table: LatexTable, columns: Sequence[int], depth: int) -> list[list[int]]:
+    """The runs of these columns that share their first ``depth`` headings."""
+    return [list(run) for _, run in groupby(columns, lambda at: table.columns[at][:depth])]
+
+
+def _head(table: LatexTable, columns: list[int], fit: _Fit) -> Iterator[str]:
+    for depth in range(1, len(table.columns[0])):
+        cells, rules = [""] * len(table.row_titles), ""
+        for run in _spans(table, columns, depth):
+            text, start = (
+                table.columns[run[0]][depth - 1],
+                run[0] - columns[0] + len(table.row_titles),
+            )
+            heading = _stacked(_lines(text, fit.headings * len(run)), "c")
+            cells.append(rf"\multicolumn{{{len(run)}}}{{c}}{{{heading}}}")
+            rules += text and rf"\cmidrule(lr){{{start + 1}-{start + len(run)}}}"
         yield " & ".join(cells) + r" \\ " + rules
+    titles = (_stacked(_lines(title, fit.headings), "l", "b") for title in table.row_titles)
+    headings = (_stacked(_lines(table.columns[at][-1], fit.headings), "r") for at in columns)
+    yield " & ".join([*titles, *headings]) + r" \\"
 
 
-def _body(
-    rows: Sequence[LatexRow], columns: list[int], labels: int, characters: int
-) -> Iterator[str]:
-    group, name = None, rows[0].name
+def _body(rows: Sequence[LatexRow], columns: list[int], fit: _Fit) -> Iterator[str]:
+    above = None
     for row in rows:
-        if labels and row.name != name:
-            name = row.name
-            yield r"\addlinespace"
-        if row.group != group:
-            group = row.group
+        repeated = 0
+        if above is None or row.group != above.group:
             yield r"\midrule"
-            for line in _group_lines(row):
-                yield rf"\multicolumn{{{len(columns) + 1}}}{{l}}{{\itshape {escape(line)}}} \\"
-        cells = (
-            _stacked(row.cells[at], characters, "l") if at < labels else _cell(row.cells[at])
-            for at in columns
+            for line in _lines(row.group, _GROUP_CHARACTERS):
+                width = len(row.labels) + len(columns)
+                yield rf"\multicolumn{{{width}}}{{l}}{{\itshape {escape(line)}}} \\"
+        else:
+            pairs = zip(row.labels[:-1], above.labels, strict=False)
+            repeated = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+            if repeated < len(row.labels) - 1:
+                yield r"\addlinespace"
+        labels = (_stacked(_lines(text, fit.labels), "l", "t") for text in row.labels[repeated:])
+        cells = (_cell(row.cells[at], fit) for at in columns)
+        yield " & ".join([*[""] * repeated, *labels, *cells]) + r" \\"
+        above = row
+
+
+def _cell(cell: LatexCell, fit: _Fit) -> str:
+    text = rf"\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text)
+    if not cell.error:
+        return text
+    if fit.errors_below:
+        return (
+            rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{text} \\ ({escape(cell.error)})\end{{tabular}}"
         )
-        yield " & ".join([_stacked(row.name, characters, "l"), *cells]) + r" \\"
+    return f"{text} ({escape(cell.error)})"
 
 
-def _cell(text: str) -> str:
-    """A line break in a cell is kept."""
-    lines = r" \\ ".join(map(escape, text.split("\n")))
-    return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{lines}\end{{tabular}}" if "\n" in text else lines
+def _lines(text: str, characters: int) -> list[str]:
+    return wrapped(printable(text), characters, 8)
 
 
-def parts_across(table: LatexTable) -> int:
-    """Into how many tables its columns would be split."""
-    return len(_column_runs(table, _NAME_CHARACTERS[-1])[0]) if table.rows else 1
-
-
-def _wrapped(text: str, characters: int) -> list[str]:
-    return textwrap.wrap(
-        printable(text), characters, max_lines=8, placeholder="…", break_on_hyphens=False
-    )
-
-
-def _group_lines(row: LatexRow) -> list[str]:
-    return _wrapped(row.group, int(_WIDTH / _LETTER))
-
-
-def _stacked(text: str, characters: int, side: str) -> str:
-    lines = [escape(line) for line in _wrapped(text, characters)]
+def _stacked(lines: list[str], side: str, place: str = "b") -> str:
+    inner = (r" \\ \enspace " if place == "t" else r" \\ ").join(map(escape, lines))
     if len(lines) < 2:
-        return "".join(lines)
-    place, between = ("t", r" \\ \enspace ") if side == "l" else ("b", r" \\ ")
-    inner = between.join(lines)
+        return inner
     return rf"\begin{{tabular}}[{place}]{{@{{}}{side}@{{}}}}{inner}\end{{tabular}}"
 
 
-def _widest(texts: Sequence[str], characters: int) -> float:
-    lines = (line for text in texts for line in _wrapped(text, characters))
-    return max((sum(map(_advance, line)) for line in lines), default=0)
+def _widest(texts: set[str], characters: int) -> float:
+    widths = (
+        sum(map(_advance, plain_text(line))) + _INDENT * (at > 0)
+        for text in texts
+        for at, line in enumerate(_lines(text, characters))
+    )
+    return max(widths, default=0) + _PADDING
 
 
+@cache
 def _advance(character: str) -> float:
     """An upper bound on the width of a character, in points."""
-    if character in " .,:;()il":
-        return 3.4
-    if character.isdigit() and character.isascii():
-        return 4.3
-    if character in "MWmw%&@ÆŒæœ—…":
-        return 8.8
-    return 4.8 if "a" <= character <= "z" else 6.8
+    return next((width for alike, width in _ADVANCES.items() if character in alike), 6.8)
 
 
-def _column_runs(table: LatexTable, characters: int) -> tuple[list[range], bool]:
-    """Runs of columns that fit beside the names, and whether all of them do at once."""
-    names = list({table.columns[0], *(row.name for row in table.rows)})
-    room = _WIDTH - _widest(names, characters) - _PADDING - _INDENT
-    starts, used = [table.label_cells], 0.0
-    for at, heading in enumerate(table.columns[1:]):
-        longest = max((line for row in table.rows for line in row.cells[at].split("\n")), key=len)
-        headings = _widest([heading, *table.spans[at : at + 1]], _HEADING_CHARACTERS)
-        if at < table.label_cells:
-            labels = list({row.cells[at] for row in table.rows})
-            room -= max(headings, _widest(labels, characters)) + _PADDING + _INDENT
-            continue
-        width = max(headings, _widest([longest], 80)) + _PADDING
-        if used + width > room and at > starts[-1]:
-            starts.append(at)
-            used = 0.0
-        used += width
-    runs = [range(start, stop) for start, stop in pairwise([*starts, len(table.columns) - 1])]
-    return runs, len(runs) == 1 and used <= room
+def _fitted(table: LatexTable) -> tuple[_Fit, list[list[int]]]:
+    """The roomiest setting that needs the fewest parts, and the columns of each part."""
+    tried = []
+    for fit in _FITS:
+        runs, overflow = _column_runs(table, fit)
+        if len(runs) == 1 and not overflow:
+            return fit, runs
+        tried.append((overflow, len(runs), fit, runs))
+    return min(tried, key=lambda each: each[:2])[2:]
 
 
-def _pages(table: LatexTable, columns: range, characters: int) -> Iterator[list[LatexRow]]:
+def _column_runs(table: LatexTable, fit: _Fit) -> tuple[list[list[int]], bool]:
+    """Runs of columns that fit beside the labels, and whether one is too wide even so."""
+    rows, room = table.rows[:MAX_ROWS], float(_WIDTH)
+    for at, title in enumerate(table.row_titles):
+        labels = _widest({row.labels[at] for row in rows}, fit.labels)
+        room -= max(_widest({title}, fit.headings), labels)
+    own = [max(_cell_width(row.cells[at], fit) for row in rows) for at in range(len(table.columns))]
+
+    def width(columns: list[int], depth: int = 1) -> float:
+        if depth > len(table.columns[0]):
+            return sum(own[at] for at in columns)
+        return sum(
+            max(heading, width(run, depth + 1))
+            for run in _spans(table, columns, depth)
+            for heading in [_widest({table.columns[run[0]][depth - 1]}, fit.headings * len(run))]
+        )
+
+    def unbroken(columns: list[int], depth: int) -> Iterator[list[int]]:
+        """A group of columns is broken up only if it is too wide on its own."""
+        if depth > len(table.columns[0]):
+            yield from ([at] for at in columns)
+            return
+        for run in _spans(table, columns, depth):
+            yield from [run] if width(run) <= room else unbroken(run, depth + 1)
+
+    runs: list[list[int]] = []
+    for group in unbroken(list(range(len(own))), 1):
+        if runs and width(runs[-1] + group) <= room:
+            runs[-1] += group
+        else:
+            runs.append(group)
+    return runs, max(map(width, runs)) > room
+
+
+def _cell_width(cell: LatexCell, fit: _Fit) -> float:
+    value = sum(map(_advance, cell.text)) * (1.15 if cell.bold else 1)
+    error = sum(map(_advance, cell.error and f" ({cell.error})"))
+    return (max(value, error) if fit.errors_below else value + error) + _PADDING
+
+
+def _pages(table: LatexTable, columns: list[int], fit: _Fit) -> Iterator[list[LatexRow]]:
     page: list[LatexRow] = []
     used = 0
-    for row in (row for row in table.rows if any(row.cells[at] for at in columns)):
-        labels = [row.name, *row.cells[: table.label_cells]]
-        lines = max(1, *(len(_wrapped(label, characters)) for label in labels))
-        lines = max(lines, *(row.cells[at].count("\n") + 1 for at in columns))
-        lines += bool(table.label_cells and page and page[-1].name != row.name)
-        heading = len(_group_lines(row)) + 1
+    for row in (row for row in table.rows[:MAX_ROWS] if any(row.cells[at].text for at in columns)):
+        lines = max(1 + fit.errors_below, *(len(_lines(text, fit.labels)) for text in row.labels))
+        lines += bool(page and page[-1].labels[:-1] != row.labels[:-1])
+        heading = len(_lines(row.group, _GROUP_CHARACTERS)) + 1
         if page and used + lines + heading > _LINES_A_PAGE:
             yield page
             page, used = [], 0

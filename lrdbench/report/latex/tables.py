@@ -1,20 +1,22 @@
 """What the LaTeX tables hold."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import plain
 from lrdbench.report import wording
-from lrdbench.report.latex.layout import LatexRow, LatexTable, typeset
-from lrdbench.report.latex.values import MAX_ROWS, value_texts
+from lrdbench.report.latex.layout import MAX_ROWS, LatexCell, LatexRow, LatexTable, typeset
 from lrdbench.report.views import rejections
 from lrdbench.report.views.counts import over_strata
 from lrdbench.report.views.failures import failures
+from lrdbench.report.views.paper_tables import Pivot
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.uncertainty import interval_columns, resampling_note
+from lrdbench.report.views.value_texts import with_texts
 from lrdbench.report.wording import (
     DISAGREEMENT,
     SENSITIVITY,
@@ -23,6 +25,8 @@ from lrdbench.report.wording import (
 )
 from lrdbench.runs.layout import METRICS_CSV
 
+# A group, an estimator and its cells.
+_Row = tuple[str, str, list[LatexCell]]
 _MAX_STRATA = 200
 _DOCUMENT = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
@@ -60,30 +64,61 @@ def latex_files(study: Study, others: Sequence[str] = ()) -> dict[str, str]:
     return {f"latex/{name}.tex": text for name, text in files.items()}
 
 
+def paper_table(pivot: Pivot) -> str:
+    """One of ``report.tables``, with a label."""
+    found = {
+        (c.row, c.column): LatexCell(c.text, c.error, c.bold) for c in pivot.cells.itertuples()
+    }
+    body = [
+        LatexRow(labels, [found.get((row, at), LatexCell()) for at in range(len(pivot.columns))])
+        for row, labels in enumerate(pivot.rows)
+    ]
+    table = LatexTable(
+        pivot.caption,
+        pivot.row_titles,
+        pivot.columns,
+        body,
+        pivot.path("csv"),
+        pivot.notes,
+        label=f"tab:{pivot.name}",
+    )
+    return typeset([table], "This metric has no value for those estimators and strata.")
+
+
+def _by_estimator(
+    study: Study,
+    caption: str,
+    columns: Iterable[str],
+    rows: Iterable[_Row],
+    source: str,
+    **more: Any,
+) -> LatexTable:
+    label = study.labels
+    body = [LatexRow([label(name)], cells, label(group)) for group, name, cells in rows]
+    headings = [[label(heading)] for heading in columns]
+    return LatexTable(label(caption), ["Estimator"], headings, body, source, **more)
+
+
 def _table(caption: str, rows: pd.DataFrame, study: Study, shortened: bool = False) -> LatexTable:
     """From rows with a ``group``, an ``estimator`` and a ``column``, in the order to show them."""
+    rows, notes = with_texts(study, rows.reset_index(drop=True))
     columns = list(rows["column"].unique())
-    found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    texts, note = value_texts(study, rows)
-    for row, text in zip(rows.itertuples(), texts, strict=True):
-        found[row.group, row.estimator][row.column] = text
+    found: dict[tuple[str, str], dict[str, LatexCell]] = defaultdict(dict)
+    for row in rows.itertuples():
+        found[row.group, row.estimator][row.column] = LatexCell(row.text, row.error)
     groups = {group: at for at, group in enumerate(rows["group"].unique())}
-    order = sorted(found, key=lambda key: (groups[key[0]], study.position.get(key[1], 0)))
-    body = [
-        LatexRow(
-            group, study.title_of(name), [found[group, name].get(column, "") for column in columns]
-        )
-        for group, name in order[:MAX_ROWS]
-    ]
-    caption = f"{caption} {note}".strip()
-    return LatexTable(
-        caption, ["Estimator", *columns], body, METRICS_CSV, shortened or len(order) > MAX_ROWS
+    body = (
+        (group, study.title_of(name), [found[group, name].get(c, LatexCell()) for c in columns])
+        for group, name in sorted(found, key=lambda k: (groups[k[0]], study.position.get(k[1], 0)))
+    )
+    return _by_estimator(
+        study, caption, columns, body, METRICS_CSV, notes=notes, shortened=shortened
     )
 
 
 def _overall(study: Study, what: str, metrics: Sequence[str]) -> LatexTable:
     if not metrics:
-        return LatexTable(what, [], [], METRICS_CSV)
+        return LatexTable(what, [], [], [], METRICS_CSV)
     rows = pd.concat(study.overall(metric) for metric in metrics)
     mixed = len(set(study.scale.values())) > 1 and any(map(is_scaled, metrics))
     rows = rows.assign(
@@ -137,32 +172,34 @@ def _uncertainty(study: Study) -> LatexTable:
     rows = study.uncertainty.head(MAX_ROWS)
     columns = interval_columns(rows)
     body = [
-        LatexRow(
+        (
             metric_title(row.metric, row.metric_nominal)
             + (", paired differences" if row.estimator_a else ""),
             f"{row.estimator_a} {wording.MINUS} {row.estimator_b}"
             if row.estimator_a
             else study.title_of(row.estimator),
-            [text for text, _ in cells],
+            [LatexCell(text) for text, _ in cells],
         )
         for row, *cells in zip(rows.itertuples(), *columns.values(), strict=True)
     ]
-    caption = f"Benchmark uncertainty. {resampling_note(study)}"
     source, shortened = "tables/benchmark_uncertainty.csv", len(study.uncertainty) > MAX_ROWS
-    return LatexTable(caption, ["Estimator", *columns], body, source, shortened)
+    return _by_estimator(
+        study,
+        "Benchmark uncertainty.",
+        columns,
+        body,
+        source,
+        notes=[resampling_note(study)],
+        shortened=shortened,
+    )
 
 
 def _failures(study: Study) -> LatexTable:
     rows, records = failures(study).sort_values("code", kind="stable"), len(study.run.records)
-    body = [
-        LatexRow(
-            row.code,
-            row.estimator,
-            [f"{row.fits:,}", wording.percent(row.fits / records), f"{row.strata:,}"],
-        )
+    body = (
+        (row.code, row.estimator, list(map(LatexCell, texts)))
         for row in rows.itertuples()
-    ]
-    caption = f"Failed fits by reason, of {wording.count(records, 'fit')} an estimator."
-    return LatexTable(
-        caption, ["Estimator", "Failed", "Share", "Strata"], body, "raw/estimates.csv"
+        for texts in [(f"{row.fits:,}", wording.percent(row.fits / records), f"{row.strata:,}")]
     )
+    caption = f"Failed fits by reason, of {wording.count(records, 'fit')} an estimator."
+    return _by_estimator(study, caption, ["Failed", "Share", "Strata"], body, "raw/estimates.csv")

@@ -75,7 +75,12 @@ def _shifted(study: Study, rows: pd.DataFrame) -> pd.Series:
     return rows["stratum"].map(lambda at: study.outline.cells[at].spec.shifts_mean).eq(True)
 
 
-def oversized(sizes: pd.DataFrame) -> pd.DataFrame:
+def oversized_tests(study: Study) -> pd.Series:
+    """Test -> its largest size, for those that reject a true null too often."""
+    return _oversized(study.by_stratum(SIZE)).groupby("estimator")["value"].max()
+
+
+def _oversized(sizes: pd.DataFrame) -> pd.DataFrame:
     """Those of these rows of size by stratum in which a true null is rejected too often."""
     from scipy.special import bdtrc
 
@@ -86,7 +91,7 @@ def oversized(sizes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _sizes(study: Study, sizes: pd.DataFrame) -> str:
-    high = oversized(sizes)
+    high = _oversized(sizes)
     worst = high.sort_values("value", ascending=False).drop_duplicates("estimator")
     labels, sentences = study.design.labels(), []
     if holding := [

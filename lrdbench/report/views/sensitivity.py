@@ -19,7 +19,7 @@ from lrdbench.report.views.ranking import (
     contenders,
     rank_among,
 )
-from lrdbench.report.views.rejections import ADJUSTED, SIZE, main_alpha, oversized
+from lrdbench.report.views.rejections import ADJUSTED, main_alpha, oversized_tests
 from lrdbench.report.views.study import Study, lags
 from lrdbench.report.wording import (
     DRIFTS,
@@ -130,20 +130,13 @@ def _standing(study: Study, metric: str, rows: pd.DataFrame) -> tuple[list[str],
         close = dict.fromkeys([board["estimator_name"].iloc[0], *contenders(board)])
         return list(close), bool(board["rank_low"].notna().all())
     # A user's metric cannot be resampled without its code. Unpaired errors tend to find more ties.
-    loss = -rows["value"] if request.maximise else rows["value"]
-    if request.ideal is not None:
-        strata = study.by_stratum(metric)
-        loss = abs(strata["value"] - request.ideal).groupby(strata["estimator"]).mean()[rows.index]
-    loss = loss.sort_values()
+    strata = study.by_stratum(metric)
+    loss = (
+        study.loss(metric, strata["value"], strata["nominal"]).groupby(strata["estimator"]).mean()
+    )
+    loss = loss[rows.index].sort_values()
     reach = 2 * np.hypot(rows["mcse"], rows["mcse"][loss.index[0]])[loss.index]
     return list(loss.index[~(loss - loss.iloc[0] > reach)]), bool(reach.notna().all())
-
-
-def _oversized(study: Study, names: list[str]) -> pd.Series:
-    """Test -> its largest size, for those that reject a true null too often."""
-    sizes = study.by_stratum(SIZE)
-    sizes = sizes[sizes["estimator"].isin(names)]
-    return oversized(sizes).groupby("estimator")["value"].max()
 
 
 def _best(study: Study, sweep: Sweep, ranked: list[Contest]) -> Iterator[Paragraph]:
@@ -154,7 +147,7 @@ def _best(study: Study, sweep: Sweep, ranked: list[Contest]) -> Iterator[Paragra
     nominal = main_alpha(overall) if metric == ADJUSTED else nearest_95(overall["nominal"])
     overall = overall[overall["nominal"].isna() | overall["nominal"].eq(nominal)]
     overall = overall[overall["estimator"].isin(names)].set_index("estimator")
-    liberal = _oversized(study, names)
+    liberal = oversized_tests(study).filter(items=names)
     sizes = "; ".join(f"{sweep.setting(name)} ({percent(size)})" for name, size in liberal.items())
     too_often = f" Rejects a true null too often: {sizes}." if sizes else ""
     overall = overall.drop(liberal.index, errors="ignore")

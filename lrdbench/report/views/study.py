@@ -12,18 +12,21 @@ from lrdbench.core.estimands import Estimand, Mode, convert
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.contrasts import contrasts
 from lrdbench.evaluation.like_for_like import TOLERATED_FAILURES
+from lrdbench.evaluation.measurement import metric_of
+from lrdbench.evaluation.registry import METRICS, Metric
 from lrdbench.manifest.outline import Outline
+from lrdbench.report.views.labels import Labels
 from lrdbench.report.views.missing import NoData
 from lrdbench.report.views.strata import Design
 from lrdbench.report.views.training_range import INSIDE, regimes
-from lrdbench.report.wording import base_metric, is_scaled
+from lrdbench.report.wording import ESTIMATE, base_metric, is_scaled
 
 _SHORT = {"estimator_name": "estimator", "metric_name": "metric", "n_strata_included": "strata"}
 _COLUMNS = [*_SHORT, "nominal", "value", "mcse", "n", "stratum"]
 _MEASURE = ["metric", "nominal"]
 
 
-def _with_bars(rows: pd.DataFrame) -> pd.DataFrame:
+def with_bars(rows: pd.DataFrame) -> pd.DataFrame:
     reach = 2 * rows["mcse"]
     return rows.assign(low=rows["value"] - reach, high=rows["value"] + reach, panel="")
 
@@ -49,6 +52,7 @@ class Study:
         self.design = Design(outline.cells, run.strata, observed=not self.simulated)
         self.replicates = min(cell.size for cell in outline.cells)
         self._rows: dict[tuple[str, bool], pd.DataFrame] = {}
+        self.labels = Labels(outline)
         self._truths: dict[Estimand, pd.Series] = {}
 
     @cached_property
@@ -129,6 +133,26 @@ class Study:
             raise NoData(f"the metric {listed[0]} has no value in this run")
         raise NoData(f"it needs the metric {' or '.join(names[:2])}, which the manifest lacks")
 
+    def traits(self, metric: str) -> Metric:
+        own = (request for request in self.outline.metrics if request.label == metric)
+        return next(map(metric_of, own), None) or METRICS["mae" if metric == ESTIMATE else metric]
+
+    def ideal(self, metric: str, nominal: pd.Series) -> pd.Series:
+        """The value that a perfect estimator has, for a metric that can miss it on either side."""
+        ideal = self.traits(metric).ideal
+        return nominal if ideal == "level" else pd.Series(ideal, nominal.index, float)
+
+    def loss(self, metric: str, values: pd.Series, nominal: pd.Series) -> pd.Series:
+        """Less is better. NaN if one value does not say which estimator is the better."""
+        traits = self.traits(metric)
+        undirected = (r.lacks_direction(values) for r in self.outline.metrics if r.label == metric)
+        # A high rejection rate is a merit in one stratum and a fault in another.
+        if not traits.can_rank or traits.name == "rejection_rate" or any(undirected):
+            return values * np.nan
+        if traits.ideal is None:
+            return -values if traits.maximise else values
+        return abs(values - self.ideal(metric, nominal))
+
     def overall(self, metric: str) -> pd.DataFrame:
         return self._select(metric, overall=True)
 
@@ -139,9 +163,18 @@ class Study:
         """Only rows that have a value."""
         if (metric, overall) not in self._rows:
             table = self._aggregate
+            if metric == ESTIMATE and not self.simulated and metric not in self.metrics:
+                table = self._estimates
             chosen = (table["metric"] == metric) & ((table["stratum"] == GLOBAL) == overall)
             self._rows[metric, overall] = table[chosen].astype({"estimator": str, "metric": str})
         return self._rows[metric, overall]
+
+    @cached_property
+    def _estimates(self) -> pd.DataFrame:
+        """Each observed series' estimates, as the rows of a metric."""
+        rows = self.fits("point").rename(columns={"point": "value"}).dropna(subset="value")
+        ones = dict.fromkeys(("n", "strata", "answered"), 1)
+        return rows.assign(metric=ESTIMATE, nominal=np.nan, mcse=np.nan, incomplete=False, **ones)
 
     @cached_property
     def _aggregate(self) -> pd.DataFrame:
@@ -160,7 +193,7 @@ class Study:
         keys = [table[key] for key in (*_MEASURE, "estimator")]
         sums = own.groupby(keys, dropna=False, observed=True).transform("sum")
         table["answered"] = own.fillna(sums.where(sums > 0, table["answered"]))
-        return _with_bars(table.assign(incomplete=lags(table["answered"], *alike)))
+        return with_bars(table.assign(incomplete=lags(table["answered"], *alike)))
 
     def pooled(self, metric: str, groups: pd.DataFrame) -> pd.DataFrame:
         """Means over the strata that share a row of ``groups``, whose other columns are added.
@@ -194,7 +227,7 @@ class Study:
         described = groups.set_index(numbers).pipe(lambda table: table[~table.index.duplicated()])
         means = means.reset_index().sort_values("group", kind="stable")
         means["incomplete"] = lags(means["answered"], means["group"], means["nominal"])
-        return _with_bars(
+        return with_bars(
             means.join(described.drop(columns=list(means), errors="ignore"), on="group")
         )
 

@@ -1,1 +1,1 @@
-"""Charts as pictures. Only this package imports matplotlib, and only the violins seaborn."""
+"""Charts as pictures. Only this package imports matplotlib and seaborn."""

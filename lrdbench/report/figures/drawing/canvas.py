@@ -8,7 +8,10 @@ from contextlib import contextmanager
 import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator
 
+from lrdbench.manifest.mathematics import FORMULA, checked
 from lrdbench.report.figures.charts import (
     Chart,
     Curves,
@@ -18,14 +21,13 @@ from lrdbench.report.figures.charts import (
     Timelines,
     Violins,
 )
-from lrdbench.report.figures.drawing.curves import curves
 from lrdbench.report.figures.drawing.heatmap import heatmap
 from lrdbench.report.figures.drawing.panels import Strip
 from lrdbench.report.figures.drawing.rows import dots, zips
 from lrdbench.report.figures.drawing.timelines import timelines
 from lrdbench.report.palette import INK
 
-_DPI = 180
+_DPI, _PAPER_DPI = 180, 300
 # A figure of hundreds of rows is drawn less finely, so that its memory stays bounded.
 _MAX_PIXELS_HIGH = 12_000
 _STYLE = {
@@ -52,6 +54,8 @@ _STYLE = {
     "xtick.labelcolor": INK,
     "ytick.labelcolor": INK,
     "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "legend.handlelength": 2.6,
     "lines.linewidth": 1.2,
     "lines.markersize": 4,
     # Journals refuse the default Type 3 fonts.
@@ -86,7 +90,7 @@ def house_style() -> Iterator[None]:
 def compose(chart: Chart, position: Mapping[str, int]) -> Figure:
     strips = [strip for part in chart.subcharts for strip in _strips(part, position)]
     heights = [strip.height for strip in strips]
-    dpi = min(_DPI, _MAX_PIXELS_HIGH / sum(heights))
+    dpi = min(_PAPER_DPI if chart.for_paper else _DPI, _MAX_PIXELS_HIGH / sum(heights))
     width = max(strip.width for strip in strips)
     figure = Figure(figsize=(width, sum(heights)), dpi=dpi, layout="constrained")
     FigureCanvasAgg(figure)
@@ -96,14 +100,33 @@ def compose(chart: Chart, position: Mapping[str, int]) -> Figure:
     for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
         if not axis.get_label_text():  # or every draw measures its ticks, to place nothing
             axis.set_label_coords(0, 0)
+    _set_formulas(figure)
     return figure
 
 
+def _set_formulas(figure: Figure) -> None:
+    """Only a text that holds a checked formula is parsed as mathematics."""
+
+    def parsed(text: str) -> str:
+        return FORMULA.sub(lambda match: f"${checked(match[1]).tex}$", text.replace("$", r"\$"))
+
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if isinstance(axis.get_major_locator(), FixedLocator):
+            texts = [tick.get_text() for tick in axis.get_ticklabels()]
+            if any(map(FORMULA.search, texts)):
+                axis.set_ticklabels(list(map(parsed, texts)), parse_math=True)
+    for text in figure.findobj(Text):
+        if FORMULA.search(text.get_text()):
+            text.set(text=parsed(text.get_text()), parse_math=True)
+
+
 def _strips(part: Subchart, position: Mapping[str, int]) -> list[Strip]:
+    # Two kinds need seaborn, which takes longer to import than a small report takes to draw.
     if isinstance(part, Curves):
-        return curves(part, part.looks or position)
+        from lrdbench.report.figures.drawing.curves import curves
+
+        return curves(part, position)
     if isinstance(part, Violins):
-        # seaborn takes longer to import than most reports take to draw.
         from lrdbench.report.figures.drawing.violins import violins
 
         return [violins(part, position)]

@@ -1,9 +1,11 @@
-"""Panels of lines, under a key to the estimators."""
+"""Panels of lines, under a key to them. Markers and dashes tell lines apart without colour."""
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
+import seaborn
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
@@ -12,8 +14,8 @@ from lrdbench.report.figures.charts import Curves
 from lrdbench.report.figures.drawing.panels import (
     GUIDE,
     LINE,
-    NAME_WIDTH,
     WIDTH,
+    Key,
     PanelGrid,
     Strip,
     linear_ticks,
@@ -27,101 +29,153 @@ from lrdbench.report.figures.drawing.panels import (
 from lrdbench.report.palette import COLOURS, INK, look
 from lrdbench.report.views.missing import incomplete
 
+_EDGE: dict[str, Any] = {"markeredgecolor": INK, "markeredgewidth": 0.4}
+_DASHES = ("", (4, 1.5), (1, 1), (4, 1.2, 1, 1.2), (7, 1.5), (3, 1, 1, 1, 1, 1))
+
 
 def curves(part: Curves, position: Mapping[str, int]) -> list[Strip]:
     """A row of panels for every ten lines, to stay legible. Single points all share one row."""
-    names = sorted(part.rows["estimator"].unique(), key=position.__getitem__)
+    names = list(part.looks or sorted(part.rows["estimator"].unique(), key=position.__getitem__))
     scatter = len(part.rows) == len(names) and part.rows["x"].nunique() > 1
-    strips = 1 if scatter else math.ceil(len(names) / len(COLOURS))
-    size = math.ceil(len(names) / strips)
-    return [_strip(part, names[at : at + size], position) for at in range(0, len(names), size)]
+    size = math.ceil(len(names) / (1 if scatter else math.ceil(len(names) / len(COLOURS))))
+    looks = [(name, (part.looks or position)[name]) for name in names]
+    return [_strip(part, dict(looks[at : at + size])) for at in range(0, len(names), size)]
 
 
-def _strip(part: Curves, names: list[str], position: Mapping[str, int]) -> Strip:
-    marked = part.rows.assign(hollow=incomplete(part.rows).to_numpy())
-    panels = dict(list(marked.groupby("panel", sort=False, observed=True)))
-    labels = [wrap(name, NAME_WIDTH) for name in names]
-    handles = [Line2D([], [], **_style(part, position[name])) for name in names]
-    if part.guide is not None:
-        labels.append(part.guide_label)
-        handles.append(Line2D([], [], **GUIDE))
-    key_columns = int((WIDTH - 0.2) / (width_of(labels) + 0.55))
-    key_rows = math.ceil(len(labels) / key_columns)
-    key_height = key_rows * (LINE + 0.04) + LINE * sum(label.count("\n") for label in labels) + 0.2
+def _strip(part: Curves, looks: dict[str, int]) -> Strip:
+    rows, width = part.rows.reset_index(drop=True), part.width or WIDTH
+    rows = rows.assign(hollow=incomplete(rows), y_label=rows.get("y_label", part.y_label))
+    panels = part.panels or {panel: panel for panel in rows["panel"].unique()}
+    dashes = {name: _DASHES[at % len(_DASHES)] for at, name in enumerate(looks)}
+    handles = {
+        name: Line2D(
+            [],
+            [],
+            color=look(at).colour,
+            marker="" if part.square else look(at).marker,
+            **_EDGE,
+            linestyle=((0, dashes[name]) if dashes[name] else "-") if part.joined else "",
+        )
+        for name, at in looks.items()
+    }
+    key = Key(
+        handles | ({part.guide_label: Line2D([], [], **GUIDE)} if part.guide_label else {}), width
+    )
 
     x_names = {panel: [wrap(name, 1.0) for name in part.x_names.get(panel, ())] for panel in panels}
-    needed = max(len(ticks) * (width_of(ticks) + 0.04) for ticks in x_names.values())
-    grid = PanelGrid(list(panels), max(1, min(3, int((WIDTH - 0.7) / (needed + 0.25)))))
+    needed = max(1.5, *(len(ticks) * (width_of(ticks) + 0.04) for ticks in x_names.values()))
+    most = max(1, min(3, int((width - 0.7) / (needed + 0.25))))
+    grid = PanelGrid(list(panels.values()), part.across or most, width=width)
     extra = LINE * lines_in(name for ticks in x_names.values() for name in ticks)
     tall = (3.2 if part.square else 2.4) if len(panels) == 1 else 1.8 if grid.rows == 1 else 1.4
-    height = grid.height(tall + extra)
+    tall = min(tall, 0.75 * width, max(0.9, grid.panel_width))
+    height = part.height - key.height if part.height else grid.height(tall + extra)
 
     def paint(area: SubFigure) -> None:
-        columns = math.ceil(len(labels) / key_rows)
-        area.legend(handles, labels, loc="outside upper center", ncols=columns, columnspacing=1.4)
-        all_axes = grid.axes(area, sharey=True)
-        for axes, (panel, rows) in zip(all_axes, panels.items(), strict=True):
-            for name, line in rows[rows["estimator"].isin(names)].groupby(
-                "estimator", observed=True
-            ):
-                _line(axes, line.sort_values("x", kind="stable"), _style(part, position[name]))
-            if part.guide is not None:
-                guide = part.guide[part.guide["panel"] == panel].sort_values("x")
-                lone = "_" if len(guide) == 1 else ""
-                axes.plot(guide["x"], guide["value"], marker=lone, markersize=18, **GUIDE)
-            if part.zero_line:
-                axes.axhline(0, color=INK, linewidth=0.6, zorder=1)
-            _x_axis(axes, part, rows["x"], x_names[panel], grid.panel_width)
-            axes.grid(axis="y")
-        _y_axis(all_axes[0], part)
+        key.paint(area)
+        all_axes, y_labels = grid.axes(area), rows["y_label"].unique()
+        for at, (axes, panel) in enumerate(zip(all_axes, panels, strict=True)):
+            if (own := rows[rows["panel"] == panel]).empty:
+                axes.set_visible(False)
+                continue
+            _lines(axes, part, own[own["estimator"].isin(looks)], looks, dashes)
+            _guide(axes, part, panel)
+            _x_axis(axes, part, own["x"], x_names[panel], grid.panel_width)
+            y_label = own["y_label"].iloc[0]
+            _y_axis(axes, part, rows[rows["y_label"] == y_label])
+            if len(y_labels) > 1 or (grid.rows == 1 and not at):
+                axes.set_ylabel(wrap(y_label, tall))
+            elif at % grid.columns:
+                axes.tick_params(labelleft=False)
         if len(panels) == 1:
-            all_axes[0].set(xlabel=part.x_label, ylabel=wrap(part.y_label, tall))
-            all_axes[0].set_box_aspect(1 if part.square else None)
-        else:
-            area.supxlabel(part.x_label)
-            area.supylabel(wrap(part.y_label, height - 0.4), y=height / 2 / (height + key_height))
+            all_axes[0].set(xlabel=part.x_label, box_aspect=1 if part.square else None)
+            return
+        area.supxlabel(part.x_label, x=0.5 + 0.27 / width)
+        if len(y_labels) == 1 and grid.rows > 1:
+            area.supylabel(wrap(y_labels[0], height - 0.4), y=height / 2 / (height + key.height))
 
-    return Strip(height + key_height, paint)
-
-
-def _style(part: Curves, position: int) -> dict:
-    colour, marker = look(position)
-    return {"color": colour, "marker": "" if part.square else marker, "markersize": 4.5}
+    return Strip(max(height, 1.0) + key.height, paint, width)
 
 
-def _line(axes: Axes, rows: pd.DataFrame, style: dict) -> None:
-    x = rows["x"].to_numpy()
-    axes.plot(x, rows["value"].to_numpy(), **style)
-    if rows["low"].notna().any():
-        bars = strokes(x, x), strokes(rows["low"], rows["high"])
-        axes.plot(*bars, color=style["color"], linewidth=0.8)
-    if (hollow := rows["hollow"]).any():
-        axes.plot(x[hollow], rows["value"][hollow], linestyle="", mfc="white", **style)
+def _lines(
+    axes: Axes, part: Curves, rows: pd.DataFrame, looks: dict[str, int], dashes: dict[str, object]
+) -> None:
+    if rows.empty:
+        return
+    if not part.joined and rows.duplicated("x").any():  # side by side, so that no bar hides another
+        place = rows["estimator"].map({name: at for at, name in enumerate(looks)})
+        rows = rows.assign(x=rows["x"] + 0.6 * ((place + 0.5) / len(looks) - 0.5))
+    rows = rows.sort_values("x", kind="stable")
+    seaborn.lineplot(
+        rows[["x", "value", "estimator"]],
+        x="x",
+        y="value",
+        hue="estimator",
+        style="estimator",
+        palette={name: look(at).colour for name, at in looks.items()},
+        markers=not part.square and {name: look(at).marker for name, at in looks.items()},
+        dashes=dashes,
+        estimator=None,
+        sort=False,
+        legend=False,
+        **_EDGE,
+        linewidth=1.2 if part.joined else 0,
+        ax=axes,
+    )
+    axes.set(xlabel="", ylabel="")
+    axes.grid(axis="y")
+    for name, own in rows.groupby("estimator", observed=True):
+        (colour, marker), hollow = look(looks[name]), own[own["hollow"]]
+        axes.plot(
+            strokes(own["x"], own["x"]),
+            strokes(own["low"], own["high"]),
+            c=colour,
+            lw=0.8,
+            zorder=1.5,
+        )
+        if len(hollow):
+            axes.plot(hollow["x"], hollow["value"], marker, color=colour, mfc="white")
+
+
+def _guide(axes: Axes, part: Curves, panel: object) -> None:
+    if part.guide is None:
+        return
+    guide = part.guide[part.guide["panel"] == panel].sort_values("x")
+    if guide["value"].nunique() == 1:
+        axes.axhline(guide["value"].iloc[0], zorder=1, **GUIDE)
+    else:
+        axes.plot(guide["x"], guide["value"], zorder=1, **GUIDE)
 
 
 def _x_axis(axes: Axes, part: Curves, x: pd.Series, names: Sequence[str], width: float) -> None:
+    values = sorted(x.unique())
     if names:
-        step = math.ceil(len(names) * width_of(names) / width)
-        axes.set_xticks(range(0, len(names), step), names[::step], fontsize=7.5)
+        step = math.ceil(len(names) * width_of(names) / width) if part.joined else 1
+        upright = len(names) * width_of(names) > step * width
+        axes.set_xticks(range(0, len(names), step), names[::step], size=7.5, rotation=90 * upright)
         axes.set_xlim(-0.5, len(names) - 0.5)
     elif part.log_x:
         axes.set_xscale("log")
         low, high = x.min() / 1.35, x.max() * 1.35
         axes.set_xlim(low, high)
         if (x % 1 == 0).all():
-            ticks_at(axes.xaxis, sorted(x.unique()), width / math.log(high / low))
+            ticks_at(axes.xaxis, values, width / math.log(high / low))
         else:
             log_ticks(axes.xaxis, low, high)
-    elif x.nunique() == 1:
-        axes.set_xticks([x.iloc[0]], [f"{x.iloc[0]:.4g}"])
     else:
-        linear_ticks(axes.xaxis, width)
+        texts = [f"{value:.6g}".replace("-", "\N{MINUS SIGN}") for value in values]
+        closest = pd.Series(values).diff().min() / (values[-1] - values[0] or 1)
+        if len(values) == 1 or closest * width > 1.3 * width_of(texts):
+            axes.set_xticks(values, texts)
+        else:
+            linear_ticks(axes.xaxis, width)
 
 
-def _y_axis(axes: Axes, part: Curves) -> None:
-    """The same limits in every strip, so that they can be compared."""
-    values = pd.concat([part.rows["value"], None if part.guide is None else part.guide["value"]])
-    ends = pd.concat([values, part.rows["low"], part.rows["high"]])
+def _y_axis(axes: Axes, part: Curves, rows: pd.DataFrame) -> None:
+    """The same limits wherever ``rows`` are drawn, so that they can be compared."""
+    guide = None if part.guide is None else part.guide[part.guide["panel"].isin(rows["panel"])]
+    values = pd.concat([rows["value"], None if guide is None else guide["value"]])
+    ends = pd.concat([values, rows["low"], rows["high"]])
     if part.log_y and values.min() > 0:
         # A bar that reaches zero has no end on a log axis.
         low, high = max(ends.min(), values.min() / 3) / 1.1, ends.max() * 1.1

@@ -1,23 +1,25 @@
 """Grids of panels, their scales, and text that fits them. Lengths are in inches."""
 
 import math
-import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import SubFigure
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from lrdbench.manifest.mathematics import plain_text
 from lrdbench.report.palette import INK
+from lrdbench.report.wording import wrapped
 
 WIDTH = 7.2
 LINE = 0.135
 CHARACTER = 0.068
 NAME_WIDTH = 2.0
-GUIDE: dict[str, Any] = {"color": INK, "linestyle": "--", "linewidth": 0.9}
+GUIDE: dict[str, Any] = {"color": INK, "linestyle": "--", "linewidth": 0.7}
 
 
 class Strip(NamedTuple):
@@ -35,10 +37,7 @@ def strokes(starts: Any, ends: Any) -> Any:
 
 def wrap(text: str, inches: float) -> str:
     characters = max(6, int(inches / CHARACTER))
-    lines = (
-        textwrap.fill(line, characters, max_lines=6, placeholder="…") for line in text.split("\n")
-    )
-    return "\n".join(lines)
+    return "\n".join("\n".join(wrapped(line, characters, 6)) for line in text.split("\n"))
 
 
 def lines_in(texts: Iterable[str]) -> int:
@@ -46,16 +45,36 @@ def lines_in(texts: Iterable[str]) -> int:
 
 
 def width_of(texts: Iterable[str]) -> float:
-    return CHARACTER * max((len(line) for text in texts for line in text.split("\n")), default=0)
+    lines = (line for text in texts for line in plain_text(text).split("\n"))
+    return CHARACTER * max(map(len, lines), default=0)
+
+
+class Key:
+    """A legend above the panels, in as few even rows as fit the width."""
+
+    def __init__(self, handles: Mapping[str, Artist], width: float = WIDTH) -> None:
+        self.handles = list(handles.values())
+        self.labels = [wrap(name, min(1.5 * NAME_WIDTH, width - 0.7)) for name in handles]
+        most = max(1, int(width / (0.9 * width_of(self.labels) + 0.55)))
+        self.rows = math.ceil(len(handles) / most)
+        breaks = sum(label.count("\n") for label in self.labels)
+        self.height = self.rows * (LINE + 0.04) + LINE * breaks + 0.2 if handles else 0.0
+
+    def paint(self, area: SubFigure) -> None:
+        if self.handles:
+            columns = math.ceil(len(self.labels) / self.rows)
+            area.legend(self.handles, self.labels, loc="outside upper center", ncols=columns)
 
 
 class PanelGrid:
     """Panels in even rows, with their titles wrapped to fit."""
 
-    def __init__(self, titles: Sequence[str], most: int = 3, margin: float = 0.7) -> None:
+    def __init__(
+        self, titles: Sequence[str], most: int = 3, margin: float = 0.7, width: float = WIDTH
+    ) -> None:
         self.rows = math.ceil(len(titles) / most)
         self.columns = math.ceil(len(titles) / self.rows)
-        self.panel_width = (WIDTH - margin) / self.columns - 0.25
+        self.panel_width = (width - margin) / self.columns - 0.25
         self.titles = [wrap(title, self.panel_width) for title in titles]
 
     def height(self, panel: float) -> float:

@@ -34,18 +34,25 @@ class _Pending(Files):
 
 @contextmanager
 def drawing(
-    charts: Mapping[str, Chart], position: Mapping[str, int], formats: Sequence[str], processes: int
+    charts: Mapping[str, Chart], position: Mapping[str, int], with_pdf: bool, processes: int
 ) -> Iterator[dict[str, Files]]:
     """Each chart's files, to be read inside the block."""
-    calls = {name: partial(_draw, name, chart, position, formats) for name, chart in charts.items()}
+    formats = {
+        name: ["png", "pdf"] if with_pdf or chart.for_paper else ["png"]
+        for name, chart in charts.items()
+    }
+    calls = {name: partial(_draw, name, charts[name], position, formats[name]) for name in charts}
     # A forked process has matplotlib loaded already, but forking is safe only on Linux.
     if processes < 2 or not calls or sys.platform != "linux":
-        yield {name: _Pending(formats, call) for name, call in calls.items()}
+        yield {name: _Pending(formats[name], call) for name, call in calls.items()}
         return
     with ProcessPoolExecutor(
         min(processes, len(calls)), multiprocessing.get_context("fork"), _inherited.update, (calls,)
     ) as pool:
-        yield {name: _Pending(formats, pool.submit(_draw_inherited, name).result) for name in calls}
+        yield {
+            name: _Pending(formats[name], pool.submit(_draw_inherited, name).result)
+            for name in calls
+        }
 
 
 def _draw_inherited(name: str) -> Files:

@@ -1,6 +1,5 @@
 """Wide panels of lines against time, with their intervals as bands."""
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,14 +10,10 @@ from matplotlib.lines import Line2D
 from lrdbench.report.figures.charts import Timelines
 from lrdbench.report.figures.drawing.panels import (
     GUIDE,
-    LINE,
-    NAME_WIDTH,
-    WIDTH,
+    Key,
     PanelGrid,
     Strip,
     linear_ticks,
-    width_of,
-    wrap,
 )
 from lrdbench.report.palette import look
 
@@ -32,17 +27,11 @@ def timelines(part: Timelines, position: Mapping[str, int]) -> Strip:
     height = grid.height(1.9 if len(panels) == 1 else 1.1)
     # A panel that has one estimator needs no key.
     names = list(part.rows["estimator"].unique())
-    keyed = (
-        names if part.rows.groupby("panel", observed=True)["estimator"].nunique().max() > 1 else []
-    )
-    labels = [wrap(name, NAME_WIDTH) for name in keyed]
-    key_columns = int((WIDTH - 0.2) / (width_of(labels) + 0.55))
-    key_height = math.ceil(len(labels) / key_columns) * (LINE + 0.1)
+    keyed = part.rows.groupby("panel", observed=True)["estimator"].nunique().max() > 1
+    key = Key({name: Line2D([], [], color=look(position[name]).colour) for name in names if keyed})
 
     def paint(area: SubFigure) -> None:
-        if keyed:
-            handles = [Line2D([], [], color=look(position[name]).colour) for name in keyed]
-            area.legend(handles, labels, loc="outside upper center", ncols=key_columns)
+        key.paint(area)
         for axes, rows in zip(grid.axes(area, sharey=True), panels.values(), strict=True):
             for name, line in rows.sort_values("x").groupby("estimator", sort=False, observed=True):
                 colour, marker = look(position[name])
@@ -66,4 +55,4 @@ def timelines(part: Timelines, position: Mapping[str, int]) -> Strip:
         area.supxlabel(part.x_label)
         area.supylabel(part.y_label)
 
-    return Strip(height + key_height, paint)
+    return Strip(height + key.height, paint)

@@ -1,22 +1,22 @@
 """The sections that are tables of metrics."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.results import interval_bases
+from lrdbench.evaluation.strata import with_strata
 from lrdbench.report import wording
 from lrdbench.report.blocks import (
     PageSection,
     TextCell,
     TextTable,
-    counted,
-    measured,
     quantity,
     rows_that_fit,
-    whole,
 )
 from lrdbench.report.html.metric_tables import (
-    key_cell,
+    estimators_across,
     name_cell,
     overall_table,
     pooled_table,
@@ -116,31 +116,12 @@ def _calls(study: Study) -> TextTable | None:
     threshold = thresholds[0] if thresholds else 0.5
     fits = study.fits("point").dropna(subset="point")
     fits = fits[fits["estimator"].isin(names)]
-    calls = (fits["point"] >= threshold).groupby(
-        [fits["stratum"], fits["estimator"]], observed=True
-    )
-    shares = calls.mean().unstack().reindex(columns=names)
-    shown = shares.index[: rows_that_fit(study.design.table.shape[1] + len(names))]
-    errors = calls.sem().unstack().reindex(index=shown, columns=names)
-    design, truth = study.design.table.loc[shown], study.truth(Estimand.CLASS)
-    columns = [list(map(key_cell, values)) for _, values in design.items()]
-    columns.append([TextCell({0: "no", 1: "yes"}.get(truth.get(stratum), "")) for stratum in shown])
-    counts = calls.size().unstack().reindex(index=shown, columns=names)
-    usual = counts.max(axis=1)
-    columns += [
-        counted(measured(shares.loc[shown, name], errors[name]), counts[name], usual)
-        for name in names
-    ]
-    rows = list(zip(*columns, map(whole, usual), strict=True))
+    calls = (fits["point"] >= threshold).groupby([fits["stratum"], fits["estimator"].astype(str)])
+    rows = calls.agg(value="mean", mcse="sem", n="size").reset_index()
+    rows["long_memory"] = rows["stratum"].map(study.truth(Estimand.CLASS)).map({0: "no", 1: "yes"})
     caption = f"Share of series called long memory, at a threshold of {threshold:g}"
-    return TextTable(
-        caption,
-        [*design, "Long memory", *names, "Series"],
-        rows,
-        len(shares),
-        "raw/estimates.csv",
-        labels=design.shape[1],
-    )
+    table = estimators_across(study, caption, rows, "html/calls.csv") if len(rows) else None
+    return table and replace(table, values=with_strata(rows, study.run.strata))
 
 
 def false_positives(study: Study) -> PageSection:

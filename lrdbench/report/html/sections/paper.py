@@ -1,25 +1,14 @@
-"""The tables that ``report.tables`` asks for."""
+"""The tables that ``report.tables`` asks for. The figures of ``report.figures`` join them."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from lrdbench.report.blocks import (
-    Link,
-    PageSection,
-    Paragraph,
-    TextCell,
-    TextTable,
-    rows_that_fit,
-    whole,
-)
-from lrdbench.report.html.metric_tables import value_cells
-from lrdbench.report.views.counts import usual_count
+from lrdbench.report.blocks import Link, PageSection, Paragraph, TextCell, TextTable, rows_that_fit
 from lrdbench.report.views.paper_tables import Pivot
 from lrdbench.report.views.study import Study
 
 
 def paper(study: Study, pivots: Sequence[Pivot]) -> PageSection:
-    text = "Values are given ± their Monte Carlo standard error." * study.simulated
     blocks: list[Any] = []
     for pivot in pivots:
         if pivot.cells.empty:
@@ -27,34 +16,28 @@ def paper(study: Study, pivots: Sequence[Pivot]) -> PageSection:
             blocks.append(Paragraph(empty, f"The table {pivot.name} is empty:", caution=True))
         else:
             link = Link(f"In LaTeX, with the label tab:{pivot.name}", f"../{pivot.path('tex')}")
-            blocks += [_table(study, pivot), link]
-    return PageSection("tables", "Your tables", text, blocks)
+            blocks += [_table(pivot), link]
+    title = "Your tables and figures" if study.outline.settings.report.figures else "Your tables"
+    return PageSection("tables", title, "", blocks)
 
 
-def _table(study: Study, pivot: Pivot) -> TextTable:
-    headings = [*pivot.row_titles, *(", ".join(labels) for labels in pivot.columns)]
-    labels = pivot.rows[: rows_that_fit(len(headings))]
-    rows = pivot.cells[pivot.cells["row"] < len(labels)]
-    rows = rows.assign(usual=usual_count(rows, ["row"]) * study.simulated)
-    cells, notes = value_cells(rows)
-    found = dict(zip(zip(rows["row"], rows["column"], strict=True), cells, strict=True))
+def _table(pivot: Pivot) -> TextTable:
+    headings = [*pivot.row_titles, *(", ".join(filter(None, texts)) for texts in pivot.columns)]
+    found = {
+        (cell.row, cell.column): TextCell(
+            cell.text, cell.value, cell.error and f"± {cell.error}", bold=cell.bold
+        )
+        for cell in pivot.cells.itertuples()
+    }
     body = [
-        [TextCell(text, swatch=study.position.get(text)) for text in texts]
+        [*map(TextCell, texts)]
         + [found.get((row, column), TextCell("")) for column in range(len(pivot.columns))]
-        for row, texts in enumerate(labels)
+        for row, texts in enumerate(pivot.rows[: rows_that_fit(len(headings))])
     ]
-    if study.simulated:
-        headings.append("Series")
-        for line, count in zip(
-            body, rows.groupby("row", observed=True)["usual"].max(), strict=True
-        ):
-            line.append(whole(count))
+    notes = list(pivot.notes)
+    if pivot.cells["error"].any():
+        notes.append("Values are given ± their Monte Carlo standard error.")
+    source, labels = pivot.path("csv"), len(pivot.row_titles)
     return TextTable(
-        pivot.caption,
-        headings,
-        body,
-        len(pivot.rows),
-        pivot.path("csv"),
-        " ".join(notes),
-        labels=len(pivot.row_titles),
+        pivot.caption, headings, body, len(pivot.rows), source, " ".join(notes), labels
     )

@@ -1,17 +1,10 @@
 """The section on the size and power of hypothesis tests."""
 
-import pandas as pd
-
 from lrdbench.report.blocks import (
     PageSection,
     Paragraph,
-    TextTable,
-    counted,
-    measured,
-    rows_that_fit,
-    whole,
 )
-from lrdbench.report.html.metric_tables import key_cell, overall_table
+from lrdbench.report.html.metric_tables import estimators_across, overall_table
 from lrdbench.report.views.rejections import tables, tests_by_null
 from lrdbench.report.views.study import Study
 from lrdbench.report.wording import listing
@@ -46,23 +39,9 @@ def rejections(study: Study) -> PageSection:
         "alternative, so it compares tests fairly when their sizes differ."
     )
     section = PageSection("tests", "Size and power", " ".join(text))
-    section.blocks.extend(_by_stratum(study, *table) for table in tables(study))
+    section.blocks.extend(
+        estimators_across(study, *table, "tables/size_and_power.csv") for table in tables(study)
+    )
     if "long memory" in tests and any(c.spec.shifts_mean is None for c in study.outline.cells):
         section.blocks.append(Paragraph(_UNDECLARED))
     return section
-
-
-def _by_stratum(study: Study, caption: str, rows: pd.DataFrame) -> TextTable:
-    """One row per stratum and one column per test, as in a paper."""
-    wide = rows.pivot(index="stratum", columns="estimator", values=["value", "mcse", "n"])
-    names = sorted(rows["estimator"].unique(), key=study.position.__getitem__)
-    shown = wide.head(rows_that_fit(study.design.table.shape[1] + len(names)))
-    design = study.design.table.loc[shown.index].dropna(axis=1, how="all")
-    columns = [list(map(key_cell, values)) for _, values in design.items()]
-    usual = shown["n"].max(axis=1)
-    for name in names:
-        cells = measured(shown["value"][name], shown["mcse"][name])
-        columns.append(counted(cells, shown["n"][name], usual))
-    body = list(zip(*columns, map(whole, usual), strict=True))
-    headings, source = [*design, *names, "Series"], "tables/size_and_power.csv"
-    return TextTable(caption, headings, body, len(wide), source, labels=design.shape[1])

@@ -22,7 +22,7 @@ function sortBy(table, heading, order) {
 // What is shown and what is typed are both brought to one spelling before they are compared.
 function spelling(text) {
   return text
-    .normalize("NFC")
+    .normalize("NFKC")
     .toLowerCase()
     .replaceAll("\u2212", "-")
     .replaceAll("\u2013", "-")
@@ -45,21 +45,23 @@ function describe(row, headings) {
   return { row, text: cells.join("\n"), pairs };
 }
 
-// Ways for a value to match what was typed, strictest first: H=0.8 is not to find H=0.85.
-const MATCHES = [
-  (value, typed) => value === typed || Number(value.split(" ")[0]) === Number(typed),
-  (value, typed) => value.startsWith(typed),
-  (value, typed) => Number.isNaN(Number(typed)) && value.includes(typed),
-];
+const isNumber = (text) => text !== "" && !Number.isNaN(Number(text));
+
+// The whole value, or its name without what follows: DFA finds DFA::m=8, but P3 finds no CP3 or P30.
+function matches(value, typed) {
+  if (isNumber(typed)) return isNumber(value.split(" ")[0]) && +value.split(" ")[0] === +typed;
+  return value === typed || (value.startsWith(typed) && /^(::| |\()/.test(value.slice(typed.length)));
+}
 
 function testFor(term, described) {
-  const [, key, typed] = term.match(/^([^=]+)=(.+)$/) ?? [];
-  const tests = MATCHES.map((matches) => ({ pairs }) =>
-    pairs.some(([name, value]) => name === key && value && matches(value, typed)),
-  );
-  const named = key && tests.find((test) => described.some(test));
-  return named || (({ text, pairs }) =>
-    text.includes(term) || pairs.some(([name]) => term === `${name}=`));
+  const [, key, typed] = term.match(/^([^=]+)=(.*)$/) ?? [];
+  if (!described.some(({ pairs }) => pairs.some(([name]) => name === key))) {
+    // A name that no column or label has may still be in an estimator's, but not inside a word.
+    return ({ text }) => (key ? text.split(/\n|, /).includes(term) : text.includes(term));
+  }
+  const wanted = ["clean", "raw", "uncorrected"].includes(typed) ? [typed, "none"] : [typed];
+  return ({ pairs }) =>
+    pairs.some(([name, value]) => name === key && (!typed || wanted.some((each) => matches(value, each))));
 }
 
 function addFilter(table) {
@@ -138,6 +140,12 @@ for (const table of tables) {
     heading.addEventListener("click", () =>
       sortBy(table, heading, heading.ariaSort === "ascending" ? "descending" : "ascending"),
     );
+    // Not a real button, whose text a browser leaves out of a heading repeated in print.
+    heading.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      heading.click();
+    });
   }
   if (table.tBodies[0].rows.length >= FILTER_FROM_ROWS) addFilter(table);
   gatherLabels(table);
