@@ -1,33 +1,52 @@
-"""Run a benchmark campaign: snakemake --configfile MANIFEST"""
+"""Run a study: snakemake --configfile MANIFEST. As a module, the study is its config."""
 
 from lrdbench.campaign.engine.session import Session
+from lrdbench.campaign.engine.wiring import Wiring
 from lrdbench.campaign.stages.stage import stage_classes
-from lrdbench.runs import layout
-from lrdbench.store import parts
 
-session = Session.of(workflow)
-STORE = session.campaign.store
+session = Session.of(workflow, config)
+planned = Wiring(session)
+
+# <export_root>, by default reports
+ROOT = session.study.export_root
+# <export_root>/.store, unless the manifest names another
+STORE = session.store
+
+
+def in_store(path):
+    return local(str(STORE / path))
+
+
+def in_run(*paths):
+    """A run folder's name holds a hash of the data, which another rule may have yet to make."""
+    return [local(str(ROOT / "{run}" / path)) for path in paths]
 
 
 rule all:
     input:
-        session.targets,
+        planned.targets(checkpoints),
     localrule: True
 
 
 wildcard_constraints:
+    run=session.study.run_pattern,
     key="[0-9a-f]{20}",
     round="[0-9]+",
     part="[0-9a-z_-]+",
 
 
-onstart:
-    session.start()
-
-
+include: "workflow/rules/result.smk"
 include: "workflow/rules/precision.smk"
 include: "workflow/rules/records.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/fit.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/report.smk"
+
+
+session.parsed(rules)
+
+if not session.study.is_imported:
+
+    onstart:
+        session.start()

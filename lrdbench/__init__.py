@@ -20,6 +20,7 @@ _HOMES = {
     "ManifestError": "core.errors",
     "MetricBundle": "core.results",
     "Run": "core.results",
+    "SNAKEFILE": "core.bundle",
     "compare": "runs.comparing",
     "diagnose": "diagnosis.verdict",
     "estimate": "estimators.api",

@@ -28,7 +28,7 @@ def run_jobs(manifest):
     campaign, warnings = Campaign(load_manifest(manifest)), []
     with mock.patch.dict(os.environ), closing(Workers()) as workers:
         outdated = find_outdated(campaign, workers, warnings.append, set())
-        plan = preparation.prepare(campaign, outdated, cluster=False)
+        plan = preparation.prepare(campaign, outdated, packed=False)
         missing = [path for path in plan.located.values() if not path.exists()]
         models, tables = ([p for p in missing if p.suffix == end] for end in (".model", ".parquet"))
         shards = [path for path, file in plan.by_path.items() if not file.stored]

@@ -1,9 +1,11 @@
-"""`load_manifest`: from a path, a suite's name or a mapping."""
+"""A manifest from a path, a suite's name, a mapping or Snakemake's ``config``."""
 
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from lrdbench.core.bundle import suites
 from lrdbench.core.errors import InputError, ManifestError, Problem, unknown
 from lrdbench.core.limits import MAX_MANIFEST_DEPTH
 from lrdbench.evaluation.registry import METRICS
-from lrdbench.manifest.document import parse_document, read_document
+from lrdbench.manifest.document import Document, parse_document, read_document, scalar
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.resolve import Catalogue, resolve
 from lrdbench.report.figures.registry import FIGURES
@@ -70,6 +72,50 @@ def load_manifest(source: ManifestSource, *, base_dir: str | Path | None = None)
         document = read_document(path)
     base = Path(base_dir or (path.parent if path else ".")).absolute()
     return resolve(document, path and path.absolute(), base, CATALOGUE)
+
+
+def merged_document(files: Sequence[Path], overrides: Mapping[str, Any]) -> Document:
+    """What Snakemake makes of ``--configfile`` and ``--config``, read by our rules of YAML."""
+    documents = [read_document(file) for file in files]
+    if len(documents) == 1 and not overrides:
+        return documents[0]
+    for document in documents:
+        document.raise_problems()
+    # Snakemake leaves every nested value of --config as text.
+    layers = [*(each.data for each in documents), _retyped(overrides, "", lambda text: True)]
+    name = " + ".join([*map(str, files), *["--config"] * bool(overrides)])
+    return _without_lines(reduce(_merged, layers), name)
+
+
+def config_document(config: Mapping[str, Any], base_dir: Path) -> Document:
+    """A module's ``config``. Snakemake's YAML 1.1 leaves a number such as ``1e-4`` as text."""
+    resolver = yaml.resolver.Resolver()
+
+    def may_be_unquoted(text: str) -> bool:
+        return resolver.resolve(yaml.ScalarNode, text, (True, False)).endswith(":str")
+
+    return _without_lines(
+        _retyped(_with_references(config, base_dir), "", may_be_unquoted), "config"
+    )
+
+
+def _without_lines(data: Mapping[str, Any], name: str) -> Document:
+    return replace(parse_document(to_yaml(data), name), root=None)
+
+
+def _merged(first: Any, second: Any) -> Any:
+    """Mappings are merged; anything else, a list too, is replaced."""
+    if not (isinstance(first, dict) and isinstance(second, dict)):
+        return second
+    return first | {key: _merged(first.get(key), value) for key, value in second.items()}
+
+
+def _retyped(node: Any, key: str, is_unquoted: Callable[[str], bool]) -> Any:
+    if isinstance(node, Mapping):
+        return {name: _retyped(value, name, is_unquoted) for name, value in node.items()}
+    if isinstance(node, list):
+        return [_retyped(item, key, is_unquoted) for item in node]
+    return scalar(node, key) if isinstance(node, str) and is_unquoted(node) else node
 
 
 def _with_references(node: Any, base_dir: Path, depth: int = 0) -> Any:

@@ -65,13 +65,15 @@ def run(
     else:
         loaded = load_manifest(manifest, base_dir=base_dir)
     console.note("warning", loaded.warnings)
-    if dry_run:
+    if dry_run and not extra:
         find_profile(profile)
         print_dry_run(preview(Campaign(loaded)))
     else:
-        session = launch(loaded, cores=cores, profile=profile, extra=extra)
+        session = launch(loaded, cores=cores, profile=profile, extra=extra + ["-n"] * dry_run)
+        if not session.has_run:
+            return
         session.announce()
-        if repeats and session.finished:
+        if repeats:
             console.print_pairs(rerun.comparison(Path(manifest), session.campaign.folder))
 
 

@@ -65,7 +65,7 @@ class Document:
             noted[Problem(self.file, None, "", f"only {_MOST_PROBLEMS} problems are listed")] = None
 
     def _problem(self, where: Location, message: str) -> Problem:
-        node, line = self.root, 1
+        node, line = self.root, 1 if self.root else None
         for step in where:
             if isinstance(node, yaml.MappingNode):
                 key, node = next((p for p in node.value if p[0].value == step), (None, None))
@@ -160,7 +160,7 @@ def _build(node: yaml.Node, key: str, document: Document) -> Any:
     if isinstance(node, yaml.SequenceNode):
         return [_build(item, key, document) for item in node.value]
     if isinstance(node, yaml.ScalarNode):
-        return node.value if node.style else _scalar(node.value, key)
+        return node.value if node.style else scalar(node.value, key)
     merged: list[dict[str, Any]] = []
     own: dict[str, Any] = {}
     for key_node, value_node in node.value:
@@ -183,7 +183,7 @@ def _build(node: yaml.Node, key: str, document: Document) -> Any:
     return {name: value for part in (*reversed(merged), own) for name, value in part.items()}
 
 
-def _scalar(text: str, key: str) -> Any:
+def scalar(text: str, key: str) -> Any:
     if text in _NULLS:
         return None
     if key in _TEXT_KEYS:

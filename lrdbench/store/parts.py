@@ -36,6 +36,8 @@ MARKER = "lrdbench-store.json"
 _FOOTER_KEY = b"lrdbench"
 _OPTIONAL_FIELDS = {"writer", "trial", "failure", "groups"}
 _MIXED = "mixed"
+# The stores that this process has locked: two studies of one workflow must not wait for each other.
+_HELD: set[Path] = set()
 
 # A store may share its folder with the user's files. Only names of these forms are ours.
 _KEY = "[0-9a-f]{20}"
@@ -181,8 +183,10 @@ def discard_damaged(path: Path, why: str) -> LrdbenchError:
 def opened(stores: Iterable[Path], on_wait: Callable[[], None]) -> Iterator[None]:
     """Create stores and hold their locks, taken in one order so that two runs cannot deadlock."""
     with ExitStack() as stack:
-        for root in sorted({store.resolve() for store in stores}):
+        for root in sorted({store.resolve() for store in stores} - _HELD):
             if not (root / MARKER).exists():
                 write_bytes(root / MARKER, json_bytes({"format_version": FORMAT_VERSION}))
             stack.enter_context(locked(root / "lock", on_wait))
+            _HELD.add(root)
+            stack.callback(_HELD.remove, root)
         yield

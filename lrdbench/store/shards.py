@@ -16,22 +16,20 @@ def key_columns(spans: list[Span], unsettled: Sequence[int] = ()) -> dict[str, p
     replicates = np.concatenate([np.arange(span.start, span.stop) for span in spans])
     settled = np.ones(len(replicates), dtype=np.int8)
     settled[list(unsettled)] = 0
-    cells = [span.cell.encode() for span in spans]
-    sizes = [span.size for span in spans]
-    text = b"".join(cell * size for cell, size in zip(cells, sizes, strict=True))
+    cells = pa.array([span.cell for span in spans], pa.string())
+    owners = np.repeat(np.arange(len(spans)), [span.size for span in spans])
     return {
-        "cell": _strings(text, np.repeat([len(cell) for cell in cells], sizes)),
-        "replicate": number_column(replicates),
-        "settled": number_column(settled),
+        "cell": cells.take(owners),
+        "replicate": pa.array(replicates),
+        "settled": pa.array(settled),
     }
 
 
 def unsettled_spans(rows: pa.Table) -> list[Span]:
     """A span for each record that the next run should try again."""
-    if all(np.frombuffer(chunk.buffers()[1], np.int8).all() for chunk in rows["settled"].chunks):
+    if all(rows["settled"].to_pylist()):
         return []
-    settled = rows["settled"].to_pylist()
-    keys = zip(rows["cell"].to_pylist(), rows["replicate"].to_pylist(), settled, strict=True)
+    keys = zip(*(rows[name].to_pylist() for name in ("cell", "replicate", "settled")), strict=True)
     return [Span(cell, replicate, replicate + 1) for cell, replicate, ok in keys if not ok]
 
 
@@ -50,24 +48,9 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-# These wrap buffers because pa.array imports pandas, half a second that a fit does not need.
-
-
-def number_column(values: np.ndarray) -> pa.Array:
-    buffer = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
-
-
 def text_column(by_row: Mapping[int, str], size: int) -> pa.Array:
-    """Empty in the rows that are not given."""
-    rows = sorted(by_row)
-    encoded = [by_row[row].encode(errors="replace") for row in rows]
-    lengths = np.zeros(size, dtype=np.int64)
-    lengths[rows] = [len(text) for text in encoded]
-    return _strings(b"".join(encoded), lengths)
-
-
-def _strings(text: bytes, lengths: np.ndarray) -> pa.Array:
-    offsets = np.concatenate([[0], lengths]).cumsum(dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text)]
-    return pa.Array.from_buffers(pa.string(), len(lengths), buffers)
+    """Empty in the rows that are not given. A user's message may hold what UTF-8 cannot."""
+    texts = [b""] * size
+    for row, text in by_row.items():
+        texts[row] = text.encode(errors="replace")
+    return pa.array(texts, pa.string())

@@ -18,7 +18,6 @@ latency-wait: 60
 force-use-threads: true
 scheduler: greedy
 rerun-triggers: [mtime]
-drop-metadata: true
 nolock: true
 ignore-incomplete: true
 keep-going: true

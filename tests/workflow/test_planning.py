@@ -63,8 +63,8 @@ def test_cluster_requests_follow_the_work_and_grow_with_retries():
     def asked(plan, output, attempt):
         return request(plan.campaign, plan.jobs[output].cost(plan.context), attempt)
 
-    plan, (short,) = fit_jobs(study(), cluster=True)
-    heavy, long = fit_jobs(study(source=grid(n=10**7), estimators=["DFA"]), cluster=True)
+    plan, (short,) = fit_jobs(study(), packed=True)
+    heavy, long = fit_jobs(study(source=grid(n=10**7), estimators=["DFA"]), packed=True)
     small, large = asked(plan, short, 1), asked(heavy, long[0], 1)
     assert all(large[name] > small[name] for name in small)
     assert asked(plan, short, 2)["mem_mb"] == pytest.approx(2 * small["mem_mb"], abs=1)
@@ -75,7 +75,7 @@ def test_a_run_that_cannot_fit_on_its_disk_is_refused(bench):
     with pytest.raises(InputError, match=r"needs about 25\.2 TB of disk, and .* has .* free"):
         BenchmarkRunner().preview(huge)
     with pytest.raises(InputError, match="TB of disk"):
-        prepare(Campaign(load_manifest(huge)), set(), cluster=False)
+        prepare(Campaign(load_manifest(huge)), set(), packed=False)
     assert not list(bench.folder.iterdir())
 
 

@@ -36,39 +36,6 @@ rule alone:
     resources: slots=1
     shell: "mkdir busy; sleep 0.3; rmdir busy; touch {output}"
 """
-# Neither job ends until the other has started. Each lists the markers of running jobs.
-TOGETHER = """
-from lrdbench.campaign.engine.snakemake_link import Engine
-onstart:
-    Engine(workflow).start_jobs_ahead()
-    Engine(workflow).skip_incomplete_markers()
-
-rule all:
-    input: "a.done", "b.done"
-
-rule meet:
-    output: "{name}.done"
-    shell:
-        "touch {wildcards.name}.here; timeout 99 sh -c 'until ls a.here b.here; do sleep .1; done'"
-        "; ls .snakemake/incomplete > {output}"
-"""
-PRIORITIES = """
-from lrdbench.campaign.engine.snakemake_link import Engine
-onstart:
-    Engine(workflow).weigh_all_jobs()
-
-rule all:
-    input: expand("{number}.{rule}", number=range(6), rule=["later", "urgent"])
-
-rule later:
-    output: touch("{number}.later")
-    shell: "echo later >> order"
-
-rule urgent:
-    output: touch("{number}.urgent")
-    priority: 1
-    shell: "echo urgent >> order"
-"""
 PLAIN = {
     "is_main": True,
     "is_dry_run": False,
@@ -111,25 +78,6 @@ def test_a_real_run(bench):
 def test_a_cap_keeps_jobs_apart(bench):
     bench.write(CAPPED, "Snakefile")
     assert bench.call([BIN / "snakemake", "--cores=2"]).jobs == {"all": 1, "alone": 2}
-
-
-def test_the_rate_limit_can_be_lifted(bench):
-    bench.write(CAPPED + "onstart:\n    Engine(workflow).lift_rate_limit()\n", "Snakefile")
-    done = bench.call([BIN / "snakemake", "--cores=2", "--max-jobs-per-timespan=1/20s"])
-    assert done.jobs == {"all": 1, "alone": 2}
-    assert "rate limit" not in done.err
-
-
-def test_jobs_start_ahead_of_the_cores_and_leave_no_markers(bench):
-    bench.write(TOGETHER, "Snakefile")
-    bench.call([BIN / "snakemake", "--cores=1"])
-    assert (bench.folder / "a.done").read_text() == (bench.folder / "b.done").read_text() == ""
-
-
-def test_priorities_count_once_all_jobs_are_weighed(bench):
-    bench.write(PRIORITIES, "Snakefile")
-    bench.call([BIN / "snakemake", "--cores=1", "--scheduler=greedy", "--scheduler-subsample=1"])
-    assert (bench.folder / "order").read_text().split() == ["urgent"] * 6 + ["later"] * 6
 
 
 def test_a_cluster_and_its_job(bench):

@@ -1,14 +1,14 @@
 rule collect:
     """Gather the shards into the run's table of estimates."""
     input:
-        session.after(checkpoints.precision, session.results),
+        planned.after_precision(checkpoints, planned.results),
         rules.export_records.output,
     output:
-        session.in_run(layout.ESTIMATES, layout.ENVIRONMENT),
+        in_run("raw/estimates.parquet", "manifest/environment.json"),
     resources:
-        **session.resources(),
+        **planned.resources(),
     run:
-        session.write(rule)
+        session.write("collect")
 
 
 rule aggregate:
@@ -16,11 +16,11 @@ rule aggregate:
     input:
         rules.collect.output,
     output:
-        session.in_run(layout.AGGREGATE, layout.PER_SERIES),
+        in_run("raw/scopes/aggregate.parquet", "raw/scopes/per_series.parquet"),
     resources:
-        **session.resources(),
+        **planned.resources(),
     run:
-        session.write(rule)
+        session.write("aggregate")
 
 
 rule bootstrap:
@@ -28,8 +28,8 @@ rule bootstrap:
     input:
         rules.collect.output,
     output:
-        session.in_run(layout.RANKS, layout.UNCERTAINTY),
+        in_run("raw/scopes/ranks.parquet", "raw/scopes/uncertainty.parquet"),
     resources:
-        **session.resources(),
+        **planned.resources(),
     run:
-        session.write(rule)
+        session.write("bootstrap")

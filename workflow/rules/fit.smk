@@ -1,28 +1,28 @@
-# `fit` applies one estimator to one record, or to a range of records in a large campaign. Each
-# other stage, such as `diagnose` or `rescale`, gets a rule of the same shape.
+# `fit` writes fits/: one estimator on one record, or on a range of records in a large campaign.
+# Each other stage gets a rule of the same shape, as `diagnose` and `rescale` do.
 for stage in stage_classes():
-    SHARD = f"{STORE}/{stage.kind}/" + "{key}/{part}.parquet"
+    SHARD = in_store(stage.kind + "/{key}/{part}.parquet")
 
     rule:
         name:
             stage.rule
         input:
-            session.inputs(SHARD),
+            planned.inputs(SHARD),  # its SERIES, and any MODEL or CALIBRATION_TABLE
         output:
             SHARD,
         resources:
-            fit_slots=1,
-            **session.resources(SHARD),
+            **planned.resources(SHARD),
+            **planned.fit_slot,
         run:
-            session.run(rule, output[0])
+            session.run(output[0])
 
 
 rule publish:
-    """With cache_read off, add this run's results to the shared store."""
+    """Add the results in a private store to the shared one."""
     input:
-        session.after(checkpoints.precision, session.results),
+        planned.after_precision(checkpoints, planned.results),
     output:
-        str(session.campaign.published),
+        in_store("published"),
     localrule: True
     run:
-        session.write(rule)
+        session.write("publish")

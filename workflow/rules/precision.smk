@@ -1,13 +1,10 @@
-(ROUND,) = session.in_run(layout.PRECISION_ROUND)
-
-
 checkpoint precision:
     """Measure each stratum's Monte Carlo error, and choose its replicates for the next round."""
     input:
-        session.results,
+        planned.results,
     output:
-        ROUND,
+        in_run("raw/precision/round_{round}.json"),
     resources:
-        **session.resources(),
+        **planned.resources(),
     run:
-        session.write(rule, Path(output[0]))
+        session.write("precision", Path(output[0]))

@@ -1,27 +1,26 @@
-RECORD_PART = f"{STORE}/{parts.RECORDS}/" + "{part}.parquet"
+SERIES = in_store("records/{part}.parquet")
 
 
 rule materialise:
     """Simulate, contaminate and correct records, or store the user's series."""
     output:
-        RECORD_PART,
+        SERIES,
     priority: 1  # so that export_records can start early
     resources:
-        **session.resources(RECORD_PART),
+        **planned.resources(SERIES),
     run:
-        session.run(rule, output[0])
+        session.run(output[0])
 
 
 rule export_records:
     """Put the series, their truths, their strata and the manifest in the run folder."""
     input:
-        session.after(checkpoints.precision, session.records),
+        planned.after_precision(checkpoints, planned.records),
     output:
-        session.in_run(layout.RECORDS, layout.csv_twin(layout.RECORDS), layout.STRATA),
-        session.in_run(layout.MANIFEST),
-        session.required("raw/truths"),
+        in_run("raw/records.parquet", "raw/records.csv", "raw/strata.parquet"),
+        in_run("raw/truths.parquet", "manifest/benchmark_manifest.yaml"),
     priority: 1  # beside the fits, not after them
     resources:
-        **session.resources(),
+        **planned.resources(),
     run:
-        session.write(rule)
+        session.write("export_records")

@@ -1,15 +1,14 @@
 rule tabulate:
-    """Write the CSV tables of the output contract."""
+    """Write the CSV tables of the output contract; these are the main ones."""
     input:
         rules.aggregate.output,
         rules.bootstrap.output,
     output:
-        session.in_run(layout.csv_twin(layout.METRICS)),
-        session.required("tables/"),
+        in_run("raw/metrics.csv", "tables/per_stratum_metrics.csv", "tables/leaderboard.csv"),
     resources:
-        **session.resources(),
+        **planned.resources(),
     run:
-        session.write(rule)
+        session.write("tabulate")
 
 
 rule export_estimates:
@@ -17,12 +16,12 @@ rule export_estimates:
     input:
         rules.collect.output,
     output:
-        session.in_run(layout.csv_twin(layout.ESTIMATES)),
+        in_run("raw/estimates.csv"),
     priority: -1  # nothing waits for it but the seal
     resources:
-        **session.resources(),
+        **planned.resources(),
     run:
-        session.write(rule)
+        session.write("export_estimates")
 
 
 rule export_metrics:
@@ -31,12 +30,12 @@ rule export_metrics:
         rules.aggregate.output,
         rules.bootstrap.output,
     output:
-        session.in_run(layout.METRICS),
+        in_run("raw/metrics.parquet"),
     priority: -1
     resources:
-        **session.resources(),
+        **planned.resources(),
     run:
-        session.write(rule)
+        session.write("export_metrics")
 
 
 rule compare_with_noise:
@@ -44,36 +43,37 @@ rule compare_with_noise:
     input:
         rules.collect.output,
     output:
-        session.in_run(layout.WHITE_NOISE, layout.csv_twin(layout.WHITE_NOISE)),
+        in_run("raw/white_noise.parquet", "raw/white_noise.csv"),
     resources:
-        **session.resources(),
+        **planned.resources(),
     run:
-        session.write(rule)
+        session.write("compare_with_noise")
 
 
 rule report:
-    """Draw the figures, and write the LaTeX tables and the HTML report."""
+    """Write the page, with the files of figures/ and latex/."""
     input:
         rules.tabulate.output,
-        rules.compare_with_noise.output if session.campaign.manifest.settings.white_noise_reference else [],
+        rules.compare_with_noise.output if session.study.settings.white_noise_reference else [],
     output:
-        session.in_run(layout.REPORT),
-    threads: session.report_threads
+        in_run("html/report.html"),
+    threads: planned.report_threads
     resources:
-        **session.resources(),
+        **planned.resources(),
     run:
-        session.write(rule, threads)
+        session.write("report", threads)
 
 
 rule seal:
     """Index every file with its hash, and mark the run as finished."""
     input:
+        rules.collect.output,
         rules.report.output,
         rules.export_estimates.output,
         rules.export_metrics.output,
     output:
-        session.in_run(layout.SUMMARY, layout.INDEX, layout.csv_twin(layout.ARTEFACTS)),
+        in_run("run_summary.json", "artefacts/artefact_index.csv", "raw/artefacts.csv"),
     resources:
-        **session.resources(),
+        **planned.resources(),
     run:
-        session.write(rule)
+        session.write("seal")

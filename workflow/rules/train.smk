@@ -1,27 +1,27 @@
-MODEL = f"{STORE}/{parts.MODELS}/" + "{key}"
-CALIBRATION_TABLE = f"{STORE}/{parts.CALIBRATION}/" + "{key}.parquet"
+MODEL = in_store("models/{key}.model")
+CALIBRATION_TABLE = in_store("calibration/{key}.parquet")
 
 
 rule train:
     """Train one learned estimator on the ml_training records."""
     output:
-        MODEL + ".model",
-        MODEL + ".json",
+        MODEL,
+        in_store("models/{key}.json"),
     resources:
-        fit_slots=1,
-        **session.resources(MODEL + ".model"),
+        **planned.resources(MODEL),
+        **planned.fit_slot,
     run:
-        session.run(rule, output[0])
+        session.run(output[0])
 
 
 rule calibrate:
     """Simulate one estimator's sampling distribution at one series length."""
     input:
-        session.inputs(CALIBRATION_TABLE),
+        planned.inputs(CALIBRATION_TABLE),  # its MODEL, if it has one
     output:
         CALIBRATION_TABLE,
     resources:
-        fit_slots=1,
-        **session.resources(CALIBRATION_TABLE),
+        **planned.resources(CALIBRATION_TABLE),
+        **planned.fit_slot,
     run:
-        session.run(rule, output[0])
+        session.run(output[0])

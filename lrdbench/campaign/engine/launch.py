@@ -7,9 +7,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from lrdbench.campaign.engine import profiles
-from lrdbench.campaign.engine.session import BASE_DIR_KEY, MANIFEST_KEY, Session
+from lrdbench.campaign.engine.session import Launch, Session
 from lrdbench.campaign.engine.snakemake_link import run_snakemake
-from lrdbench.campaign.planning.campaign import Campaign
+from lrdbench.campaign.engine.study import BASE_DIR_KEY, MANIFEST_KEY
+from lrdbench.campaign.workers.forkserver import start_forkserver
 from lrdbench.core import bundle
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.manifest.model import Manifest
@@ -33,7 +34,11 @@ def launch(
     if not os.access(".", os.W_OK):
         raise LrdbenchError(f"{Path.cwd()} is not writable, and Snakemake keeps its logs there")
     plain = profile == "default" and not extra
-    session = Session(Campaign(manifest), progress=plain and sys.stderr.isatty())
+    overrides, extra = profiles.take_config(extra)
+    given = Launch(
+        None if overrides or profiles.options(extra).configfile else manifest,
+        plain and sys.stderr.isatty(),
+    )
     arguments = [
         f"--snakefile={bundle.SNAKEFILE}",
         f"--workflow-profile={workflow_profile}",
@@ -41,15 +46,17 @@ def launch(
         "--config",
         f"{MANIFEST_KEY}={quote(str(manifest.path))}",
         f"{BASE_DIR_KEY}={quote(str(manifest.base_dir))}",
+        *overrides,
         *extra,
     ]
-    if plain and not session.finished:
-        # Start the workers, so that they load their libraries while Snakemake loads its own.
-        _ = session.workers
+    if plain:  # so that the workers load their libraries while Snakemake loads its own
+        start_forkserver()
     try:
-        status = run_snakemake(arguments, errors_only=plain, caller=session)
+        status = run_snakemake(arguments, errors_only=plain, caller=given)
     finally:
-        session.close()
-    if status or not (extra or session.finished):
+        if given.session:
+            given.session.close()
+    session = given.session
+    if status or not session or (plain and not session.has_run):
         raise LrdbenchError("the workflow did not finish; the same command resumes it")
     return session

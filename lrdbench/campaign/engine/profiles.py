@@ -37,6 +37,14 @@ def options(arguments: Sequence[str] | None = None) -> argparse.Namespace:
     return parser.parse_known_args(arguments)[0]
 
 
+def take_config(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The entries of ``--config``, and the other arguments: Snakemake would keep only the last."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
+    found, others = parser.parse_known_args(arguments)
+    return found.config, others
+
+
 def check_profiles(arguments: Sequence[str] | None = None) -> None:
     given = options(arguments)
     name = given.workflow_profile

@@ -36,6 +36,21 @@ class Engine:
         return dict(self.workflow.config_settings.config or {})
 
     @property
+    def is_imported(self) -> bool:
+        """Whether another Snakefile has this one as a module, or includes it."""
+        return len(self.workflow.included_stack) > 1
+
+    def name_of(self, rule: str) -> str:
+        """As ``use rule ... as`` has renamed it; ask while the Snakefile is being parsed."""
+        return self.workflow.modifier.modify_rulename(rule)
+
+    @property
+    def shares_files(self) -> bool:
+        """Whether every job sees the files that the others write."""
+        settings = self.workflow.storage_settings
+        return not settings or "input-output" in map(str, settings.shared_fs_usage)
+
+    @property
     def is_main(self) -> bool:
         """False inside a cluster job, which parses the Snakefile again."""
         return str(self.workflow.exec_mode) == "default"
@@ -44,7 +59,7 @@ class Engine:
     def is_dry_run(self) -> bool:
         return bool(self.workflow.output_settings.dryrun)
 
-    # The next three are known only after the Snakefile is parsed, so read them from input
+    # The rest are known only after the Snakefile is parsed, so read them from input
     # functions.
 
     @property
@@ -55,6 +70,17 @@ class Engine:
     @property
     def submits_to_cluster(self) -> bool:
         return self.workflow.executor_plugin is not None and bool(self.workflow.non_local_exec)
+
+    @property
+    def starts_jobs_slowly(self) -> bool:
+        """Unless jobs run in threads, each starts Snakemake anew."""
+        settings = self.workflow.execution_settings
+        return self.submits_to_cluster or not (settings and settings.use_threads)
+
+    @property
+    def makes_report(self) -> bool:
+        """For ``--report``, and for the other commands that run no job."""
+        return self.workflow.executor_plugin is None
 
     @property
     def forces_jobs(self) -> bool:
@@ -68,36 +94,6 @@ class Engine:
     def cap(self, resource: str, amount: int) -> None:
         """As ``--resources resource=amount`` would."""
         self.workflow.register_resource(resource, amount)
-
-    def lift_rate_limit(self) -> None:
-        """Remove Snakemake's limit on jobs per second; call this from ``onstart``.
-
-        No setting turns the limit off, and its timers cause many extra scheduling rounds.
-        """
-        self.workflow.scheduler.job_rate_limiter = None
-
-    def weigh_all_jobs(self) -> None:
-        """Undo ``--scheduler-subsample``, which hides most priorities; call from ``onstart``."""
-        self.workflow.scheduler.subsample = None
-
-    @property
-    def cores(self) -> int:
-        return self.workflow.cores
-
-    def start_jobs_ahead(self) -> None:
-        """Let Snakemake start more jobs than there are cores; call this from ``onstart``.
-
-        Starting a job takes it as long as a small fit does, and a core would be idle meanwhile.
-        The caller must make the extra jobs wait. Snakemake has threads for five of them.
-        """
-        self.workflow.scheduler.resources["_cores"] += min(self.cores, 5)
-
-    def skip_incomplete_markers(self) -> None:
-        """Stop Snakemake writing a file that marks each running job; call this from ``onstart``.
-
-        Our outputs appear whole or not at all, so nothing reads these markers.
-        """
-        self.workflow.persistence.started = lambda job, external_jobid=None: None
 
 
 def run_snakemake(arguments: list[str], *, errors_only: bool, caller: Any = None) -> int:

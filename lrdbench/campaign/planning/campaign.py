@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from lrdbench.campaign.planning import places
 from lrdbench.campaign.stages.calibrate import Calibration
 from lrdbench.campaign.stages.fit import FitStage, with_keys
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
@@ -22,8 +23,8 @@ from lrdbench.store import parts
 
 
 class Campaign:
-    def __init__(self, manifest: Manifest) -> None:
-        self.manifest = manifest
+    def __init__(self, manifest: Manifest, *, is_imported: bool = False) -> None:
+        self.manifest, self._is_imported = manifest, is_imported
         # By store key, in the order of strata.
         self.cells = {cell_key(cell): cell for cell in manifest.cells}
         self.pilot_replicates = self.replicates
@@ -123,7 +124,7 @@ class Campaign:
 
     @property
     def export_root(self) -> Path:
-        return Path(self.manifest.settings.report.export_root).expanduser()
+        return places.export_root(self.manifest.settings)
 
     @property
     def folder(self) -> Path:
@@ -142,11 +143,13 @@ class Campaign:
 
     @cached_property
     def store(self) -> Path:
-        """Where jobs write: the shared store, unless reading or writing it is switched off."""
+        """Where jobs write: the shared store, or else a private one."""
         execution = self.manifest.settings.execution
+        if self._is_imported:
+            return places.module_store(self.manifest.settings)
         if execution.cache_read and execution.cache_write:
             return self.shared_store
-        return self.export_root / ".store" / parts.PRIVATE / self.run_id
+        return places.private_store(self.manifest.settings, self.run_id)
 
     @property
     def readable_stores(self) -> list[Path]:

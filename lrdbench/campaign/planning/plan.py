@@ -19,7 +19,7 @@ from lrdbench.store.spans import Gaps, Span, pack
 ONE_RECORD_JOBS = 2000
 _SECONDS_A_SPAN = 1e-3
 # The least seconds of work in a job, and the most jobs that the work is cut into.
-_LOCAL_JOBS, _CLUSTER_JOBS = (0.5, 512), (60.0, 2000)
+_QUICK_JOBS, _PACKED_JOBS = (0.5, 512), (60.0, 2000)
 
 
 @dataclass
@@ -102,11 +102,14 @@ class Plan:
 def make_plan(
     campaign: Campaign,
     *,
-    cluster: bool = False,
+    packed: bool = False,
     outdated: Collection[Path] = (),
     earlier: Plan | None = None,
 ) -> Plan:
-    """Scan the stores. ``earlier`` is a plan for fewer replicates that this run has carried out."""
+    """Scan the stores. Jobs are ``packed`` where each takes seconds to start, as on a cluster.
+
+    ``earlier`` is a plan for fewer replicates that this run has carried out.
+    """
     plan = Plan(campaign, earlier.writer if earlier else uuid.uuid4().hex, outdated=outdated)
     wanted = [Span(key, 0, cell.size) for key, cell in campaign.cells.items()]
     gaps = {stage: Gaps(wanted) for stage in campaign.stages}
@@ -120,9 +123,9 @@ def make_plan(
         _locate_models_and_tables(plan)
         plan.needs_repair |= _folder_is_stale(plan, gaps)
 
-    least_seconds, most_jobs = _CLUSTER_JOBS if cluster else _LOCAL_JOBS
+    least_seconds, most_jobs = _PACKED_JOBS if packed else _QUICK_JOBS
     per_job = campaign.manifest.settings.execution.records_per_job
-    if per_job is None and not cluster and campaign.n_fits <= ONE_RECORD_JOBS:
+    if per_job is None and not packed and campaign.n_fits <= ONE_RECORD_JOBS:
         per_job = 1
     costs = {stage: campaign.record_seconds(stage) for stage in gaps}
     total = sum(

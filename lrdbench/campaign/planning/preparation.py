@@ -15,28 +15,30 @@ from lrdbench.runs import layout
 from lrdbench.store import parts
 
 
-def preview(campaign: Campaign, *, cluster: bool = False, refit: bool = False) -> Plan:
+def preview(campaign: Campaign, *, packed: bool = False, refit: bool = False) -> Plan:
     """The plan for a dry run, which runs nothing and changes nothing."""
     outdated = campaign.stored_results(campaign.estimators) if refit else set()
-    return make_plan(_as_recorded(campaign), cluster=cluster, outdated=outdated)
+    return make_plan(_as_recorded(campaign), packed=packed, outdated=outdated)
 
 
-def prepare(campaign: Campaign, outdated: Collection[Path], *, cluster: bool) -> Plan:
+def prepare(campaign: Campaign, outdated: Collection[Path], *, packed: bool) -> Plan:
     """Make the plan and delete what is stale. The caller must hold the stores' locks."""
-    plan = make_plan(_as_recorded(campaign), cluster=cluster, outdated=outdated)
+    plan = make_plan(_as_recorded(campaign), packed=packed, outdated=outdated)
     check_room(plan)
     # Mark the run folder unfinished first: once the unusable files are gone, nothing else would
     # show that it is stale.
     if plan.needs_repair:
         _reopen_folder(campaign)
     if _remove_unusable(plan) or plan.needs_repair:
-        plan = make_plan(_as_recorded(campaign), cluster=cluster, outdated=outdated)
+        plan = make_plan(_as_recorded(campaign), packed=packed, outdated=outdated)
+    if not all(path.exists() for path in plan.used.values()) and not campaign.is_finished:
+        campaign.published.unlink(missing_ok=True)
     campaign.folder.mkdir(parents=True, exist_ok=True)
     save_plan(plan)
     return plan
 
 
-def extend(plan: Plan, replicates: list[int], *, cluster: bool) -> Plan:
+def extend(plan: Plan, replicates: list[int], *, packed: bool) -> Plan:
     """The plan for the next round of ``precision``. It includes the jobs of the earlier ones."""
     campaign = plan.campaign.resized(replicates)
     if campaign.n_fits > MAX_FITS:
@@ -44,7 +46,7 @@ def extend(plan: Plan, replicates: list[int], *, cluster: bool) -> Plan:
             f"precision asks for {campaign.n_fits:,} fits, and the limit is {MAX_FITS:,}; raise "
             "its mcse or lower its max_replicates"
         )
-    extended = make_plan(campaign, cluster=cluster, outdated=plan.outdated, earlier=plan)
+    extended = make_plan(campaign, packed=packed, outdated=plan.outdated, earlier=plan)
     check_room(extended)
     save_plan(extended)
     return extended

@@ -39,7 +39,7 @@ from lrdbench.estimators.registry import Fit
 from lrdbench.evaluation.measurement import metric_of
 from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.store.record_parts import read_failures
-from lrdbench.store.shards import key_columns, number_column, strict_json, text_column
+from lrdbench.store.shards import key_columns, strict_json, text_column
 from lrdbench.store.spans import Span, pack
 
 FIT_NUMBERS = ("point", "stderr", "runtime_seconds", "interval_seconds")
@@ -243,12 +243,12 @@ def _fit_rows(
     size = estimates.size
     unsettled = [row for row, why in estimates.failures.items() if why.startswith(retried)]
     columns = key_columns(spans, unsettled)
-    columns["seed"] = number_column(np.array(seeds, dtype=np.int64))
-    columns |= {name: number_column(getattr(estimates, name)) for name in FIT_NUMBERS}
-    columns |= {name: number_column(values) for name, values in estimates.columns.items()}
+    columns["seed"] = pa.array(np.array(seeds, dtype=np.int64))
+    columns |= {name: pa.array(getattr(estimates, name)) for name in FIT_NUMBERS}
+    columns |= {name: pa.array(values) for name, values in estimates.columns.items()}
     for index, level in enumerate(estimates.levels):
         for name, bounds in zip(bound_columns(level), (estimates.low, estimates.high), strict=True):
-            columns[name] = number_column(bounds[:, index])
+            columns[name] = pa.array(bounds[:, index])
     texts = (
         estimates.failures,
         {row: "|".join(found) for row, found in estimates.warnings.items()},

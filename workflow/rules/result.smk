@@ -1,0 +1,18 @@
+checkpoint data:
+    """Wait for data files that other rules make: the study is read only after this."""
+    input:
+        [local(path) for path in session.study.data_files],
+    output:
+        touch(in_store("data.ready")),
+    localrule: True
+
+
+rule result:
+    """Link <export_root>/latest/<manifest_id> to the finished run folder."""
+    input:
+        planned.finished_run(checkpoints),
+    output:
+        directory(local(str(session.study.link))),
+    localrule: True
+    run:
+        session.link()
