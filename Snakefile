@@ -1,5 +1,6 @@
 """Run a study: snakemake --configfile MANIFEST. As a module, the study is its config."""
 
+from lrdbench.campaign.engine import exhibits
 from lrdbench.campaign.engine.session import Session
 from lrdbench.campaign.engine.wiring import Wiring
 from lrdbench.campaign.stages.stage import stage_classes
@@ -11,6 +12,8 @@ planned = Wiring(session)
 ROOT = session.study.export_root
 # <export_root>/.store, unless the manifest names another
 STORE = session.store
+# <export_root>/latest/<manifest_id>
+LATEST = str(session.study.link)
 
 
 def in_store(path):
@@ -24,7 +27,7 @@ def in_run(*paths):
 
 rule all:
     input:
-        planned.targets(checkpoints),
+        local(LATEST),
     localrule: True
 
 

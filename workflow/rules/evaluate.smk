@@ -1,10 +1,15 @@
+ESTIMATES = in_run("raw/estimates.parquet", "manifest/environment.json")
+METRICS = in_run("raw/scopes/aggregate.parquet", "raw/scopes/per_series.parquet")
+RESAMPLED = in_run("raw/scopes/ranks.parquet", "raw/scopes/uncertainty.parquet")
+
+
 rule collect:
     """Gather the shards into the run's table of estimates."""
     input:
         planned.after_precision(checkpoints, planned.results),
-        rules.export_records.output,
+        RECORDS,
     output:
-        in_run("raw/estimates.parquet", "manifest/environment.json"),
+        ESTIMATES,
     resources:
         **planned.resources(),
     run:
@@ -14,9 +19,9 @@ rule collect:
 rule aggregate:
     """Compute metrics for each record, each stratum and the whole design."""
     input:
-        rules.collect.output,
+        ESTIMATES,
     output:
-        in_run("raw/scopes/aggregate.parquet", "raw/scopes/per_series.parquet"),
+        METRICS,
     resources:
         **planned.resources(),
     run:
@@ -26,9 +31,9 @@ rule aggregate:
 rule bootstrap:
     """Resample the benchmark: intervals of metrics, paired differences and ranks."""
     input:
-        rules.collect.output,
+        ESTIMATES,
     output:
-        in_run("raw/scopes/ranks.parquet", "raw/scopes/uncertainty.parquet"),
+        RESAMPLED,
     resources:
         **planned.resources(),
     run:

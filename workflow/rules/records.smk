@@ -1,4 +1,11 @@
 SERIES = in_store("records/{part}.parquet")
+RECORDS = in_run(
+    "raw/records.parquet",
+    "raw/records.csv",
+    "raw/strata.parquet",
+    "raw/truths.parquet",
+    "manifest/benchmark_manifest.yaml",
+)
 
 
 rule materialise:
@@ -17,8 +24,7 @@ rule export_records:
     input:
         planned.after_precision(checkpoints, planned.records),
     output:
-        in_run("raw/records.parquet", "raw/records.csv", "raw/strata.parquet"),
-        in_run("raw/truths.parquet", "manifest/benchmark_manifest.yaml"),
+        RECORDS,
     priority: 1  # beside the fits, not after them
     resources:
         **planned.resources(),

@@ -1,10 +1,17 @@
+TABLES = in_run("raw/metrics.csv", "tables/per_stratum_metrics.csv", "tables/leaderboard.csv")
+ESTIMATES_CSV = in_run("raw/estimates.csv")
+METRICS_PARQUET = in_run("raw/metrics.parquet")
+WHITE_NOISE = in_run("raw/white_noise.parquet", "raw/white_noise.csv")
+PAGE = in_run("html/report.html")
+
+
 rule tabulate:
     """Write the CSV tables of the output contract; these are the main ones."""
     input:
-        rules.aggregate.output,
-        rules.bootstrap.output,
+        METRICS,
+        RESAMPLED,
     output:
-        in_run("raw/metrics.csv", "tables/per_stratum_metrics.csv", "tables/leaderboard.csv"),
+        TABLES,
     resources:
         **planned.resources(),
     run:
@@ -14,9 +21,9 @@ rule tabulate:
 rule export_estimates:
     """Write the estimates as CSV."""
     input:
-        rules.collect.output,
+        ESTIMATES,
     output:
-        in_run("raw/estimates.csv"),
+        ESTIMATES_CSV,
     priority: -1  # nothing waits for it but the seal
     resources:
         **planned.resources(),
@@ -27,10 +34,10 @@ rule export_estimates:
 rule export_metrics:
     """Write every row of the metrics as Parquet."""
     input:
-        rules.aggregate.output,
-        rules.bootstrap.output,
+        METRICS,
+        RESAMPLED,
     output:
-        in_run("raw/metrics.parquet"),
+        METRICS_PARQUET,
     priority: -1
     resources:
         **planned.resources(),
@@ -41,9 +48,9 @@ rule export_metrics:
 rule compare_with_noise:
     """Put white noise through the recordings' steps and estimators."""
     input:
-        rules.collect.output,
+        ESTIMATES,
     output:
-        in_run("raw/white_noise.parquet", "raw/white_noise.csv"),
+        WHITE_NOISE,
     resources:
         **planned.resources(),
     run:
@@ -53,10 +60,10 @@ rule compare_with_noise:
 rule report:
     """Write the page, with the files of figures/ and latex/."""
     input:
-        rules.tabulate.output,
-        rules.compare_with_noise.output if session.study.settings.white_noise_reference else [],
+        TABLES,
+        WHITE_NOISE if session.study.settings.white_noise_reference else [],
     output:
-        in_run("html/report.html"),
+        PAGE,
     threads: planned.report_threads
     resources:
         **planned.resources(),
@@ -67,10 +74,10 @@ rule report:
 rule seal:
     """Index every file with its hash, and mark the run as finished."""
     input:
-        rules.collect.output,
-        rules.report.output,
-        rules.export_estimates.output,
-        rules.export_metrics.output,
+        ESTIMATES,
+        PAGE,
+        ESTIMATES_CSV,
+        METRICS_PARQUET,
     output:
         in_run("run_summary.json", "artefacts/artefact_index.csv", "raw/artefacts.csv"),
     resources:

@@ -12,7 +12,15 @@ rule result:
     input:
         planned.finished_run(checkpoints),
     output:
-        directory(local(str(session.study.link))),
+        report(
+            directory(local(LATEST)),
+            patterns=exhibits.PATTERNS,
+            caption="../report/caption.rst",
+            category=session.study.link.name,
+            subcategory="{kind}",
+        ),
+    params:
+        captions=exhibits.Captions(),
     localrule: True
     run:
         session.link()

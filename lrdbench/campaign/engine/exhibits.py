@@ -1,52 +1,36 @@
-"""What ``snakemake --report`` shows of a finished run."""
+"""What ``snakemake --report`` shows of a run folder."""
 
-import tempfile
-from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-from snakemake.io import local, report
-
-from lrdbench.campaign.planning.campaign import Campaign
-from lrdbench.core.identity import digest
 from lrdbench.report.figures.registry import FIGURES
 
-# By a pattern in the run folder: the subcategory and the caption.
-_SHOWN = {
-    "html/report.html": ("Report", "The study's own page, with every table and figure."),
-    "tables/leaderboard.csv": ("Leaderboard", "The estimators' ranks and scores."),
-    "tables/per_stratum_metrics.csv": (
-        "Tables",
-        "Each metric by estimator and stratum, with its Monte Carlo error.",
-    ),
-    "tables/failures.csv": ("Tables", "The invalid fits of each estimator, by stratum."),
-    "tables/diagnosis.csv": ("Tables", "The verdict on each series."),
-    "tables/contrasts.csv": ("Tables", "The differences between conditions."),
-    "latex/*.csv": ("Tables", "The numbers of a table that the manifest lays out."),
-    "figures/*.png": ("Figures", "A figure that the manifest lays out."),
+_TABLES = {
+    "leaderboard": "The estimators' ranks and scores.",
+    "per_stratum_metrics": "Each metric by estimator and stratum, with its Monte Carlo error.",
+    "failures": "The invalid fits of each estimator, by stratum.",
+    "diagnosis": "The verdict on each series.",
+    "contrasts": "The differences between conditions.",
 }
+_OTHERS = {
+    "html": "The study's own page, with every table and figure.",
+    "latex": "The numbers of a table that the manifest lays out.",
+    "figures": "A figure that the manifest lays out.",
+}
+PATTERNS = [
+    "{kind,html}/{name}.html",
+    "{kind,tables}/{name," + "|".join(_TABLES) + "}.csv",
+    "{kind,latex}/{name}.csv",
+    "{kind,figures}/{name}.png",
+]
 
 
-def exhibits(campaign: Campaign) -> Iterator[Any]:
-    for pattern, (kind, caption) in _SHOWN.items():
-        for path in sorted(campaign.folder.glob(pattern)):
-            built_in = FIGURES[path.stem] if kind == "Figures" and path.stem in FIGURES else None
-            yield report(
-                local(str(path)),
-                caption=_as_file(f"{built_in.title}. {built_in.doc}" if built_in else caption),
-                category=campaign.manifest.manifest_id,
-                subcategory=kind,
-            )
+class Captions:
+    """By a pattern's wildcards. Snakemake would print a plain mapping with every job."""
 
+    def __getitem__(self, file: Any) -> str:
+        if file.kind == "figures" and file.name in FIGURES:
+            return f"{FIGURES[file.name].title}. {FIGURES[file.name].doc}"
+        return _TABLES[file.name] if file.kind == "tables" else _OTHERS[file.kind]
 
-def _as_file(caption: str) -> str:
-    """Snakemake takes a caption only as a file."""
-    path = Path(_scratch().name, f"{digest(caption)}.rst")
-    path.write_text(caption, encoding="utf-8")
-    return str(path)
-
-
-@cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory()
+    def __repr__(self) -> str:
+        return "..."

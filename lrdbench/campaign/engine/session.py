@@ -2,11 +2,12 @@
 
 import atexit
 import gc
+import shutil
 import signal
 import sys
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -33,7 +34,6 @@ from lrdbench.manifest.model import Manifest
 from lrdbench.runs import layout
 from lrdbench.runs.repair import repair, writing
 from lrdbench.store import parts
-from lrdbench.store.files import atomic
 
 # Past this, each job that writes the run folder gets a new worker, which frees its memory after.
 _MOST_FITS_OF_A_SMALL_RUN = 300_000
@@ -165,15 +165,17 @@ class Session:
             self.has_run = True
             print_closing_lines(campaign.folder)
             preparation.empty_private_store(campaign)
-            if not self.study.is_imported:
-                with suppress(OSError):  # some file systems have no links
-                    self.link()
             if not self._launch:
                 console.note("html_report", [campaign.folder / layout.REPORT])
 
     def link(self) -> None:
-        with atomic(self.study.link) as partial:
-            partial.symlink_to(Path("..", self.plan.campaign.folder.name), target_is_directory=True)
+        link, folder = self.study.link, self.plan.campaign.folder
+        # Without this file Snakemake would go by the folder's own time, which every run changes.
+        (folder / ".snakemake_timestamp").touch()
+        try:
+            link.symlink_to(Path("..", folder.name), target_is_directory=True)
+        except OSError:  # a file system without links
+            shutil.copytree(folder, link)
 
     def extend(self, replicates: list[int]) -> None:
         done = self.plan.campaign.n_fits - self.plan.counts()["n_fits_stored"]
@@ -219,7 +221,9 @@ class Session:
     def write(self, rule: str, *args: Any) -> None:
         """Do the job that `jobs` has under this rule's name."""
         with self._running(rule):
-            if self.is_large:
+            if not self.engine.is_main:  # the job has a process of its own already
+                jobs.run(rule, self.plan, *args)
+            elif self.is_large:
                 if rule == "collect":
                     self.workers.stop_idle()
                 self.workers.call_once(jobs.run, rule, self.plan, *args)

@@ -78,11 +78,6 @@ class Engine:
         return self.submits_to_cluster or not (settings and settings.use_threads)
 
     @property
-    def makes_report(self) -> bool:
-        """For ``--report``, and for the other commands that run no job."""
-        return self.workflow.executor_plugin is None
-
-    @property
     def forces_jobs(self) -> bool:
         settings = self.workflow.dag_settings
         return bool(settings and (settings.forcerun or settings.forceall))

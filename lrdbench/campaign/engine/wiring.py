@@ -1,5 +1,6 @@
 """The inputs and resources of rules, which only the plan knows."""
 
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from snakemake.io import ancient, local
 
-from lrdbench.campaign.engine.exhibits import exhibits
+from lrdbench.campaign.engine import console
 from lrdbench.campaign.engine.session import Session
 from lrdbench.campaign.planning.resources import folder_cost, request
 from lrdbench.campaign.planning.rounds import read_rounds
@@ -24,11 +25,6 @@ _DRAWING_PROCESSES = 4
 class Wiring:
     session: Session
 
-    def targets(self, checkpoints: Any) -> InputFunction | list[Any]:
-        if self.session.study.is_imported:
-            return [local(str(self.session.study.link))]
-        return self.finished_run(checkpoints)
-
     def finished_run(self, checkpoints: Any) -> InputFunction:
         def files(wildcards: Any) -> list[Any]:
             session, engine = self.session, self.session.engine
@@ -43,7 +39,7 @@ class Wiring:
             # A dry run does not remove the stale folder, so ask for the results directly.
             if plan.needs_repair and engine.is_dry_run:
                 files += self._stored(plan.results)
-            return [*files, *(exhibits(campaign) if engine.makes_report else ())]
+            return files
 
         return files
 
@@ -103,7 +99,10 @@ class Wiring:
         def amount(name: str) -> Callable[..., Any]:
             def evaluate(wildcards: Any, attempt: int) -> int:
                 if self._is_another_run(wildcards):  # a forced job would delete its files
-                    raise InputError(f"{wildcards.run} is an earlier run, and is not made again")
+                    error = InputError(
+                        f"{wildcards.run} is an earlier run, which is not made again"
+                    )
+                    sys.exit(console.print_error(error))
                 if not self.session.engine.submits_to_cluster:
                     return 0
                 plan = self.session.plan
