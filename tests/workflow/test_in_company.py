@@ -53,7 +53,7 @@ def test_config_files_and_overrides_are_merged_alike_by_both_commands(bench):
     change = ["--config", "seeds={global_seed: 3}"]
     done = bench.call([*SNAKEMAKE, "--configfile", first, second, *change])
     folder = bench.latest()
-    assert f"html_report=reports/{folder.name}/html/report.html" in done.err.splitlines()[-1]
+    assert f"html_report={folder}/html/report.html" == done.err.splitlines()[-1]
     wanted = study(seeds={"global_seed": 3}, metrics=["rmse"], execution={"fit_timeout": 100.0})
     assert stored_manifest(folder) == wanted
     assert (bench.folder / "reports/latest/study").resolve() == folder

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -59,6 +59,8 @@ class Session:
         # Whether it has ended with a finished folder, as --dag and --until do not.
         self.has_run = False
         self._fit_rule = ""
+        # With --directory, Snakemake has left it again by the time that the session closes.
+        self._workdir = Path.cwd()
         self._bar: console.ProgressBar | None = None
         self._held = ExitStack()
         self._starting = threading.Lock()
@@ -125,7 +127,7 @@ class Session:
     def plan(self) -> Plan:
         """The plan, made on first use: only then is it known whether jobs will really run."""
         engine = self.engine
-        with self._stopping_on_errors():
+        with self.stopping_on_errors():
             if not engine.is_main:
                 return load_plan(self.campaign)
             if engine.executes:
@@ -166,7 +168,7 @@ class Session:
             print_closing_lines(campaign.folder)
             preparation.empty_private_store(campaign)
             if not self._launch:
-                console.note("html_report", [campaign.folder / layout.REPORT])
+                console.note("html_report", [self._workdir / campaign.folder / layout.REPORT])
 
     def link(self) -> None:
         link, folder = self.study.link, self.plan.campaign.folder
@@ -179,7 +181,7 @@ class Session:
 
     def extend(self, replicates: list[int]) -> None:
         done = self.plan.campaign.n_fits - self.plan.counts()["n_fits_stored"]
-        with self._stopping_on_errors():
+        with self.stopping_on_errors():
             packed = self.engine.starts_jobs_slowly
             self.plan = preparation.extend(self.plan, replicates, packed=packed)
         if self._bar:
@@ -238,13 +240,13 @@ class Session:
 
     @contextmanager
     def _running(self, rule: str) -> Iterator[None]:
-        with self._stopping_on_errors():
+        with self.stopping_on_errors():
             if self._bar:
                 self._bar.update(rule.replace("_", " "))
             yield
 
     @contextmanager
-    def _stopping_on_errors(self) -> Iterator[None]:
+    def stopping_on_errors(self) -> Iterator[None]:
         try:
             yield
         except (LrdbenchError, OSError) as error:
@@ -256,6 +258,8 @@ class Session:
 
     def announce(self) -> None:
         folder = self.campaign.folder
+        if self._workdir != Path.cwd():
+            folder = self._workdir / folder
         console.print_pairs(
             {
                 "run_id": self.campaign.run_id,
@@ -265,8 +269,9 @@ class Session:
         )
 
     def close(self) -> None:
-        self._close_bar("done" if self._bar and self.campaign.is_finished else "stopped")
-        self._held.close()
+        with chdir(self._workdir):
+            self._close_bar("done" if self._bar and self.campaign.is_finished else "stopped")
+            self._held.close()
 
     def _close_bar(self, state: str) -> None:
         bar, self._bar = self._bar, None

@@ -78,6 +78,11 @@ class Engine:
         return self.submits_to_cluster or not (settings and settings.use_threads)
 
     @property
+    def reruns_if_inputs_change(self) -> bool:
+        settings = self.workflow.dag_settings
+        return bool(settings) and "input" in map(str, settings.rerun_triggers)
+
+    @property
     def forces_jobs(self) -> bool:
         settings = self.workflow.dag_settings
         return bool(settings and (settings.forcerun or settings.forceall))

@@ -1,14 +1,13 @@
 """The inputs and resources of rules, which only the plan knows."""
 
-import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient, local
 
-from lrdbench.campaign.engine import console
 from lrdbench.campaign.engine.session import Session
 from lrdbench.campaign.planning.resources import folder_cost, request
 from lrdbench.campaign.planning.rounds import read_rounds
@@ -48,8 +47,8 @@ class Wiring:
 
         def when_settled(wildcards: Any) -> list[Any]:
             session = self.session
-            if self._is_another_run(wildcards):  # no rule makes this, so its files are left alone
-                return [local(f"{session.study.export_root / wildcards.run}/.an-earlier-run")]
+            if self._is_another_run(wildcards):
+                return _no_such_job(session.study.export_root / wildcards.run)
             if session.engine.is_main and session.study.settings.precision:
                 campaign = session.plan.campaign
                 rounds = read_rounds(campaign.folder)
@@ -77,21 +76,33 @@ class Wiring:
         """The input function of a rule whose output, in the store, has this pattern."""
 
         def inputs(wildcards: Any) -> list[Any]:
-            plan, output = self.session.plan, Path(pattern.format(**wildcards))
-            paths = set(plan.jobs[output].inputs(plan.context))
-            # A stored result is not redone because what it was made from has been deleted.
-            is_kept = output.exists() and not self.session.engine.forces_jobs
-            return (
-                [] if is_kept and not all(map(Path.exists, paths)) else self._stored(sorted(paths))
-            )
+            plan, engine = self.session.plan, self.session.engine
+            output = Path(pattern.format(**wildcards))
+            if engine.forces_jobs or not output.exists():
+                return self._stored(plan.jobs[output].inputs(plan.context))
+            # A stored result is not redone, whatever has become of the files that it was made from.
+            return _no_such_job(output) if engine.reruns_if_inputs_change else []
 
         return inputs
 
     def _stored(self, paths: Iterable[Path]) -> list[Any]:
-        """Store paths are content hashes, so tell Snakemake to ignore modification times."""
+        """Store paths are content hashes, so the modification times of stored files do not count.
+
+        A file that is yet to be made must not be `ancient`: if it appears just as a checkpoint
+        ends, Snakemake drops every job that waits for it.
+        """
         engine = self.session.engine
-        names = [local(name) for name in dict.fromkeys(map(str, paths)) if engine.is_main]
-        return names if engine.forces_jobs else [ancient(name) for name in names]
+        if not engine.is_main:
+            return []
+        is_forced = engine.forces_jobs
+        return [
+            ancient(local(str(path))) if path in self._found and not is_forced else local(str(path))
+            for path in dict.fromkeys(paths)
+        ]
+
+    @cached_property
+    def _found(self) -> set[Path]:
+        return {path for path in self.session.plan.used.values() if path.exists()}
 
     def resources(self, pattern: str = "") -> dict[str, Callable[..., int]]:
         """For a rule with this output in the store. Local jobs ask for nothing."""
@@ -99,10 +110,8 @@ class Wiring:
         def amount(name: str) -> Callable[..., Any]:
             def evaluate(wildcards: Any, attempt: int) -> int:
                 if self._is_another_run(wildcards):  # a forced job would delete its files
-                    error = InputError(
-                        f"{wildcards.run} is an earlier run, which is not made again"
-                    )
-                    sys.exit(console.print_error(error))
+                    with self.session.stopping_on_errors():
+                        raise InputError(f"{wildcards.run} is an earlier run; it is left as it is")
                 if not self.session.engine.submits_to_cluster:
                     return 0
                 plan = self.session.plan
@@ -132,3 +141,8 @@ class Wiring:
         engine = self.session.engine
         is_local = engine.is_main and not engine.submits_to_cluster
         return _DRAWING_PROCESSES if is_local and not self.session.is_large else 1
+
+
+def _no_such_job(output: Path) -> list[Any]:
+    """An input that nothing makes, so that Snakemake takes the output as given."""
+    return [local(f"{output}.is-not-made-again")]
