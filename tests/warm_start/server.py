@@ -12,6 +12,7 @@ import socket
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -50,8 +51,12 @@ def fork_for_new_interpreter(executable, arguments, kept):
     atexit._clear()
     sys.modules["lrdbench.core.worker"]._STARTING = threading.Lock()
     threading._threading_atexits.clear()
-    for descriptor in set(range(3, 256)) - set(kept):
-        os.closerange(descriptor, descriptor + 1)
+    # Replaced, not closed: Arrow aborts if it cannot close a pipe that it opened before the fork.
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in set(range(3, 256)) - {*kept, null}:
+        with suppress(OSError):
+            os.fstat(descriptor)
+            os.dup2(null, descriptor)
     at = arguments.index("-c")
     sys.argv = ["-c", *arguments[at + 2 :]]
     return exit_after(lambda: exec(arguments[at + 1], {}))
