@@ -16,18 +16,10 @@ STORE = session.store
 LATEST = str(session.study.link)
 
 
-def in_store(path):
-    return local(str(STORE / path))
-
-
-def in_run(*paths):
-    """A run folder's name holds a hash of the data, which another rule may have yet to make."""
-    return [local(str(ROOT / "{run}" / path)) for path in paths]
-
-
 rule all:
     input:
         local(LATEST),
+        planned.finished_run(checkpoints),
     localrule: True
 
 
@@ -38,6 +30,7 @@ wildcard_constraints:
     part="[0-9a-z_-]+",
 
 
+include: "workflow/rules/common.smk"
 include: "workflow/rules/result.smk"
 include: "workflow/rules/precision.smk"
 include: "workflow/rules/records.smk"

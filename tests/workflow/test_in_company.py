@@ -95,7 +95,7 @@ def test_two_modules_follow_their_data_and_then_have_nothing_to_do(bench):
 
     bench.write("2", "seed.txt")
     jobs = pipeline(bench, simulated, recorded).jobs
-    assert jobs["b_fit"] and jobs["both"] and not any(rule.startswith("a_") for rule in jobs)
+    assert jobs["b_result"] and jobs["both"] and not any(rule.startswith("a_") for rule in jobs)
     assert links[1].resolve() != first[1]
     bench.write("1", "seed.txt")
     assert pipeline(bench, simulated, recorded).jobs["both"]

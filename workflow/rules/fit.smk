@@ -1,7 +1,7 @@
 # `fit` writes fits/: one estimator on one record, or on a range of records in a large campaign.
 # Each other stage gets a rule of the same shape, as `diagnose` and `rescale` do.
 for stage in stage_classes():
-    SHARD = in_store(stage.kind + "/{key}/{part}.parquet")
+    SHARD = in_store(f"{stage.kind}/{{key}}/{{part}}.parquet")
 
     rule:
         name:

@@ -34,6 +34,7 @@ from lrdbench.manifest.model import Manifest
 from lrdbench.runs import layout
 from lrdbench.runs.repair import repair, writing
 from lrdbench.store import parts
+from lrdbench.store.files import write_bytes
 
 # Past this, each job that writes the run folder gets a new worker, which frees its memory after.
 _MOST_FITS_OF_A_SMALL_RUN = 300_000
@@ -58,6 +59,8 @@ class Session:
         self._launch: Launch | None = engine.caller
         # Whether it has ended with a finished folder, as --dag and --until do not.
         self.has_run = False
+        # Whether the study's link led to its finished folder when the plan was made.
+        self.was_linked = True
         self._fit_rule = ""
         # With --directory, Snakemake has left it again by the time that the session closes.
         self._workdir = Path.cwd()
@@ -150,8 +153,10 @@ class Session:
             outdated = find_outdated(campaign, self.workers, self._warn, outdated)
         plan = preparation.prepare(campaign, outdated, packed=self.engine.starts_jobs_slowly)
         self._held.enter_context(writing(campaign.folder))
-        if campaign.is_finished and self.study.link.resolve() != campaign.folder.resolve():
-            (campaign.folder / layout.SUMMARY).touch()  # so that `result` runs, and what needs it
+        folder = campaign.folder.resolve()
+        self.was_linked = campaign.is_finished and self.study.link.resolve() == folder
+        if not self.was_linked:
+            write_bytes(self.study.nudge, plan.writer.encode())
         self._held.callback(self._finish)
         return plan
 

@@ -71,6 +71,11 @@ class Study:
         return places.latest_link(self.settings)
 
     @property
+    def nudge(self) -> Path:
+        """A file that changes whenever the link is out of date, so that `result` runs again."""
+        return self.link.with_name(f".{self.link.name}.nudge")
+
+    @property
     def run_pattern(self) -> str:
         return re.escape(slug(self.settings.name)) + "-[0-9a-f]{10}(?:-[0-9]+)?"
 

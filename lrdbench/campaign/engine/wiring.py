@@ -35,6 +35,12 @@ class Wiring:
             wanted = [campaign.folder / layout.SUMMARY]
             wanted += [campaign.published] * (len(campaign.writable_stores) > 1)
             files = [local(str(path)) for path in wanted]
+            if session.was_linked and not engine.forces_jobs:
+                files = [ancient(file) if Path(file).exists() else file for file in files]
+            # Snakemake makes a missing input only for a job that has some other reason to run.
+            nudge = session.study.nudge
+            if (not session.was_linked or engine.reruns_if_inputs_change) and nudge.exists():
+                files.append(local(str(nudge)))
             # A dry run does not remove the stale folder, so ask for the results directly.
             if plan.needs_repair and engine.is_dry_run:
                 files += self._stored(plan.results)
