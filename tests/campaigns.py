@@ -112,7 +112,7 @@ class Bench:
 
     def latest(self):
         summaries = self.folder.glob("reports/**/run_summary.json")
-        return max(summaries, key=lambda path: path.stat().st_mtime_ns).parent
+        return max(summaries, key=lambda path: path.stat().st_mtime_ns).parent.resolve()
 
     def shards(self):
         return sorted(self.folder.glob("reports/.store/fits/*/*.parquet"))

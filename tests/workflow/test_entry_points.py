@@ -80,7 +80,7 @@ def test_the_runner_returns_what_load_run_reads_and_any_fit_can_be_replayed(benc
     clean, shifted = (np.load(run.path / records["values_path"][row]) for row in (0, 2))
     np.testing.assert_allclose(shifted - clean, np.repeat([0, 2 * clean.std()], 128), atol=1e-12)
     fit = run.estimates.iloc[2 * 3]
-    replayed = lrdbench.estimate(shifted, "GPH", seed=fit.seed)
+    replayed = lrdbench.estimate(shifted, "GPH", ci_method="block_bootstrap", seed=fit.seed)
     assert (fit.point, fit.ci_low) == pytest.approx((replayed.point, replayed.ci_low), abs=1e-12)
     assert {"shift", "H"} <= set(pd.read_csv(run.path / "tables/per_stratum_metrics.csv"))
     assert all(csv.with_suffix(".parquet").exists() for csv in run.path.glob("raw/*.csv"))

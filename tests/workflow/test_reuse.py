@@ -24,7 +24,7 @@ def finished(tmp_path_factory):
 @pytest.fixture
 def bench(finished, tmp_path):
     """A copy of a finished campaign, without Snakemake's own bookkeeping."""
-    shutil.copytree(finished.folder / "reports", tmp_path / "reports")
+    shutil.copytree(finished.folder / "reports", tmp_path / "reports", symlinks=True)
     return Bench(tmp_path)
 
 
