@@ -47,18 +47,18 @@ class Participants:
     def read(cls, file: Path, entry: SeriesFile) -> "Participants":
         spec = SeriesFile(path=file.name, header=True, skip_footer=0, encoding=entry.encoding)
         (table, *_), *_ = open_tables(read_bytes(file), file.name, spec)
-        names = [label_name(column.name) for column in table.columns]
-        if not {"subject", "file"}.intersection(names):
-            names[0] = "subject"
-        if len(set(names)) < len(names):
-            raise InputError(f"two columns would give one label; the labels are {', '.join(names)}")
         try:
             cells = [column.cells.cast(pa.large_string()).to_pylist() for column in table.columns]
         except pa.ArrowException:
             raise InputError("a column holds something other than text or numbers") from None
-        rows = [
-            dict(zip(names, map(_as_label, row), strict=True)) for row in zip(*cells, strict=True)
-        ]
+        lines = [[c.name for c in table.columns], *(list(map(_as_label, r)) for r in zip(*cells, strict=True))]
+        # Titles may stand above the names.
+        heads = [list(map(label_name, line)) for line in lines[:10]]
+        at = next((at for at, head in enumerate(heads) if {"subject", "file"} & set(head)), None)
+        names = ["subject", *heads[0][1:]] if at is None else heads[at]
+        if len(set(names)) < len(names):
+            raise InputError(f"two columns would give one label; the labels are {', '.join(names)}")
+        rows = [dict(zip(names, line, strict=True)) for line in lines[(at or 0) + 1 :]]
         if not rows:
             raise InputError("this is not a table of labels")
         for asked in entry.labels:

@@ -39,8 +39,9 @@ def expanded(path: str) -> str:
 
 def shown_path(file: Path, base_dir: Path) -> str:
     """For results, which are shared: nothing is told of the folders outside the manifest's."""
-    inside = file.is_relative_to(base_dir) and ".." not in file.relative_to(base_dir).parts
-    return file.relative_to(base_dir).as_posix() if inside else file.name or str(file)
+    depth = len(base_dir.parts)
+    is_inside = file.parts[:depth] == base_dir.parts and ".." not in file.parts[depth:]
+    return "/".join(file.parts[depth:]) if is_inside and depth else file.name or str(file)
 
 
 def is_glob(spec: SeriesFile, base_dir: Path) -> bool:

@@ -33,7 +33,7 @@ from lrdbench.readers.cleaning import (
 from lrdbench.readers.labels import Labels, Participants, label_name, labels_in_path
 from lrdbench.readers.options import SeriesFile, SeriesLabels
 from lrdbench.readers.paths import expanded, find_files, read_bytes, shown_path, stem_of
-from lrdbench.readers.sniffing.sniff import sniff
+from lrdbench.readers.sniffing.sniff import found_keys, sniff
 from lrdbench.records.chain import Step, kind_after, split_at_reading
 from lrdbench.records.description import label_column
 from lrdbench.records.draws import Draw
@@ -59,7 +59,7 @@ def explicit_entry(entry: dict[str, Any], base_dir: Path) -> dict[str, Any]:
         found = sniff(read_bytes(file), file.name, spec, columns)
     except (InputError, OSError, ValidationError):
         return entry
-    keys = to_jsonable_python(found.keys)
+    keys = to_jsonable_python(found_keys(spec, found))
     if found.by_column and len(names := keys.get("value_columns", ())) == 1:
         # One column that is asked for by name would not add that name to its series' id.
         if spec.series_by:

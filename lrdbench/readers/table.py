@@ -76,7 +76,8 @@ class Column:
             return Looks.MISSING
         if 2 * seen.count(Looks.DATE) > len(seen):
             return Looks.DATE
-        numbers = max(seen.count(Looks.NUMBER), sum(map(nearly_a_number, self.sample)))
+        nearly = sum(map(nearly_a_number, self.sample))
+        numbers = max(seen.count(Looks.NUMBER), nearly if nearly > 2 else 0)
         return Looks.NUMBER if 2 * numbers >= len(seen) else Looks.TEXT
 
 

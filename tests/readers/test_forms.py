@@ -133,6 +133,7 @@ def test_every_form_gives_the_clean_result(tmp_path, form, keys):
         ("t;x\n0,5;1.234\n1,5;2.987\n", "line 2: .* decimal", {"decimal": ","}, [1234, 2987]),
         ("t;x\n1;1.5\n2;1,234\n3;2.5\n", "line 3: .* decimal", {"decimal": "."}, [1.5, 1234, 2.5]),
         ("x\n1.5\nERR\n2.5\n", "line 3: 'ERR' .* na_values", {"na_values": "err"}, [1.5, 2.5]),
+        ("x\nabout 3.5\n1.5\n2.5\n", "line 2: .* skip_rows: 2", {"skip_rows": 2}, [1.5, 2.5]),
         ("~3\n1.5\n2.5\n", "line 1: '~3' .* header", {"header": True}, [1.5, 2.5]),
         (
             "k,x\na,1.5\nb,2.5\nTotal,4\n\n",

@@ -185,17 +185,12 @@ def _completed(names: list[str], lower: list[list[str]]) -> list[str]:
 def _refuse_stray(shape: Shape, at: int) -> None:
     """A line such as `~3` just above the rows may be a damaged one of them."""
     cells = shape.cells(at)
-    first, *_ = words = cells[0].split() or [""]
-    is_near = nearly_a_number(first) or (shape.shares_data(cells) and nearly_a_number(words[-1]))
-    if (
-        is_near
-        and looks(cells[0]) is Looks.TEXT
-        and len(cells) == shape.width
-        and re.search(r"^\W|\d\.\d+$", cells[0])
-    ):
+    is_near = re.search(r"^[<>~≈] ?\d|^(\w+ )?\W?\d+\W\d+$", cells[0])
+    is_full = len(cells) == shape.width and (shape.width == 1 or shape.shares_data(cells))
+    if is_near and is_full and looks(cells[0]) is Looks.TEXT:
         raise InputError(
             f"{shape.lines.unit} {shape.lines.numbers[at]}: {cells[0][:60]!r} is stray text among "
-            "numbers, or begins a header; mend it, or set header: true or skip_rows"
+            f"numbers, or a header; mend it, or set skip_rows: {shape.lines.numbers[at]}"
         )
 
 

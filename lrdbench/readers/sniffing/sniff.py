@@ -43,8 +43,6 @@ class Sniffed:
     left_out: dict[str, str] = field(default_factory=dict)
     # Whether the series go by their columns' names, and not by the file's alone.
     by_column: bool = False
-    # The keys that were found for the whole file, as a manifest would have them.
-    keys: dict[str, Any] = field(default_factory=dict)
 
 
 # Differences of numbers near the largest float overflow, and then show no pattern.
@@ -89,7 +87,6 @@ def sniff(data: bytes, name: str, spec: SeriesFile, for_steps: Sequence[str] = (
                 )
             values = {"value_column": None, "value_columns": "auto" if keys.grid else names}
             found.tables.append((table, keys.model_copy(update=values)))
-    found.keys = _as_written(spec, found)
     return found
 
 
@@ -267,7 +264,7 @@ def _choose(
     return chosen
 
 
-def _as_written(spec: SeriesFile, found: Sniffed) -> dict[str, Any]:
+def found_keys(spec: SeriesFile, found: Sniffed) -> dict[str, Any]:
     """The keys that differ from the entry's. A file of several tables times each by itself."""
     keys = found.tables[0][1]
     changed = {key: value for key, value in keys if value != getattr(spec, key)}

@@ -130,7 +130,8 @@ def describe_time(table: Table, column: Column, spec: SeriesFile) -> Calendar:
         unit = _UNIT_NAMES.get(word, word)
         form = unit if unit in UNITS else _unix_unit(x) or "number"
         # As a spreadsheet shows dates that have lost their format.
-        is_serial = re.search("date|datum|stamp", name) and not re.search("jul|jd", name)
+        words = "date|datum|stamp" + ("|time" if column.is_text and table.unit == "row" else "")
+        is_serial = re.search(words, name) and not re.search("jul|jd", name)
         if not (is_serial and form == "number" and 10_000 < x.min() < x.max() < 80_000):
             return Calendar({column: form}, np.empty(0, bool))
         form = "excel"
