@@ -7,7 +7,7 @@ import numpy as np
 from lrdbench.core.errors import InputError
 from lrdbench.readers.cleaning import Channel, rows_kept
 from lrdbench.readers.options import SeriesFile
-from lrdbench.readers.reshaping import join_grid, split_rows
+from lrdbench.readers.reshaping import join_grid, join_lines, split_rows
 from lrdbench.readers.row_order import RowOrder, order_rows
 from lrdbench.readers.sniffing.sniff import Sniffed, sniff, without_time
 from lrdbench.readers.table import Table
@@ -22,7 +22,7 @@ def find_channels(
     channels = []
     for whole, explicit in found.tables:
         for group, part in split_rows(whole, spec.series_by).items():
-            table, keys = join_grid(part, explicit)
+            table, keys = (join_lines if spec.series_in == "lines" else join_grid)(part, explicit)
             try:
                 table, order = _in_order(table, keys, steps)
             except InputError as error:

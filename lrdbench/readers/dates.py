@@ -22,8 +22,9 @@ Parts = dict[str, Vector]
 ESCAPE = "name the right time_column, or set ignore_time: true to take the rows as they come"
 UNITS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0, "d": DAY}
 _LENGTHS = {"hour": 3600, "minute": 60, "second": 1, "seconds": 1}
-_CALENDAR = ("year", "quarter", "month", "week", "day_of_year", "day", "hhmm")
-FORMATS = ("number", "date", "clock", "excel", *UNITS, *_CALENDAR, "hour", "minute", "second")
+_CALENDAR = ("year", "quarter", "month", "week", "day_of_year", "day")
+_CLOCK = ("hour", "minute", "second", "hhmm", "hhmmss")
+FORMATS = ("number", "date", "clock", "excel", *UNITS, *_CALENDAR, *_CLOCK)
 _PACKED = {"Y": "year", "y": "year", "m": "month", "d": "day", "H": "hour", "M": "minute"}
 _PACKED |= {"S": "second"}
 _QUARTERS = {f"{q}{at}": at for q in ("q", "q0", "qtr") for at in range(1, 5)}
@@ -69,9 +70,12 @@ def parts_in(table: Table, column: Column, form: str, spec: SeriesFile) -> Parts
     numbers = parse_numbers(table, column, spec)
     if is_packed:
         return unpacked(numbers, form)
+    if form in ("hhmm", "hhmmss"):
+        digits = numbers * (100 if form == "hhmm" else 1)
+        return {"seconds": 3600 * (digits // 10_000) + 60 * (digits // 100 % 100) + digits % 100}
     if form == "excel":
         return {"seconds": np.round(DAY * (numbers - _SPREADSHEET_1970), 3)}
-    if form not in (*UNITS, *_CALENDAR, *_LENGTHS):
+    if form not in (*UNITS, *_CALENDAR, *_CLOCK):
         raise InputError(f"time_format {form!r} does not fit column {column.name!r}")
     return {"seconds": numbers * UNITS[form]} if form in UNITS else {form: numbers}
 
@@ -97,13 +101,12 @@ def seconds_of(parts: Parts) -> Vector:
         dates = first.astype("datetime64[D]") + (days - 1)
         known &= dates.astype("datetime64[M]") == first
         seconds = np.where(known, DAY * dates.astype(np.int64), np.nan)
-    elif parts.keys() & set(_CALENDAR[:-1]):
+    elif parts.keys() & set(_CALENDAR):
         raise InputError("time_format names a part of a date, and no year")
     if "week" in parts:  # the Monday of the ISO week; 1970 began on a Thursday
         fourth = seconds / DAY + 3
         seconds = DAY * (fourth - (fourth + 3) % 7 + 7 * (parts["week"] - 1))
-    hours, minutes = np.divmod(parts.get("hhmm", 0.0), 100)
-    seconds = seconds + DAY * (parts.get("day_of_year", 1.0) - 1) + 3600 * hours + 60 * minutes
+    seconds = seconds + DAY * (parts.get("day_of_year", 1.0) - 1)
     return seconds + sum(length * parts.get(part, 0.0) for part, length in _LENGTHS.items())
 
 

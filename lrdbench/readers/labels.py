@@ -51,7 +51,10 @@ class Participants:
             cells = [column.cells.cast(pa.large_string()).to_pylist() for column in table.columns]
         except pa.ArrowException:
             raise InputError("a column holds something other than text or numbers") from None
-        lines = [[c.name for c in table.columns], *(list(map(_as_label, r)) for r in zip(*cells, strict=True))]
+        lines = [
+            [c.name for c in table.columns],
+            *(list(map(_as_label, r)) for r in zip(*cells, strict=True)),
+        ]
         # Titles may stand above the names.
         heads = [list(map(label_name, line)) for line in lines[:10]]
         at = next((at for at, head in enumerate(heads) if {"subject", "file"} & set(head)), None)

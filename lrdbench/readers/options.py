@@ -111,8 +111,9 @@ class SeriesFile(SeriesLabels):
     )
     member: Text | None = Field(None, description="The file to read in a zip.")
     sheet: Text | None = Field(None, description="The sheet of an xlsx file, by name.")
-    series_in: Literal["columns", "rows"] | None = Field(
-        None, description="Which way the series run in a table without a header."
+    series_in: Literal["columns", "rows", "lines"] | None = Field(
+        None,
+        description="Which way the series run; lines is one series that runs on from line to line.",
     )
     path_pattern: Text | None = Field(
         None, description="Labels from the end of each file's path: sub-{subject}_{condition}."

@@ -37,6 +37,18 @@ def split_rows(table: Table, name: str | None) -> dict[str | None, Table]:
     return dict(zip(labels, map(rest.take, rows), strict=True))
 
 
+def join_lines(table: Table, spec: SeriesFile) -> tuple[Table, SeriesFile]:
+    """For ``series_in: lines``: the value columns as one, read as a page is."""
+    columns = [parse_numbers(table, table.column(name), spec) for name in spec.named_columns]
+    values = np.column_stack(columns).ravel()
+    values = values[: values.size - np.isnan(values[::-1]).argmin()]
+    lines = np.repeat(table.lines, len(columns))[: values.size]
+    joined = Table(columns=[Column(JOINED, pa.array(values))], lines=lines, unit=table.unit)
+    codes = {repr(code) for name in spec.named_columns for code in spec.missing(name)[1]}
+    keys = {"value_columns": (JOINED,), "time_column": (), "na_values": (*sorted(codes),)}
+    return joined, spec.model_copy(update=keys)
+
+
 def join_grid(table: Table, spec: SeriesFile) -> tuple[Table, SeriesFile]:
     """The grid's cells in time order as one column, and the keys that read that table."""
     if not (spec.grid and spec.across and spec.time_columns):

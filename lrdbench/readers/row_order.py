@@ -126,9 +126,15 @@ def _separating_column(table: Table, spec: SeriesFile, stamps: Vector) -> Column
     rows = np.flatnonzero(~np.isnan(stamps))
     _, ranks, repeats = np.unique(stamps[rows], return_inverse=True, return_counts=True)
     partly = None
-    others = (c for c in table.columns[:_COLUMNS_TRIED] if c.name not in spec.time_columns)
+    # To split by a time of day that was not understood would cut one series into many.
+    untimed = (c for c in table.columns if not re.search("time|hour|zeit|heure", c.name.lower()))
+    others = [c for c in untimed if c.name not in spec.time_columns][:_COLUMNS_TRIED]
     for column in sorted(others, key=lambda column: column.holds is not Looks.TEXT):
-        if repeats.max() == 1 or not (column.is_text or column.holds is Looks.NUMBER):
+        if (
+            repeats.max() == 1
+            or column.holds is Looks.DATE
+            or not (column.is_text or column.holds is Looks.NUMBER)
+        ):
             continue
         codes, labels = distinct_labels(column)
         # Numbers may be measurements, unless some time has a row for every one of them.

@@ -33,7 +33,7 @@ _MONTH = f"(?:{'|'.join(ENGLISH_MONTHS)})"
 # For Python's regular expressions and for Arrow's.
 CLOCK = (
     r"(?P<first>\d+):(?P<second>\d\d)(?::(?P<third>\d\d))?(?P<part>[.,]\d+)?"
-    r"(?i: ?(?P<half>[ap])m)?(?: ?(?:Z|[A-Z]{3,4}))? ?(?:(?P<zone>[-+]\d\d):?(?P<rest>\d\d)?)?"
+    r"(?i: ?(?P<half>[ap])m?\b)?(?: ?(?:Z|[A-Z]{3,4}))?(?: ?(?P<zone>[-+]\d\d):?(?P<rest>\d\d)?)?"
 )
 _DAY = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"

@@ -32,6 +32,9 @@ KEYS = [
     {"value_column": "value", "transform": "diff"},
     {"series_in": "rows"},
     {"series_by": "1"},
+    {"series_in": "lines", "na_values": []},
+    {"time_column": ["1", "2"], "ragged": True, "marks": ["M"]},
+    {"time_column": "1", "time_format": "%d/%m/%y", "widths": [8, 3, 6]},
     {"decimal": ",", "date_order": "dmy", "na_values": ["-1", "x"]},
     {"header": True, "skip_rows": 1, "skip_footer": 1, "time_column": "date"},
     {"header": False, "delimiter": "space", "sampling_rate": 3},
@@ -64,7 +67,7 @@ def text_seeds():
     from readers.test_layouts import ONLY_X
 
     texts = [*FORMS.values(), *(text for text, *_ in ONLY_X.values())]
-    texts += [file.read_text() for file in (ROOT / "tests/readers/cases").iterdir()]
+    texts += [file.read_text("utf-8") for file in (ROOT / "tests/readers/cases").iterdir()]
     for number, text in enumerate(texts):
         lines = text.splitlines(keepends=True)
         yield bytes([number]) + "".join(lines[:36] + lines[36:][-6:]).encode()

@@ -14,6 +14,8 @@ YEARS = pd.date_range("1200", periods=N, freq="YS", unit="s")
 MONDAYS = pd.date_range("1991-02-04", periods=N, freq="7D")
 OLD_DAYS = pd.date_range("1980-01-01", periods=N)
 WORKDAYS = pd.bdate_range("2015-01-01", periods=N)
+MINUTES = pd.date_range("2023-03-01", periods=N, freq="5min")
+QUARTERS = pd.date_range("1800", periods=N, freq="QS")
 NAMES = [f"{month:%b}" for month in MONTHS[:12]]
 
 
@@ -180,6 +182,13 @@ ONLY_X = {
         "'Elapsed time','MLII'\n'hh:mm:ss.mmm','mV'\n" + rows("'0:{i:02}.000',{x}", stop=60)
         + "".join(f"'{i // 60}:{i % 60:02}.000',{X[i]}\n" for i in range(60, N)), None, [],
     ),
+    "a packed clock": ("<DATE>,<TIME>,<CLOSE>\n" + rows("{t:%Y%m%d,%H%M%S},{x}", HOURS), HOURS, []),
+    "dates as C writes them": ("when,v\n" + rows("{t:%a %b %d %T %Y},{x}", HOURS), HOURS, []),
+    "a few days of a log": ("when,v\n" + rows("{t:%d/%m/%Y %T},{x}", MINUTES), MINUTES, []),
+    "quarters down": ("Year,Q,v\n" + rows("{t.year},Q{t.quarter},{x}", QUARTERS), QUARTERS, []),
+    "tabs and spaces": ("Year Mnth Day\tprcp\n" + rows("{t:%Y %m %d}\t{x}"), DAYS, []),
+    "a count of the samples": ("sec\tCH1\t\n\t744\t\n" + rows("{s}\t{x}\t"), None, []),
+    "a packet's number first": (rows("{d}\t{x}", DAYS), None, []),
     "a clock that passes midnight": ("Time,HR\n" + rows("{t:%T},{x}", HOURS), None, []),
     "a second table after comments": (
         "% air\n \n" + rows("{t:%Y %m} {x}", MONTHS)

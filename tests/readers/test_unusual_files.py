@@ -92,6 +92,16 @@ def test_the_written_keys_read_the_same(tmp_path, name):
     assert seen(read(tmp_path, **yaml.safe_load(yaml.safe_dump(entry)))) == seen(guessed)
 
 
+@pytest.mark.parametrize(("years", "width"), [(False, 7), (True, 10)])
+def test_one_series_may_run_on_from_line_to_line(tmp_path, years, width):
+    lines = ([1200 + at] * years + X[at : at + width].tolist() for at in range(0, X.size, width))
+    text = "".join(" ".join(map(str, line)) + "\n" for line in lines)
+    refusal(tmp_path, text, "set series_in: lines", value_columns="auto")
+    (series,) = read(tmp_path, series_in="lines")
+    assert series.values.tolist() == X.tolist()
+    assert len(read(tmp_path, series_in="columns", value_columns="auto")) == width
+
+
 def test_two_axes_without_names_leave_doubt(tmp_path):
     ages = np.cumsum(np.arange(X.size) + 1.5)
     text = "".join(f"{2 * at},{x},{age}\n" for at, (x, age) in enumerate(zip(X, ages, strict=True)))

@@ -28,7 +28,7 @@ class CalendarPart(NamedTuple):
     finer: tuple[str, ...] = ()
 
 
-IN_A_DAY = ("clock", "hour", "hhmm")
+IN_A_DAY = ("clock", "hour", "hhmm", "hhmmss")
 PARTS = {
     "year": CalendarPart(
         "year|years|yr|yyyy|jahr|ann[eé]e|a[nñ]o|anno|jaar",
@@ -48,7 +48,8 @@ PARTS = {
     "day": CalendarPart("day|tag|jour|d[ií]a|giorno|dag", "d[ady]?", 1, (28, 31), IN_A_DAY),
     "clock": CalendarPart(".*", "", 0, (0, 0)),
     "hour": CalendarPart("hour|stunde|heure|hora", "h[hr]?|time", 0, (12, 24), ("minute",)),
-    "hhmm": CalendarPart("hhmm|hrmn", "hour|time", 0, (1200, 2400)),
+    "hhmm": CalendarPart("hhmm|hrmn", "hour|.*time.*", 0, (1200, 2400)),
+    "hhmmss": CalendarPart("hhmmss", ".*time.*", 0, (120_000, 240_000)),
     "minute": CalendarPart("minute", "m[mn]?|min?", 0, (30, 59), ("second",)),
     "second": CalendarPart("second", "ss?|sec", 0, (30, 60)),
 }
@@ -117,7 +118,7 @@ class Calendar:
             if numbers is None or (is_words and np.isnan(numbers).any()):
                 continue
             if is_words or self._is_served(part, column, numbers, beside=column is free[0]):
-                is_needed = part not in ("hour", "hhmm", "minute", "second") or self.tied.any()
+                is_needed = part not in (*IN_A_DAY, "minute", "second") or self.tied.any()
                 if is_needed or is_named_as(column, part) or "hour" in self.formats.values():
                     self.formats[column] = part
                 else:

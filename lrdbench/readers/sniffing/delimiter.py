@@ -47,7 +47,10 @@ def find_delimiter(lines: Lines, rows: Lengths, spec: SeriesFile) -> str:
         return Counter(votes).most_common(1)[0][0]
 
     best = winner([*marks, NO_DELIMITER])
-    if best != NO_DELIMITER:
+    cells = [cell for row in cut[best] for cell in row]
+    if best != NO_DELIMITER and not any(
+        re.fullmatch(r"([-+.\d]+ +){2,}[-+.\d]+", c) for c in cells
+    ):
         # Spaces also stand inside labels, so a row of names that fits speaks against them.
         width = Counter(map(len, cut[best])).most_common(1)[0][0]
         top = (lines.cells(at, best) for at in np.flatnonzero(lines.content)[:20])

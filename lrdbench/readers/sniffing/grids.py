@@ -36,7 +36,8 @@ _SUMMARY = re.compile(r"ann|year|mean|av[eg]|tot|sum|win|spr|aut|fall|^[jfmasond
 
 def sniff_grid(table: Table, spec: SeriesFile) -> SeriesFile:
     """With the keys of the grid, if it is one and the entry leaves the choice of columns to us."""
-    if spec.named_columns or spec.grid or len(table.columns) < 5 or table.columns[0].load:
+    is_settled = spec.named_columns or spec.grid or spec.series_in == "lines"
+    if is_settled or len(table.columns) < 5 or table.columns[0].load:
         return spec
     is_named = any(column.named for column in table.columns[1:])
     for part, across in _named_runs(table) if is_named else _unnamed_runs(table, spec):
@@ -52,6 +53,26 @@ def sniff_grid(table: Table, spec: SeriesFile) -> SeriesFile:
             "if each row is a series, or series_in: columns if each of these columns is one"
         )
     return spec
+
+
+def refuse_wrapped(table: Table, columns: list[Column], spec: SeriesFile) -> None:
+    """Older archives print one series so many values to a line, perhaps after the first's year."""
+    if spec.series_in or len(columns) < 4 or any(c.named or not c.is_text for c in columns):
+        return
+    x = np.array([numbers_in(column, spec) for column in columns], float)
+    centres, spreads = np.median(x[:, :-1], axis=1), np.std(x[:, :-1], axis=1)
+    if x.shape[1] < 8 or not (np.ptp(centres) < 1.5 * spreads.min() > spreads.max() / 2):
+        return
+    lead = numbers_in(table.column(spec.time_columns[0]), spec) if spec.time_columns else None
+    # A line's last value is nearer to the next line's first than to its own line's.
+    runs_on = np.mean(abs(x[-1, :-1] - x[0, 1:]) < abs(x[-1, :-1] - x[0, :-1]))
+    ends_early = any(note.startswith("line_left_out") for note in spec.notes)
+    steps_by_width = lead is not None and np.median(np.diff(lead)) == len(columns) < lead[0] / 100
+    if runs_on > 0.5 + 2 / np.sqrt(x.shape[1]) or (ends_early and lead is None) or steps_by_width:
+        raise InputError(
+            f"columns {columns[0].name!r} to {columns[-1].name!r} may be one series that runs on "
+            "from line to line; set series_in: lines if so, or series_in: columns"
+        )
 
 
 def _with_grid(table: Table, found: Across, down: Calendar, spec: SeriesFile) -> SeriesFile:

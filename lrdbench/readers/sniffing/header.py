@@ -81,7 +81,7 @@ def find_names(shape: Shape, above: range, rows: Lengths, spec: SeriesFile) -> S
     if start - 1 in plain and not shape.lead:
         _refuse_stray(shape, start - 1)
     width = len(spec.widths) if spec.widths else shape.width
-    found = {at: names for at in plain if (names := _as_names(shape, at, width))}
+    found = {at: names for at in plain if (names := _as_names(shape, at, width, start - 1))}
     if shape.delimiter == " " or width == 1:  # where prose may fit by chance
         found = {at: names for at, names in found.items() if at in _last_block(lines, plain)}
     at = _best(found, spec) if found else None
@@ -108,18 +108,22 @@ def _last_block(lines: Lines, places: list[int]) -> list[int]:
     return [at for at in places if at >= max(gaps, default=0)]
 
 
-def _as_names(shape: Shape, at: int, width: int, text: str | None = None) -> list[str] | None:
+def _as_names(
+    shape: Shape, at: int, width: int, last: int, text: str | None = None
+) -> list[str] | None:
     """The cells of a line, if there is one for each column of data and they are no measurements."""
     line = shape.lines.texts[at].as_py()
     ways = [shape.cells(at) if text is None else split(text, shape.delimiter)]
     if shape.delimiter == " ":  # a name may have spaces, as in Age (ka)
         ways = ways if text is None else [text.split()]
         ways += [re.split(gap, (text or line).strip()) for gap in (r"\s+(?![\s(\[])", r"\t+")]
-        ways += [_aligned(line, shape.row), re.split(r"\s{2,}", (text or line).strip())]
+        ways += [re.split(r"\s{2,}", (text or line).strip()), _aligned(line, shape.row)]
     if len(ways[0]) == width - 1 and shape.row.startswith('"'):
         ways.append(["", *ways[0]])  # R gives the row names no header
     if len(ways[0]) == width - 1 and shape.data.get(1) is Looks.DATE and shape.delimiter == " ":
         ways.append([ways[0][0], "", *ways[0][1:]])  # one name for a date and its clock
+    if shape.delimiter != " " and width < len(ways[0]) <= 1.5 * width and at == last:
+        ways.append(ways[0][:width])  # the rows leave off columns that are empty
     fitting = [way for way in ways if max(shape.data) < len(way) and not any(way[width:])]
     fitting.sort(key=lambda way: len(way) != width)
     if not fitting:
@@ -214,7 +218,7 @@ def _in_comments(shape: Shape, texts: dict[int, str], width: int) -> dict[int, l
             break
         # `% change` is a name as it stands.
         written = text.strip() if text[0] == "%" and shape.delimiter != " " else bare
-        if names := _as_names(shape, at, width, written):
+        if names := _as_names(shape, at, width, -1, written):
             found[at] = names
         if not (_is_units(names or bare.split())):
             break

@@ -69,7 +69,8 @@ def sniff_layout(lines: Lines, spec: SeriesFile) -> SeriesFile:
         if rows.size < 0.9 * numeric.size or len(tables) > 1:
             shape = Shape(lines, rows, shape.delimiter, shape.words)
         spec = _with_other_tables(shape, tables, chosen, spec)
-    rows = _trimmed(shape, rows, top=not start_is_given, bottom=spec.skip_footer is None)
+    is_wrapped = spec.series_in == "lines"
+    rows = _trimmed(shape, rows, not start_is_given, spec.skip_footer is None and not is_wrapped)
     if spec.skip_footer is None:
         spec = _with_footer(shape, rows, spec)
     among = below[(below >= rows[0]) & (below <= rows[-1])]
@@ -79,6 +80,12 @@ def sniff_layout(lines: Lines, spec: SeriesFile) -> SeriesFile:
     spec = _with_cutting(shape, rows, spec)
     if not start_is_given:
         floor = tables[chosen - 1][-1] + 1 if chosen else lines.window(spec).start
+        above = [shape.cells(at) for at in content[(content >= floor) & (content < rows[0])][-20:]]
+        if sum(len(cells) > 1 and set(map(looks, cells)) <= set(DATA) for cells in above) >= 8:
+            spec = spec.with_note(
+                f"other_table: rows of another shape, above {lines.unit} {lines.numbers[rows[0]]}, "
+                "were left out"
+            )
         spec, rows = settings_above(shape, rows, spec)
         spec = find_names(shape, range(floor, rows[0]), rows, spec)
     rate = stated_rate(lines.texts[: rows[0]][-1000:].to_pylist())
@@ -185,7 +192,7 @@ def _are_paired(shape: Shape, rows: Lengths) -> bool:
     return firsts[::2] == firsts[1::2]
 
 
-def _trimmed(shape: Shape, rows: Lengths, *, top: bool, bottom: bool) -> Lengths:
+def _trimmed(shape: Shape, rows: Lengths, top: bool, bottom: bool) -> Lengths:
     """Without the lines at either end that only begin as rows do, such as a span of years."""
     counts = shape.lines.counts(shape.delimiter)
     for is_free, is_bottom in ((top, False), (bottom, True)):
@@ -195,8 +202,15 @@ def _trimmed(shape: Shape, rows: Lengths, *, top: bool, bottom: bool) -> Lengths
             keep -= 1
         while is_free and keep < rows.size - 1 and _is_other_data(shape, shape.cells(rows[keep])):
             keep += 1
+        # Such as the count of each column's samples, which has no time.
+        keep += is_free and not is_bottom and _is_untimed(shape, rows[keep:])
         rows = rows[keep:][::-1]
     return rows
+
+
+def _is_untimed(shape: Shape, rows: Lengths) -> bool:
+    is_blank = shape.cells(rows[0])[0] == "" and 0 in shape.data
+    return is_blank and rows.size > _LEAST_ROWS and shape.in_order(spread(rows[1:]))
 
 
 def _is_next(shape: Shape, rows: Lengths, is_bottom: bool) -> bool:

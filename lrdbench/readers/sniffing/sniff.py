@@ -22,7 +22,7 @@ from lrdbench.readers.row_order import GROUP_NAME
 from lrdbench.readers.sniffing import columns as roles
 from lrdbench.readers.sniffing.calendar import numbers_in
 from lrdbench.readers.sniffing.cells import missing_codes, sniff_cells
-from lrdbench.readers.sniffing.grids import sniff_grid
+from lrdbench.readers.sniffing.grids import refuse_wrapped, sniff_grid
 from lrdbench.readers.sniffing.header import stated_codes
 from lrdbench.readers.sniffing.layout import sniff_layout, with_delimiter
 from lrdbench.readers.sniffing.times import UnknownTimeForm, find_time, named_time
@@ -72,12 +72,14 @@ def sniff(data: bytes, name: str, spec: SeriesFile, for_steps: Sequence[str] = (
         spec.value_columns is None and chosen[0].name.lower() == JOINED
     )
     found.by_column = len(chosen) > 1 or (offered > 1 and not is_asked and not reasons[chosen[0]])
+    found.by_column &= spec.series_in != "lines"
     taken = dict.fromkeys(chosen)
     found.left_out = {
         c.name: why or roles.NOT_ASKED for c, why in reasons.items() if c not in taken
     }
     for table, keys, own in described:
         if names := tuple(column.name for column in taken if column in own):
+            refuse_wrapped(table, [column for column in taken if column in own], keys)
             axes = [c.name for c, why in own.items() if why == roles.AXIS and c not in taken]
             if axes and not is_asked:
                 keys = keys.with_note(
@@ -255,7 +257,7 @@ def _choose(
             f"no column holds numbers that are a series{': ' if why else ''}{why[:600]}. "
             "Name one in value_column, or check delimiter, decimal and skip_rows"
         )
-    if len(chosen) > 1 and spec.value_columns is None:
+    if len(chosen) > 1 and spec.value_columns is None and spec.series_in != "lines":
         names = ", ".join(repr(column.name) for column in chosen)[:600]
         raise InputError(
             f"several columns could be the series: {names}. "
