@@ -125,10 +125,17 @@ class Estimator:
     def apply(self, x: Batch, kind: Kind = Kind.NOISE, seeds: Sequence[int] = ()) -> Fit:
         """Run the kernel on finite series of one kind, with a seed each. Raises `Unfittable`."""
         method = self.method
+        if method.sees_kind and "kind" not in self.params:
+            return replace(self, params={**self.params, "kind": kind}).apply(x, kind, seeds)
         extra = {Kind.NOISE: 0, Kind.PATH: 1}
         gained = extra[method.takes] - extra[kind]
         if x.shape[1] + gained < method.min_length:
             raise TooShort(self._length_needed() - gained)
+        if x.shape[1] + gained > (most := method.max_length(self.params)):
+            raise Unfittable(
+                f"series_too_long_for_{method.tag or method.name}: the limit is {most} points, got "
+                f"{x.shape[1]}; the Whittle estimators have none"
+            )
         if gained:
             x = partial_sums(read_only(x), centre=True) if gained > 0 else np.diff(x, axis=1)
         try:

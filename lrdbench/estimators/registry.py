@@ -132,6 +132,10 @@ class Method(Component):
     tag: str = ""
     # The shortest input for any parameters; the kernel raises `TooShort` where they need more.
     min_length: int = 2
+    # The longest input for given parameters.
+    max_length: Callable[[Params], int] = lambda params: MAX_SERIES_LENGTH
+    # The kernel takes ``kind``: what the series was before it was converted to ``takes``.
+    sees_kind: bool = False
     has_stderr: bool = False
     # Whether it fills `Fit.interval`, which is then its default interval.
     has_interval: bool = False

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lrdbench.core.errors import InputError
-from lrdbench.core.estimands import Estimand, Mode, Role
+from lrdbench.core.estimands import Estimand, Kind, Mode, Role
 from lrdbench.core.limits import MAX_ESTIMATORS
 from lrdbench.core.parameters import Location, ParameterError
 from lrdbench.core.plugins.loading import UserFunction
@@ -22,6 +22,7 @@ from lrdbench.manifest.document import Document
 from lrdbench.manifest.model import Enrolled
 from lrdbench.manifest.settings import EstimatorEntry, VariantEntry
 from lrdbench.manifest.structure import entries
+from lrdbench.records.cells import Cell
 
 Rates = Sequence[float | None]
 # Maps each parameter to its place in the manifest, and None to the place of the estimator.
@@ -44,6 +45,16 @@ def enrol(document: Document, base_dir: Path, rates: Rates, *, training: bool) -
                 enrolled = _with_model(document, places[None], enrolled, base_dir, training)
                 found[enrolled.name] = _checked(document, places, enrolled, rates)
     return list(found.values())
+
+
+def check_lengths(document: Document, estimators: list[Enrolled], cells: Sequence[Cell]) -> None:
+    """Simulated series must suit each estimator's limit. Of recordings, at least one must."""
+    lengths = [cell.spec.n - (cell.spec.kind is Kind.PATH) for cell in cells if cell.spec.n]
+    for each in estimators if lengths and not document.problems else ():
+        n = (max if each.simulated else min)(lengths)
+        if not each.code and n > (most := each.method.max_length(each.params)):
+            message = f"{each.name} takes at most {most:,} points, and these series have {n:,}"
+            document.error(("estimators",), message)
 
 
 def _find_code(entry: EstimatorEntry, base_dir: Path) -> UserFunction | UserCommand | None:

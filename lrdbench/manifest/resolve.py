@@ -13,7 +13,7 @@ from lrdbench.core.plugins.loading import reading_study
 from lrdbench.core.registry import Registry
 from lrdbench.manifest.components import reporting
 from lrdbench.manifest.document import Document
-from lrdbench.manifest.enrolment import enrol
+from lrdbench.manifest.enrolment import check_lengths, enrol
 from lrdbench.manifest.exhibits import check_exhibits
 from lrdbench.manifest.metrics import (
     check_leaderboards,
@@ -56,6 +56,7 @@ def _resolve(document: Document, path: Path | None, base_dir: Path, known: Catal
     training = training_cells(document, seed, base_dir)
     trains = str(lookup(document, ("ml_training", "enabled"))).lower() in ("true", "yes", "on", "1")
     estimators = enrol(document, base_dir, rates, training=trains)
+    check_lengths(document, estimators, cells)
     # The truth of c2 says where a test of multifractality should reject.
     wanted = [
         Estimand.C2 if e.null_hypothesis == Null.MONOFRACTAL else e.estimand for e in estimators

@@ -11,6 +11,7 @@ from lrdbench.records.sources import Simulated
 
 EXAMPLES = {
     "ARFIMA": {"d": 0.3, "phi": [0.5, -0.2], "theta": 0.4},
+    "AnDi_fBm": {"H": 0.7},
     "BinomialCascade": {},
     "LMSV": {"d": 0.4, "output": "absolute_returns"},
     "MRW": {"H": 0.7},

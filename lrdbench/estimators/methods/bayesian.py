@@ -6,13 +6,15 @@ import numpy as np
 import scipy
 
 from lrdbench.core.arrays import Batch, Vector
-from lrdbench.estimators.registry import AT_BOUND, Fit, Unfittable, estimator
+from lrdbench.core.estimands import Kind
+from lrdbench.estimators.methods.likelihood_exact import longest
+from lrdbench.estimators.registry import AT_BOUND, Fit, estimator
+from lrdbench.numerics import noisy_likelihood
 from lrdbench.numerics.densities import Densities, midpoints
 from lrdbench.numerics.gaussian import fgn_autocovariance
 from lrdbench.numerics.rows import row_products, standardise
 from lrdbench.numerics.toeplitz import InverseCovariance, padded_spectrum
 
-_LONGEST = 2**15
 # The log posterior is smooth in the cube root of H, and is interpolated from these nodes of that.
 _NODES = np.polynomial.chebyshev.chebpts1(32)
 _EDGES = np.linspace(0, 1, 2001)
@@ -25,13 +27,15 @@ _NEAR_BOUND = 0.02
     cites="tyralis2014",
     family="likelihood",
     tag="bayes_hk",
-    min_length=16,
+    min_length=9,
+    max_length=longest,
+    sees_kind=True,
     has_stderr=True,
     has_interval=True,
-    assumes="fGn",
-    cost=lambda n: 5e-5 + 5e-8 * n * np.log2(n),
+    assumes="fGn, plus white noise if noise is true",
+    cost=lambda n: 5e-5 + 5e-8 * n * np.log2(n) + 5e-10 * n**2,
 )
-def bayes_hk(x: Batch) -> Fit:
+def bayes_hk(x: Batch, kind: Kind = Kind.NOISE, *, noise: bool = False) -> Fit:
     """The posterior mean of H for fGn, with a credible interval, for up to 32,768 points.
 
     H has a uniform prior on (0, 1), and the mean and variance are integrated out. With R the
@@ -40,17 +44,30 @@ def bayes_hk(x: Batch) -> Fit:
     added. The standard error is the posterior's standard deviation, and the default interval
     (`ci_method: own`) its central credible interval.
 
+    - `noise`: allow for white noise of unknown size on the series as given; for a path, on its
+      positions. The noise's standard deviation is a uniform share of the whole's (in the steps of
+      a path), and a path may or may not drift. The limit is then 8,192 points.
+
+    The time is of order n², and is shared by series of one length.
+
     Source: Tyralis and Koutsoyiannis (2014).
 
     It suits short series that are known to be fGn, where the prior pulls it a little towards 1/2.
     Like every full-band method it is biased, and its interval too narrow, when the model is wrong.
     """
+    if noise:
+        tables = noisy_likelihood.log_likelihoods(x, "fgn", kind)
+        cells = np.array([noisy_likelihood.posterior(*each).sum(axis=1) for each in tables])
+        posterior = Densities(noisy_likelihood.HURST_EDGES, cells)
+    else:
+        posterior = _posterior(x)
+    mean, spread = posterior.mean_and_spread()
+    at_bound = abs(mean - 0.5) > 0.5 - _NEAR_BOUND
+    return Fit(mean, spread, {AT_BOUND: at_bound}, interval=posterior.central_intervals)
+
+
+def _posterior(x: Batch) -> Densities:
     n = x.shape[1]
-    if n > _LONGEST:
-        raise Unfittable(
-            f"series_too_long_for_bayes_hk: the limit is {_LONGEST} points, got {n}; "
-            "WhittleFGN is as accurate at this length"
-        )
     x = standardise(x)
     spectrum = padded_spectrum(x)
     deviances = np.empty((len(x), _NODES.size))
@@ -61,10 +78,7 @@ def bayes_hk(x: Batch) -> Fit:
         deviances[:, node] = constant + (n - 1) * np.log(squares)
     deviances -= deviances.min(axis=1, keepdims=True)
     logs = row_products(-deviances / 2, _interpolation())
-    posterior = Densities(_EDGES, scipy.special.softmax(logs, axis=1))
-    mean, spread = posterior.mean_and_spread()
-    at_bound = abs(mean - 0.5) > 0.5 - _NEAR_BOUND
-    return Fit(mean, spread, {AT_BOUND: at_bound}, interval=posterior.central_intervals)
+    return Densities(_EDGES, scipy.special.softmax(logs, axis=1))
 
 
 @lru_cache(maxsize=4)
@@ -77,8 +91,4 @@ def _inverses(n: int) -> list[tuple[InverseCovariance, Vector]]:
 @lru_cache(maxsize=1)
 def _interpolation() -> Batch:
     """From values at the nodes to values at the middle of each cell."""
-    places = 2 * np.cbrt(midpoints(_EDGES)) - 1
-    at_nodes, at_cells = (
-        np.polynomial.chebyshev.chebvander(each, _NODES.size - 1) for each in (_NODES, places)
-    )
-    return np.linalg.solve(at_nodes.T, at_cells.T)
+    return noisy_likelihood.interpolation(_NODES, 2 * np.cbrt(midpoints(_EDGES)) - 1).T

@@ -6,7 +6,11 @@ import numpy as np
 import scipy
 
 from lrdbench.core.arrays import Batch, Vector
-from lrdbench.estimators.registry import AT_BOUND, Fit, Unfittable, estimator
+from lrdbench.core.estimands import Kind
+from lrdbench.core.parameters import Params
+from lrdbench.estimators.registry import AT_BOUND, Fit, estimator
+from lrdbench.numerics import noisy_likelihood
+from lrdbench.numerics.densities import midpoints
 from lrdbench.numerics.gaussian import MemoryModel, memory_autocovariance
 from lrdbench.numerics.rows import standardise
 from lrdbench.numerics.toeplitz import InverseCovariance, padded_spectrum
@@ -19,7 +23,9 @@ from lrdbench.numerics.whittle import (
     whittle_stderr,
 )
 
-_LONGEST = 2**15
+
+def longest(params: Params) -> int:
+    return noisy_likelihood.LONGEST if params.get("noise") else 2**15
 
 
 @estimator(
@@ -27,22 +33,29 @@ _LONGEST = 2**15
     cites="mcleod2007",
     family="likelihood",
     tag="exact_mle",
-    min_length=32,
+    min_length=9,
+    max_length=longest,
+    sees_kind=True,
     has_stderr=True,
     stderr_suffices=True,
-    assumes="{model}",
-    process=lambda params: params["model"],
-    cost=lambda n: 5e-5 + 1.5e-8 * n * np.log2(n),
+    assumes="{model}, plus white noise if noise is true",
+    process=lambda params: None if params["noise"] else params["model"],
+    cost=lambda n: 5e-5 + 1.5e-8 * n * np.log2(n) + 2e-10 * n**2,
 )
-def exact_mle(x: Batch, *, model: MemoryModel = "fgn") -> Fit:
+def exact_mle(
+    x: Batch, kind: Kind = Kind.NOISE, *, model: MemoryModel = "fgn", noise: bool = False
+) -> Fit:
     """Exact Gaussian maximum likelihood, for series of up to 32,768 points.
 
     With the sample mean removed and the variance profiled out, H minimises
     n ln(x'Σ⁻¹x) + ln det Σ on [0.001, 0.999]. The Durbin-Levinson recursion gives the determinant
-    and the inverse, at a cost of order n² that series of one length share. A longer series is an
-    invalid fit. The standard error is that of the Whittle estimator of the same model.
+    and the inverse, at a cost of order n² that series of one length share. The standard
+    error is that of the Whittle estimator of the same model.
 
     - `model`: `fgn`, or `arfima` for ARFIMA(0,d,0) with d = H - 1/2.
+    - `noise`: allow for white noise, as `BayesHK` does. H and the size of the noise then maximise
+      the likelihood with the mean and the scale integrated out, and the standard error is the
+      root mean square distance of the posterior from that H. The limit is 8,192 points.
 
     Source: McLeod, Yu and Krougly (2007).
 
@@ -50,11 +63,8 @@ def exact_mle(x: Batch, *, model: MemoryModel = "fgn") -> Fit:
     it is biased when the model is wrong.
     """
     n = x.shape[1]
-    if n > _LONGEST:
-        raise Unfittable(
-            f"series_too_long_for_exact_mle: the limit is {_LONGEST} points, got {n}; "
-            "WhittleFGN and WhittleARFIMA are as accurate at this length"
-        )
+    if noise:
+        return _under_noise(x, model, kind)
     spectrum = padded_spectrum(standardise(x))
 
     def deviance(logit: float, rows: np.ndarray) -> Vector:
@@ -65,6 +75,16 @@ def exact_mle(x: Batch, *, model: MemoryModel = "fgn") -> Fit:
     logit = LOGIT_H.descend(deviance, [whittle_logit(full_band_power(x), model, n)])
     hurst = hurst_from_logit(logit)
     return Fit(hurst, whittle_stderr(logit, model, n), {AT_BOUND: np.isin(hurst, H_RANGE)})
+
+
+def _under_noise(x: Batch, model: MemoryModel, kind: Kind) -> Fit:
+    cells = midpoints(noisy_likelihood.HURST_EDGES)
+    hurst, stderr = np.empty((2, len(x)))
+    for row, (table, shares) in enumerate(noisy_likelihood.log_likelihoods(x, model, kind)):
+        hurst[row] = cells[table.max(axis=1).argmax()]
+        masses = noisy_likelihood.posterior(table, shares).sum(axis=1)
+        stderr[row] = np.sqrt(masses @ (cells - hurst[row]) ** 2)
+    return Fit(hurst, stderr, {AT_BOUND: np.isin(hurst, cells[[0, -1]])})
 
 
 @lru_cache(maxsize=160)

@@ -65,6 +65,32 @@ def fbm(rngs: Streams, *, n: Length, H: Fraction, sigma: Positive = 1.0) -> Batc
     return path
 
 
+_ANDI_LENGTH, _ANDI_NOISE = 1000, (0.1, 0.5, 1.0)
+
+
+@generator("AnDi_fBm", cites="munozgil2021", describe=_describe_by_hurst, kind=Kind.PATH)
+def andi_fbm(
+    rngs: Streams,
+    *,
+    n: Annotated[int, Field(ge=2, le=_ANDI_LENGTH)],
+    H: Fraction,
+    sigma: Positive = 1.0,
+) -> Batch:
+    """A noisy path of fBm, as in task 1 of the AnDi challenge (Muñoz-Gil et al. 2021).
+
+    A path of 1,000 points is scaled so that its steps have a sample standard deviation of 1. Noise
+    of 0.1, 0.5 or 1, chosen at random, is added to the positions. The path is then multiplied by a
+    normal number with standard deviation `sigma`, moved to start at 0, and cut to n points. The
+    challenge's alpha is 2H.
+    """
+    paths = fbm(rngs, n=_ANDI_LENGTH, H=H)
+    paths = paths[:, :n] / np.diff(paths).std(axis=1, keepdims=True)
+    for rng, path in zip(rngs, paths, strict=True):
+        path += rng.choice(_ANDI_NOISE) * rng.standard_normal(n)
+        path *= sigma * rng.standard_normal()
+    return paths - paths[:, :1]
+
+
 def _mrw_truth(H: float, lambda2: float, estimand: Estimand) -> float | None:
     if lambda2 == 0:
         return monofractal(H, estimand)

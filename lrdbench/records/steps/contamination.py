@@ -15,7 +15,7 @@ from lrdbench.records.registry import Streams, contamination
 
 
 def _add(draw: Draw, relative: np.ndarray | float) -> Batch:
-    return draw.values + relative * draw.values.std(axis=1, keepdims=True)
+    return draw.values + relative * np.nanstd(draw.values, axis=1, keepdims=True)
 
 
 def _check_step(params: Params, n: int) -> None:
@@ -160,7 +160,7 @@ def rounding(draw: Draw, rngs: Streams, *, resolution: Positive) -> Batch:
 
     Up to a resolution of about 1, this acts like white noise of `resolution / sqrt(12)`.
     """
-    spread = draw.values.std(axis=1, keepdims=True)
+    spread = np.nanstd(draw.values, axis=1, keepdims=True)
     tick = resolution * np.where(spread > 0, spread, 1.0)
     return tick * np.rint(draw.values / tick)
 
@@ -191,14 +191,14 @@ def missing_stretches(
     *,
     rate: Annotated[float, Field(ge=0, lt=1)],
     length: Annotated[Count, TakesUnit] = 10,
-    fill: Literal["interpolate", "mean", "drop"] = "interpolate",
+    fill: Literal["interpolate", "mean", "drop", "none"] = "interpolate",
 ) -> Batch | Draw:
     """`round(rate n)` values are lost, in stretches of `length` at random places.
 
     The last stretch holds the remainder. Stretches touch neither each other nor the ends.
-    Estimators need complete series, so `fill` says what is done with each gap: `interpolate` draws
-    a straight line across it, `mean` puts in the mean of the values that are left, and `drop`
-    closes it, which shortens the series.
+    `fill` says what is done with each gap: `interpolate` draws a straight line across it, `mean`
+    puts in the mean of the values that are left, `drop` closes it, which shortens the series, and
+    `none` leaves it to the estimator.
     """
     n = draw.values.shape[1]
     lengths = _stretch_lengths(n, rate, length)
@@ -215,6 +215,6 @@ def missing_stretches(
         return replace(draw.take(slice(left)), values=values, latent=latent)
     if fill == "interpolate":
         return np.array([np.interp(np.arange(n), *row) for row in zip(kept, values, strict=True)])
-    filled = np.repeat(values.mean(axis=1, keepdims=True), n, axis=1)
+    filled = np.full(draw.values.shape, values.mean(axis=1)[:, None] if fill == "mean" else np.nan)
     np.put_along_axis(filled, kept, values, axis=1)
     return filled
