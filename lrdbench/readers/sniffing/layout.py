@@ -67,7 +67,8 @@ def sniff_layout(lines: Lines, spec: SeriesFile) -> SeriesFile:
                 ),
             )
         if rows.size < 0.9 * numeric.size or len(tables) > 1:
-            shape = Shape(lines, rows, shape.delimiter, shape.words)
+            own = Shape(lines, rows, shape.delimiter, shape.words)
+            shape = own if own.data else shape
         spec = _with_other_tables(shape, tables, chosen, spec)
     is_wrapped = spec.series_in == "lines"
     rows = _trimmed(shape, rows, not start_is_given, spec.skip_footer is None and not is_wrapped)
