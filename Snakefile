@@ -1,6 +1,5 @@
 """Run a study: snakemake --configfile MANIFEST. As a module, the study is its config."""
 
-from lrdbench.campaign.engine import exhibits
 from lrdbench.campaign.engine.session import Session
 from lrdbench.campaign.engine.wiring import Wiring
 from lrdbench.campaign.stages.stage import stage_classes

@@ -187,11 +187,31 @@ def folded(node: Any, depth: int, indent: str = "") -> str:
     return ends[0] + "\n" + ",\n".join(lines) + "\n" + indent + ends[1]
 
 
+def report_caption() -> str:
+    """The template from which `snakemake --report` takes each file's caption."""
+    captions = {
+        "html/report": "The study's own page, with every table and figure.",
+        "tables/leaderboard": "The estimators' ranks and scores.",
+        "tables/per_stratum_metrics": "Each metric by estimator and stratum, with its error.",
+        "tables/failures": "The invalid fits of each estimator, by stratum.",
+        "tables/diagnosis": "The verdict on each series.",
+        "tables/contrasts": "The differences between conditions.",
+        **{f"figures/{f.name}": " ".join(f"{f.title}. {f.doc}".split()) for f in CATALOGUE.figures},
+    }
+    return (
+        "{# Written by `make generate`. #}\n"
+        f"{{% set captions = {json.dumps(captions, indent=2)} %}}\n"
+        '{{ captions.get(snakemake.wildcards.kind ~ "/" ~ snakemake.wildcards.name, '
+        '"As the manifest lays it out.") }}\n'
+    )
+
+
 def generated() -> dict[Path, str]:
     files = {
         ROOT / "docs" / "reference" / f"{name}.md": "\n\n".join([NOTICE, *parts]) + "\n"
         for name, parts in pages().items()
     }
+    files[ROOT / "workflow" / "report" / "caption.rst"] = report_caption()
     return files | {MANIFEST_SCHEMA: folded(manifest_schema(CATALOGUE), 4) + "\n"}
 
 

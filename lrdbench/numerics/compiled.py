@@ -8,8 +8,8 @@ import hashlib
 import pickle
 import sys
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -41,16 +41,15 @@ class Compiled:
     def dispatcher(self) -> Any:
         import numba
 
+        from lrdbench.numerics import lanes_llvm  # noqa: F401
+
         try:
             dispatcher = numba.njit(cache=True, **_OPTIONS)(self._function)
         except RuntimeError:  # neither the install nor the user's cache folder is writable
             _announce("no cache folder is writable, so kernels compile anew; set NUMBA_CACHE_DIR")
-            _prepare_to_compile()
             return numba.njit(**_OPTIONS)(self._function)
         cache = _KernelCache(Path(dispatcher.stats.cache_path), self._function, numba.__version__)
         dispatcher._cache._cache_file = cache
-        dispatcher._cache.load_overload = functools.partial(_load, dispatcher._cache)
-        dispatcher.compile = cache.taking_turns()(dispatcher.compile)
         return dispatcher
 
     @property
@@ -59,27 +58,6 @@ class Compiled:
 
     def __call__(self, *args: Any) -> Any:
         return self.dispatcher(*args)
-
-
-def load_numba() -> None:
-    """All that is needed to run a cached kernel."""
-    from numba.core.registry import cpu_target
-    from numba.core.runtime import rtsys
-
-    rtsys.initialize(cpu_target.target_context)
-
-
-def _load(cache: Any, signature: Any, context: Any) -> Any:
-    """As Numba loads a cached kernel, but without first importing all that its compiler knows."""
-    load_numba()
-    loaded = cache._load_overload(signature, context)
-    if loaded is None:
-        _prepare_to_compile()
-    return loaded
-
-
-def _prepare_to_compile() -> None:
-    from lrdbench.numerics import lanes_llvm  # noqa: F401
 
 
 def compiled(function: Callable[..., Any]) -> Compiled:
@@ -99,7 +77,6 @@ class _KernelCache:
         options = sorted(_OPTIONS["fastmath"]), _OPTIONS["nogil"], _OPTIONS["error_model"]
         code = [path.read_bytes() for path in (source, *_LANES_SOURCES)]
         self._origin = repr((code, function.__qualname__, options, version, sys.version))
-        self._has_turn = False
 
     def load(self, key: Any) -> Any:
         try:
@@ -123,24 +100,6 @@ class _KernelCache:
         """``key`` holds the argument types, and the CPU with its features."""
         digest = hashlib.sha256(f"{self._origin}{key!r}".encode()).hexdigest()[:20]
         return self._folder / f"{self._name}.{digest}.nbc"
-
-    @contextmanager
-    def taking_turns(self) -> Iterator[None]:
-        """Of workers that start together, one compiles the kernel and the others load it."""
-        from numba.core.compiler_lock import global_compiler_lock
-
-        with global_compiler_lock, ExitStack() as stack:
-            had_turn, self._has_turn = self._has_turn, True
-            stack.callback(setattr, self, "_has_turn", had_turn)
-            if not had_turn:
-                # Without a lock, as on Windows, the work is only repeated.
-                with suppress(ImportError, OSError):
-                    import fcntl
-
-                    # Opened for writing, or NFS would refuse an exclusive lock.
-                    lock = stack.enter_context((self._folder / f"{self._name}.lock").open("ab"))
-                    fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""Teach Numba the functions of `lanes`. This is imported only when a kernel has to be compiled."""
+"""Teach Numba the functions of `lanes`."""
 
 import functools
 import itertools

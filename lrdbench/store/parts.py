@@ -169,14 +169,10 @@ def reading_part(path: Path) -> Iterator[Any]:
     except (OSError, ValueError) as error:
         if getattr(error, "errno", None):
             raise
-        raise discard_damaged(path, str(error)) from None
-
-
-def discard_damaged(path: Path, why: str) -> LrdbenchError:
-    """Delete a part, and give the error to raise."""
-    path.unlink(missing_ok=True)
-    message = f"{path} was damaged ({why}) and has been removed; run the same command again"
-    return LrdbenchError(message)
+        path.unlink(missing_ok=True)
+        raise LrdbenchError(
+            f"{path} was damaged ({error}) and has been removed; run the same command again"
+        ) from None
 
 
 @contextmanager

@@ -1,17 +1,11 @@
-"""Series in the store: a row for each record, with its ``record_id`` and its ``values``.
-
-Any Parquet reader can open these files, so a run folder links to them instead of copying them.
-We do not read them through one, because every estimator reads every series, and decoding would take
-longer than most estimators do. Each row group is a single uncompressed page that ends with its
-samples, so these are read straight into an array.
-"""
+"""Series in the store: a row for each record, with its ``record_id`` and its ``values``."""
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from io import BufferedReader
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,25 +14,20 @@ from lrdbench.core.arrays import Batch
 from lrdbench.numerics.rows import chunks
 from lrdbench.records.cells import Cell
 from lrdbench.records.draws import Draw
-from lrdbench.store.parts import discard_damaged, footer_of, reading_part, writing_part
-from lrdbench.store.shards import text_column
+from lrdbench.store.parts import footer_of, reading_part, writing_part
 from lrdbench.store.spans import Span
 
 _SAMPLE = np.dtype("<f8")
 _SERIES = pa.list_(pa.field("element", pa.float64(), nullable=False))
 _SCHEMA = pa.schema([("record_id", pa.string()), pa.field("values", _SERIES, nullable=False)])
-_ONE_PLAIN_PAGE = {
+_PLAIN = {
     "compression": "none",
     "use_dictionary": False,
-    "data_page_size": 2**30,
-    "write_batch_size": 2**16,
     # The footer has a checksum of each group's samples instead.
     "write_page_checksum": False,
     # So that a reader who filters on an id skips the other groups.
     "write_statistics": ["record_id"],
 }
-# Arrow starts another page after 20,000 rows, so short series are counted as this long.
-_LEAST_FOOTPRINT = 16
 
 
 def write_records(cells: Mapping[str, Cell], spans: list[Span], output: Path, writer: str) -> None:
@@ -49,29 +38,23 @@ def write_records(cells: Mapping[str, Cell], spans: list[Span], output: Path, wr
 
 def row_groups(cells: Mapping[str, Cell], spans: list[Span]) -> Iterator[Span]:
     for span in spans:
-        for piece in chunks(span.size, max(cells[span.cell].footprint, _LEAST_FOOTPRINT)):
+        for piece in chunks(span.size, cells[span.cell].footprint):
             yield Span(span.cell, span.start + piece.start, span.start + piece.stop)
 
 
 def write_draws(
     cells: Mapping[str, Cell], drawn: Iterable[tuple[Span, Draw]], output: Path, writer: str
 ) -> None:
-    with writing_part(output, writer, **_ONE_PLAIN_PAGE) as part:
+    with writing_part(output, writer, **_PLAIN) as part:
         for span, draw in drawn:
             values = np.ascontiguousarray(draw.values, dtype=_SAMPLE)
-            ids = dict(enumerate(cells[span.cell].record_ids(span.replicates)))
-            columns = [text_column(ids, span.size), _as_lists(values)]
+            ids = pa.array(cells[span.cell].record_ids(span.replicates), pa.string())
+            offsets = np.arange(span.size + 1, dtype=np.int32) * np.int32(values.shape[1])
+            columns = [ids, pa.ListArray.from_arrays(offsets, values.ravel(), _SERIES)]
             part.write(pa.Table.from_arrays(columns, schema=_SCHEMA))
             part.footer.spans.append(span)
             failures = sorted(draw.failures.items())
             part.footer.groups.append((values.shape[1], zlib.crc32(values.data), failures))
-
-
-def _as_lists(values: Batch) -> pa.Array:
-    offsets = np.arange(len(values) + 1, dtype=np.int32) * np.int32(values.shape[1])
-    samples = pa.Array.from_buffers(pa.float64(), values.size, [None, pa.py_buffer(values.ravel())])
-    buffers = [None, pa.py_buffer(offsets)]
-    return pa.Array.from_buffers(_SERIES, len(values), buffers, children=[samples])
 
 
 @dataclass
@@ -81,31 +64,27 @@ class _Group:
     checksum: int
     # Each with its row in the group.
     failures: list[tuple[int, str]]
-    # Where in the file its samples end.
-    end: int
+    index: int
     # A process checks a group once, however many estimators it fits to it.
     is_checked: bool = False
 
-    def read_into(self, out: Batch, stream: BufferedReader, first: int) -> bool:
-        """Fill ``out`` from replicate ``first`` on. Returns whether the group is undamaged."""
-        if not self.is_checked and len(out) < self.span.size:
-            whole = np.empty((self.span.size, self.n), _SAMPLE)
-            if not self.read_into(whole, stream, self.span.start):
-                return False
-        stream.seek(self.end - (self.span.stop - first) * self.n * _SAMPLE.itemsize)
-        is_whole = not out.size or stream.readinto(out.data) == out.nbytes
-        self.is_checked = is_whole and (self.is_checked or zlib.crc32(out.data) == self.checksum)
-        return self.is_checked
+    def read(self, part: Any) -> Batch:
+        column = part.read_row_group(self.index, ["values"], use_threads=False)["values"]
+        samples = pa.chunked_array([chunk.values for chunk in column.chunks]).to_numpy()
+        if not self.is_checked and zlib.crc32(samples.data) != self.checksum:
+            raise ValueError("its series fail their checksum")
+        self.is_checked = True
+        return samples.reshape(self.span.size, self.n)
 
 
 def read_records(path: Path, spans: list[Span]) -> Batch:
     """The series of these spans, which must all have one length."""
     pieces = list(_pieces(path, spans))
     batch = np.empty((sum(span.size for span in spans), pieces[0][0].n), _SAMPLE)
-    with path.open("rb") as stream:
+    with reading_part(path) as part:
         for group, common, row in pieces:
-            if not group.read_into(batch[row : row + common.size], stream, common.start):
-                raise discard_damaged(path, "its series fail their checksum")
+            first = common.start - group.span.start
+            batch[row : row + common.size] = group.read(part)[first : first + common.size]
     return batch
 
 
@@ -140,10 +119,7 @@ def _groups(path: Path, stamp: tuple[int, ...]) -> dict[str, list[_Group]]:
     """By cell. The stamp tells a file from an earlier one of the same name."""
     by_cell: dict[str, list[_Group]] = {}
     with reading_part(path) as part:
-        metadata = part.metadata
-        footer = footer_of(metadata)
+        footer = footer_of(part.metadata)
         for index, (span, described) in enumerate(zip(footer.spans, footer.groups, strict=True)):
-            column = metadata.row_group(index).column(1)
-            end = column.data_page_offset + column.total_compressed_size
-            by_cell.setdefault(span.cell, []).append(_Group(span, *described, end))
+            by_cell.setdefault(span.cell, []).append(_Group(span, *described, index))
     return by_cell

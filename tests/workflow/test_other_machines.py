@@ -36,12 +36,6 @@ def fresh_kernel(folder):
     return module.twice
 
 
-def test_the_compile_lock_is_one_that_nfs_grants(tmp_path, monkeypatch):
-    modes = []
-    monkeypatch.setattr(fcntl, "flock", lambda file, _: modes.append(file.writable()))
-    assert fresh_kernel(tmp_path)(2) == 4 and modes == [True]
-
-
 def test_a_cached_kernel_is_loaded_only_for_its_own_cpu_and_types(tmp_path, monkeypatch):
     from numba.core.codegen import CPUCodegen
 

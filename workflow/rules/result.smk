@@ -14,13 +14,16 @@ rule result:
     output:
         report(
             directory(local(LATEST)),
-            patterns=exhibits.PATTERNS,
+            patterns=[
+                "{kind,html}/{name}.html",
+                "{kind,tables}/{name,leaderboard|per_stratum_metrics|failures|diagnosis|contrasts}.csv",
+                "{kind,latex}/{name}.csv",
+                "{kind,figures}/{name}.png",
+            ],
             caption="../report/caption.rst",
             category=session.study.link.name,
             subcategory="{kind}",
         ),
-    params:
-        captions=exhibits.Captions(),
     localrule: True
     run:
         session.link()
