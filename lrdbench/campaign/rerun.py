@@ -14,9 +14,9 @@ import numpy as np
 
 from lrdbench.campaign.engine import console
 from lrdbench.campaign.loading import load_manifest, to_yaml
-from lrdbench.core.errors import InputError
+from lrdbench.core.errors import InputError, LrdbenchError
 from lrdbench.core.hashing import sha256
-from lrdbench.core.identity import slug
+from lrdbench.core.identity import digest, slug
 from lrdbench.manifest.document import read_document
 from lrdbench.manifest.model import Manifest
 from lrdbench.manifest.settings import Report
@@ -45,7 +45,7 @@ def unpack(folder: Path, data_dir: Path | None) -> Manifest:
     data = with_paths(document.data, lambda _, text: moved.get(text, text))
     export_root = _redirect(data, folder)
     run_id = json.loads((folder / layout.SUMMARY).read_bytes())["run_id"]
-    home = Path(export_root, _UNPACKED, f"{slug(run_id[:-11])}-{slug(run_id[-10:])}").absolute()
+    home = Path(export_root, _UNPACKED, f"{slug(run_id)}-{digest(run_id)[:6]}").absolute()
     base = (data_dir or Path()).absolute()
     if inputs:
         originals = _originals(folder, inputs, data_dir)
@@ -63,21 +63,19 @@ def unpack(folder: Path, data_dir: Path | None) -> Manifest:
     return load_manifest(path, base_dir=base)
 
 
-def comparison(old: Path, new: Path) -> dict[str, Any]:
-    """Whether the estimates, their intervals and the metrics came out the same, timings aside."""
+def require_same_numbers(old: Path, new: Path) -> None:
+    """Print whether the estimates, intervals and metrics came out the same, and raise if not."""
     if old.resolve() == new.resolve():
         console.note("note", ["that folder is this run's own, so nothing was computed again"])
-        return {}
+        return
     first, second = _numbers(old), _numbers(new)
     alike = first.shape == second.shape and (np.isnan(first) == np.isnan(second)).all()
     differs = alike and first != second
     largest = np.nanmax(np.abs(first - second)[differs], initial=0) if alike else np.inf
+    same = str(largest <= _TOLERANCE).lower()
+    console.print_pairs({"same_numbers": same, "largest_difference": f"{largest:g}"})
     if largest > _TOLERANCE:
-        console.note("warning", [f"the numbers differ; see: lrdbench compare {old} {new}"])
-    return {
-        "same_numbers": str(largest <= _TOLERANCE).lower(),
-        "largest_difference": f"{largest:g}",
-    }
+        raise LrdbenchError(f"the numbers differ; see: lrdbench compare {old} {new}")
 
 
 def _numbers(folder: Path) -> np.ndarray:

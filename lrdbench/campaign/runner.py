@@ -104,11 +104,12 @@ class BenchmarkRunner:
             # Pass on this process's import path, so that the child finds the same plug-ins.
             env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
             done = subprocess.run(command, capture_output=True, text=True, check=False, env=env)
-        if done.returncode:
+        printed = dict(line.partition("=")[::2] for line in done.stdout.splitlines())
+        # A run that finished with nothing but failed fits has results too, and a warning.
+        if "result_store" not in printed:
             raise LrdbenchError(done.stderr.strip() or f"the run ended with {done.returncode}")
         # The child has checked a copy of the manifest, and repeats its warnings first.
         said = [line for line in done.stderr.splitlines() if line.startswith("warning=")]
         for line in said[len(loaded.warnings) :]:
             warnings.warn(line.removeprefix("warning="), stacklevel=2)
-        printed = dict(line.partition("=")[::2] for line in done.stdout.splitlines())
         return load_run(printed["result_store"])

@@ -74,7 +74,8 @@ def run(
             return
         session.announce()
         if repeats:
-            console.print_pairs(rerun.comparison(Path(manifest), session.campaign.folder))
+            rerun.require_same_numbers(Path(manifest), session.campaign.folder)
+        session.require_results()
 
 
 def _is_run_folder(given: str) -> bool:

@@ -52,3 +52,4 @@ def score(
     print(*placing(run, name), "", sep="\n")
     console.print_pairs({"manifest": manifest.path})
     session.announce()
+    session.require_results()

@@ -6,6 +6,7 @@ PACKAGE = Path(__file__).resolve().parent.parent
 ROOT = PACKAGE / "_bundle" if (PACKAGE / "_bundle").is_dir() else PACKAGE.parent
 
 SNAKEFILE = ROOT / "Snakefile"
+ENVIRONMENT_WORKFLOW = ROOT / "workflow" / "environment.smk"
 PROFILES = ROOT / "profiles"
 MANIFEST_SCHEMA = ROOT / "configs" / "contracts" / "manifest_schema.json"
 OUTPUT_CONTRACT = ROOT / "configs" / "contracts" / "output_contract.json"

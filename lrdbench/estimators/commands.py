@@ -41,19 +41,22 @@ class UserCommand(UserCode):
     words: tuple[str, ...]
 
     @classmethod
-    def find(cls, words: Sequence[str], base_dir: Path, depends: Iterable[str]) -> Self:
+    def find(
+        cls, words: Sequence[str], base_dir: Path, depends: Iterable[str], search_path: bool = True
+    ) -> Self:
         """Its key covers the program, its words, the files among them, and ``depends``."""
-        is_path = "/" in words[0]
-        program = shutil.which(base_dir / Path(words[0]).expanduser() if is_path else words[0])
-        if program is None:
-            raise InputError(f"no such program, or it is not executable: {words[0]}")
         paths = tuple(base_dir / Path(path).expanduser() for path in depends)
         named = [base_dir / word for word in words[1:] if os.path.isfile(base_dir / word)]  # noqa: PTH113
-        if is_path and _is_the_users(Path(program), base_dir):
-            named.insert(0, Path(program))
+        is_path, built = "/" in words[0], None
+        if is_path or search_path:
+            program = shutil.which(base_dir / Path(words[0]).expanduser() if is_path else words[0])
+            if program is None:
+                raise InputError(f"no such program, or it is not executable: {words[0]}")
+            if is_path and _is_the_users(Path(program), base_dir):
+                named.insert(0, Path(program))
+            built = sha256(Path(program))
         files = files_under([*named, *paths], base_dir)
-        key = digest(words, sha256(Path(program)), hashes(files))
-        provenance = Provenance(key, tuple(files.values()))
+        provenance = Provenance(digest(words, built, hashes(files)), tuple(files.values()))
         return cls(shlex.join(words), provenance, paths, base_dir, words=tuple(words))
 
     def _found_again(self) -> Self:
@@ -102,15 +105,22 @@ class UserCommand(UserCode):
             for row, result in zip(rows, results, strict=True):
                 _add(out, row, result)
 
+    def _arguments(self, params: Params) -> list[str]:
+        return [f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in params.items()]
+
+    def _variables(self) -> dict[str, str]:
+        return dict(os.environ)
+
     def _run(self, x: Batch, seeds: Sequence[int], params: Params) -> list[dict[str, str]]:
         with tempfile.TemporaryDirectory(prefix="lrdbench-") as scratch:
             given, wanted = Path(scratch, "series.csv"), Path(scratch, "estimates.csv")
             with given.open("w") as stream:
                 for seed, series in zip(seeds, x, strict=True):
                     print(seed % SEED_LIMIT, *series.tolist(), sep=",", file=stream)
-            pairs = [f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in params.items()]
+            program = os.path.expanduser(self.words[0])  # noqa: PTH111
             done = subprocess.run(
-                [os.path.expanduser(self.words[0]), *self.words[1:], given, wanted, *pairs],  # noqa: PTH111
+                [program, *self.words[1:], given, wanted, *self._arguments(params)],
+                env=self._variables(),
                 cwd=self.base_dir,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,

@@ -12,6 +12,8 @@ from lrdbench.core.limits import MAX_ESTIMATORS
 from lrdbench.core.parameters import Location, ParameterError
 from lrdbench.core.plugins.loading import UserFunction
 from lrdbench.estimators.commands import UserCommand
+from lrdbench.estimators.conda.environment import Environment
+from lrdbench.estimators.conda.estimator import CondaCommand, CondaFunction
 from lrdbench.estimators.configured import configure
 from lrdbench.estimators.hypotheses.declaration import null_of
 from lrdbench.estimators.plugins import find_method, installed
@@ -28,7 +30,7 @@ Rates = Sequence[float | None]
 # Maps each parameter to its place in the manifest, and None to the place of the estimator.
 Places = dict[str | None, Location]
 
-_FOR_OWN_CODE = ("takes", "batched", "depends", "null_hypothesis")
+_FOR_OWN_CODE = ("takes", "batched", "depends", "conda", "null_hypothesis")
 
 
 def enrol(document: Document, base_dir: Path, rates: Rates, *, training: bool) -> list[Enrolled]:
@@ -64,11 +66,23 @@ def _find_code(entry: EstimatorEntry, base_dir: Path) -> UserFunction | UserComm
         if entry.function or entry.command:
             raise InputError(f"{entry.name} is a built-in estimator; give yours another name")
         return None
+    if entry.conda:
+        return _in_conda(entry, Environment.find(entry.conda, base_dir), base_dir)
     if entry.command:
         return UserCommand.find(entry.command, base_dir, entry.depends)
     if entry.function is None:
         find_method(entry.name)
     return UserFunction.find(entry.function or installed()[entry.name], base_dir, entry.depends)
+
+
+def _in_conda(entry: EstimatorEntry, environment: Environment, base_dir: Path) -> CondaCommand:
+    if entry.command:
+        command = UserCommand.find(entry.command, base_dir, entry.depends, search_path=False)
+        return CondaCommand.of(command, environment)
+    if not entry.function:
+        raise InputError("conda needs a function or a command to run")
+    function = CondaFunction.locate(entry.function, base_dir, entry.depends, environment)
+    return replace(function, batched=entry.batched)
 
 
 def _plain(

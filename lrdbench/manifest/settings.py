@@ -94,6 +94,9 @@ class EstimatorEntry(PeerEstimatorKeys):
         None, description="Your own, as a program and its arguments. This runs code."
     )
     depends: list[Text] = Field([], description=DEPENDS)
+    conda: Text | None = Field(
+        None, description="A conda environment's .yaml file, in which your own then runs."
+    )
     takes: Kind | None = Field(None, description="What your own expects; noise by default.")
     batched: bool = Field(False, description="The function takes a (series, n) array.")
     null_hypothesis: Literal["short_memory", "long_memory", "monofractal"] | ValueOfD | None = (

@@ -10,7 +10,7 @@ from lrdbench.core.errors import InputError
 from lrdbench.runs import layout
 
 # The keys of a manifest whose values may be paths.
-_PATH_KEYS = ("function", "command", "depends", "model_path", "path", "participants")
+_PATH_KEYS = ("function", "command", "depends", "conda", "model_path", "path", "participants")
 # The user's own parameters and labels may have the same names, and mean something else.
 _USERS_KEYS = ("params", "grid", "metadata")
 

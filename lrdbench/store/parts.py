@@ -46,7 +46,7 @@ _OUR_NAMES = re.compile(
     rf"({RECORDS}|[a-z_]+/{_KEY})/{_PART.pattern}"
     rf"|{MODELS}/{_KEY}\.(model|json)"
     rf"|{CALIBRATION}/{_KEY}\.parquet"
-    rf"|{RUNS}/[a-z0-9-]+-[0-9a-f]{{10}}-[0-9a-f]{{6}}\.json"
+    rf"|{RUNS}/[a-z0-9-]+-[0-9a-f]{{10}}(-\d+)?-[0-9a-f]{{6}}\.json"
 )
 
 

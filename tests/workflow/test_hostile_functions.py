@@ -64,7 +64,10 @@ def here(bench, monkeypatch):
 
 def test_each_estimator_with_failures_gets_a_line_however_the_run_is_started(bench):
     names = ["leaves", "leaves_in_c", "interrupts", "closes", "wanders"]
-    done = bench.lrdbench("run", bench.write(study(estimators=[*map(mine, names), "RS"])))
+    manifest = study(estimators=[*map(mine, names), "RS"])
+    done = bench.lrdbench("run", bench.write(manifest), status=1)
+    assert "error=every fit of closes failed" in done.err
+    assert Path(done.pairs["html_report"]).exists()
     lines = [line for line in done.err.splitlines() if line.startswith("warning=")]
     crashed = "worker_crashed: the process ended with exit code 0"
     assert lines == [
@@ -82,6 +85,26 @@ def test_each_estimator_with_failures_gets_a_line_however_the_run_is_started(ben
     all_stored = bench.snakemake(manifest)
     assert all_stored.jobs == {}
     assert f"warning={caught[0].message}" in all_stored.err
+
+
+@pytest.mark.parametrize(
+    ("changes", "error"),
+    [
+        ({"estimators": [mine("closes")]}, "every fit of closes failed"),
+        (
+            {"metrics": [{"name": "mine", "function": "mine.py:closes"}]},
+            "the metric mine has no value",
+        ),
+        (
+            {"preprocessing": {"operators": [{"name": "Step", "function": "mine.py:closes"}]}},
+            "no series from mine.py:closes could be fitted",
+        ),
+    ],
+)
+def test_a_part_that_never_worked_fails_the_run_after_its_report(bench, changes, error):
+    assert f"error={error}\n" in bench.snakemake(study(**changes), status=1).err
+    assert (bench.latest() / "html/report.html").exists()
+    assert bench.snakemake(study(**changes), status=1).jobs == {}
 
 
 CAUSES = {

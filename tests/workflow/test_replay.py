@@ -8,7 +8,7 @@ import pytest
 from campaigns import Bench, grid, numbers, study
 from in_process import run_jobs
 
-from lrdbench import BenchmarkRunner, load_run
+from lrdbench import BenchmarkRunner, InputError, load_run
 
 # Each reads a file that the manifest does not name.
 MINE = """
@@ -45,6 +45,38 @@ def needs_a_module(x):
 def process(n, rng, H):
     return np.convolve(rng.standard_normal(n + 1), [1, hidden()], "valid")
 
+def late(x):
+    return 0.5 + hidden() * (x.size > 256)
+
+def late_process(n, rng, H):
+    return rng.standard_normal(n) + hidden() * (n > 256)
+
+def score(fits):
+    return fits["point"].mean() + hidden() * (fits["truth"].iloc[0] > 0.6)
+
+SEEN, BY_LENGTH = [], {}
+
+def smoothed(x):
+    SEEN.append(x[1:] @ x[:-1] / (x @ x))
+    return np.mean(SEEN[-2:])
+
+def cached(x):
+    return BY_LENGTH.setdefault(x.size, x[1:] @ x[:-1] / (x @ x))
+
+def caches_rightly(x):
+    return BY_LENGTH.setdefault(x.size, np.hanning(x.size)) @ x
+
+def across_rows(x):
+    return x.var(axis=1) / x.var()
+
+SHARED = np.random.default_rng(1)
+
+def seeded_once(n, H): return SHARED.standard_normal(n)
+def fixed_seed(n, H): return np.random.default_rng(1).standard_normal(n)
+def few_seeds(n, seed, H): return np.random.default_rng(seed % 50).standard_normal(n)
+def unseeded(n, H): return np.random.default_rng().standard_normal(n)
+def rare_events(n, rng, H): return 1.0 * (np.arange(n) == rng.integers(5))
+
 def shift(x):
     return x + hidden() * np.arange(len(x))
 """
@@ -65,6 +97,12 @@ def here(bench, monkeypatch):
     Path("mine.py").write_text(MINE)
     Path("weights").write_text("0")
     return bench
+
+
+def generated(function, replicates=2, **params):
+    source = grid(replicates, family="Mine", **params)
+    source["generators"][0]["function"] = f"mine.py:{function}"
+    return source
 
 
 def points(outcome):
@@ -91,11 +129,72 @@ def test_adding_replicates_after_a_hidden_change_redoes_fits_and_tables(here):
     np.testing.assert_allclose(both["ci_low_y"], both["ci_low_x"], atol=1e-9)
 
 
-def test_an_unchanged_function_is_called_once_and_keeps_its_fits(here):
+@pytest.mark.parametrize("function", ["smoothed", "cached", "across_rows"])
+def test_an_estimator_that_keeps_state_stops_the_first_run(here, function):
+    entry = mine(function) | {"batched": function == "across_rows"}
+    with pytest.raises(InputError, match="Mine keeps state"):
+        run_jobs(study(estimators=[entry]))
+
+
+@pytest.mark.parametrize(
+    ("function", "replicates", "cause"),
+    [
+        ("seeded_once", 1, "mine.py:seeded_once keeps state"),
+        ("fixed_seed", 2, "Mine repeats its series: replicates 0 and 1"),
+        ("few_seeds", 60, "Mine repeats its series"),
+    ],
+)
+def test_a_generator_that_repeats_itself_stops_the_first_run(here, function, replicates, cause):
+    with pytest.raises(InputError, match=cause):
+        run_jobs(study(source=generated(function, replicates)))
+
+
+def test_a_harmless_cache_and_series_that_are_equal_by_chance_pass(here):
+    source = generated("rare_events", 10, H=0.5)
+    assert run_jobs(study(source=source, estimators=[mine("caches_rightly")])).warnings == []
+
+
+def test_an_unseeded_generator_is_refused_only_where_its_series_are_drawn_twice(here):
+    manifest = study(source=generated("unseeded"))
+    assert "is not reproducible" in run_jobs(manifest).warnings[0]
+    copies = {
+        "mode": "stress_test",
+        "contamination": {"operators": [{"name": "Shift", "function": "mine.py:shift"}]},
+    }
+    with pytest.raises(InputError, match="its copies"):
+        run_jobs(manifest | copies)
+
+
+@pytest.mark.parametrize("part", ["estimator", "generator"])
+def test_a_change_that_touches_only_the_last_stratum_is_found(here, part):
+    lengths = {"H": 0.5, "n": [128, 200, 256, 300]}
+    manifest = study(source=generated("late_process", **lengths))
+    if part == "estimator":
+        manifest = study(source=grid(**lengths), estimators=[mine("late")])
+    run_jobs(manifest)
+    Path("weights").write_text("0.25")
+    again = run_jobs(manifest)
+    assert again.fits == 8 and "has changed" in again.warnings[0]
+
+
+def test_a_metric_is_replayed(here):
+    def value(folder):
+        return load_run(folder).metrics.aggregate.query("metric_name == 'score'").value.max()
+
+    manifest = study(metrics=[{"name": "score", "function": "mine.py:score"}])
+    first = here.run(manifest)
+    assert here.snakemake(manifest).jobs == {}
+    Path("weights").write_text("10")
+    assert "the metric score has changed" in here.snakemake(manifest).err
+    assert value(first) < 2 < value(here.latest())
+
+
+def test_an_unchanged_function_is_called_once_a_stratum_and_keeps_its_fits(here):
     run_jobs(study(estimators=[mine()]))
+    Path("calls").unlink()
     shutil.rmtree("reports/.store/records")
     again = run_jobs(study(estimators=[mine()]))
-    assert (again.fits, again.warnings, Path("calls").read_text()) == (0, [], "x" * 5)
+    assert (again.fits, again.warnings, Path("calls").read_text()) == (0, [], "xx")
 
 
 def test_a_stored_table_is_checked_when_no_fit_is_stored(here):
@@ -150,8 +249,7 @@ def test_a_command_is_replayed(here):
 
 
 def test_a_changed_generator_redoes_the_fits_of_other_campaigns_too(here):
-    source = grid(family="Mine")
-    source["generators"][0]["function"] = "mine.py:process"
+    source = generated("process")
     other = run_jobs(study(source=source, estimators=["RS"]))
     Path("weights").write_text("0.9")
     assert "mine.py:process has changed" in run_jobs(study(source=source)).warnings[0]
@@ -168,16 +266,21 @@ def test_a_changed_step_redoes_only_its_own_records(here):
     assert run_jobs(manifest).fits == 4
 
 
-def test_a_finished_run_folder_does_not_hide_a_change(here: Bench):
+def test_a_redone_result_gets_a_new_folder_and_the_old_one_stays(here: Bench):
     first, second = (study(name=name, estimators=[mine()]) for name in ("first", "second"))
     folders = here.run(first), here.run(second)
     Path("weights").write_text("10")
     with pytest.warns(UserWarning, match="Mine has changed"):
-        assert (BenchmarkRunner().run(first).estimates["point"] > 10).all()
+        redone = BenchmarkRunner().run(first)
+    assert (redone.estimates["point"] > 10).all() and redone.run_id == f"{folders[0].name}-2"
     # The store is up to date by now, and only this folder is not.
     assert here.snakemake(second).fits == 0
-    assert (numbers(folders[1])["point"] > 10).all()
-    assert (load_run(folders[1]).metrics.aggregate.query("metric_name == 'bias'").value > 9).all()
+    metrics = load_run(here.latest()).metrics.aggregate
+    assert (metrics.query("metric_name == 'bias'").value > 9).all()
+    assert here.run(first) == redone.path
+    for folder in folders:
+        assert (numbers(folder)["point"] < 2).all()
+        here.lrdbench("validate-output", folder)
 
 
 def test_forcerun_remakes_calibration_tables(here):

@@ -13,8 +13,8 @@ import pytest
 from campaigns import Bench, assert_same_numbers, observed, study
 
 import lrdbench
-from lrdbench.campaign.rerun import comparison, unpack
-from lrdbench.core.errors import InputError
+from lrdbench.campaign.rerun import require_same_numbers, unpack
+from lrdbench.core.errors import InputError, LrdbenchError
 from lrdbench.report.writing import rewrite_report
 from lrdbench.runs.contract import output_problems
 
@@ -86,7 +86,7 @@ def test_users_processes_and_transforms_are_labelled(original):
     assert "hurst = 0.4 & hurst = 0.6" in text and "Half then diff" in text
 
 
-def test_a_copy_repeats_elsewhere_and_says_that_it_runs_the_code(folder, bench):
+def test_a_copy_repeats_elsewhere_and_says_that_it_runs_the_code(folder, bench, capsys):
     done = bench.lrdbench("run", folder)
     assert re.search(r"runs the study's own code.*mine.py:process.*mine.py:estimator", done.err)
     again = Path(done.pairs["result_store"])
@@ -97,7 +97,31 @@ def test_a_copy_repeats_elsewhere_and_says_that_it_runs_the_code(folder, bench):
 
     changed = pd.read_parquet(again / "raw/estimates.parquet")
     changed.assign(point=changed["point"] + 0.01).to_parquet(again / "raw/estimates.parquet")
-    assert comparison(folder, again) == {"same_numbers": "false", "largest_difference": "0.01"}
+    with pytest.raises(LrdbenchError, match="the numbers differ"):
+        require_same_numbers(folder, again)
+    assert capsys.readouterr().out == "same_numbers=false\nlargest_difference=0.01\n"
+
+
+def test_depends_on_the_whole_project_copies_no_secret_and_other_numbers_fail(bench):
+    secrets = [".env", ".git/config", "keys/id_rsa", "credentials.json", ".ssh/config", "a.env"]
+    left_out = ["venv/pyvenv.cfg", "run.log", "data.csv"]
+    for name in (*secrets, *left_out, "weights/w.txt"):
+        (bench.folder / name).parent.mkdir(exist_ok=True)
+        bench.write("1", name)
+    np.savetxt(bench.folder / "data.csv", lrdbench.simulate("fGn", n=200, H=0.7, seed=0))
+    bench.write("import os\ndef f(x):\n    return float(os.getenv('SHIFT', 0.5))\n", "mine.py")
+    entry = {"name": "Mine", "function": "mine.py:f", "depends": [".", ".env"]}
+    manifest = observed({"path": "data.csv"}, estimators=[entry | {"params": {"n_bootstrap": 0}}])
+    folder = bench.run(manifest)
+    copied = {path.name for path in (folder / "inputs").rglob("*") if path.is_file()}
+    assert copied == {"mine.py", "study.yaml", "w.txt"}
+    assert bench.run(manifest) == folder
+
+    other = bench.folder / ".other"
+    other.mkdir()
+    options = {"cwd": other, "env": bench.environment | {"SHIFT": "0.9"}}
+    done = bench.lrdbench("run", folder, "--base-dir", bench.folder, status=1, **options)
+    assert done.pairs["same_numbers"] == "false" and (other / done.pairs["html_report"]).exists()
 
 
 def test_the_report_is_made_again_without_the_store_or_the_code(folder):

@@ -32,6 +32,7 @@ def options(arguments: Sequence[str] | None = None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="*", default=[], type=Path)
     parser.add_argument("--directory", "-d", nargs="?")
+    parser.add_argument("--conda-prefix", nargs="?")
     parser.add_argument("--profile", nargs="?")
     parser.add_argument("--workflow-profile", nargs="?")
     return parser.parse_known_args(arguments)[0]

@@ -16,8 +16,9 @@ from typing import Any
 from lrdbench.campaign import jobs
 from lrdbench.campaign.engine import console
 from lrdbench.campaign.engine.dry_run import print_dry_run
-from lrdbench.campaign.engine.final_warnings import print_closing_lines
-from lrdbench.campaign.engine.profiles import check_profiles
+from lrdbench.campaign.engine.environments import build_environments
+from lrdbench.campaign.engine.final_warnings import never_worked, print_closing_lines
+from lrdbench.campaign.engine.profiles import check_profiles, options
 from lrdbench.campaign.engine.snakemake_link import Engine
 from lrdbench.campaign.engine.study import Study
 from lrdbench.campaign.planning import preparation
@@ -62,6 +63,8 @@ class Session:
         # Whether the study's link led to its finished folder when the plan was made.
         self.was_linked = True
         self._fit_rule = ""
+        # The user's parts that gave no result at all.
+        self._failures: list[str] = []
         # With --directory, Snakemake has left it again by the time that the session closes.
         self._workdir = Path.cwd()
         self._bar: console.ProgressBar | None = None
@@ -88,6 +91,8 @@ class Session:
             if engine.is_main and not launch:
                 check_profiles()
             session = cls(study, engine)
+        if not (_SESSIONS or launch):
+            atexit.register(_exit_on_failures)  # first, so that it runs after every session's end
         _SESSIONS.append(session)
         if launch:
             launch.session = session
@@ -120,6 +125,8 @@ class Session:
             manifest = self.study.manifest
             if self.engine.is_main and not self._launch:
                 console.note("warning", manifest.warnings)
+            if self.engine.is_main and not self.engine.is_dry_run:
+                build_environments(manifest, options().conda_prefix)
             return Campaign(manifest, is_imported=self.study.is_imported)
 
     @property
@@ -171,6 +178,7 @@ class Session:
         if campaign.is_finished and (campaign.folder / layout.ESTIMATES).exists():
             self.has_run = True
             print_closing_lines(campaign.folder)
+            self._failures = never_worked(campaign.manifest, campaign.folder)
             preparation.empty_private_store(campaign)
             if not self._launch:
                 console.note("html_report", [self._workdir / campaign.folder / layout.REPORT])
@@ -273,6 +281,11 @@ class Session:
             }
         )
 
+    def require_results(self) -> None:
+        """Fail, now that the report is written, if a part of the user's own never worked."""
+        if self._failures:
+            raise LrdbenchError("\n".join(self._failures))
+
     def close(self) -> None:
         with chdir(self._workdir):
             self._close_bar("done" if self._bar and self.campaign.is_finished else "stopped")
@@ -288,6 +301,15 @@ class Session:
         self._close_bar("stopped")
         console.note("note", ["stopped; finished fits are kept, and the same command resumes"])
         console.stop_now(128 + number)
+
+
+def _exit_on_failures() -> None:
+    """Under ``snakemake`` this is the only hook that runs when there was nothing to be done."""
+    try:
+        for session in _SESSIONS:
+            session.require_results()
+    except LrdbenchError as error:
+        console.stop_now(console.print_error(error))
 
 
 @contextmanager

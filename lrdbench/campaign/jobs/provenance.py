@@ -12,16 +12,17 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import yaml
 
 from lrdbench.core.citations import bibtex
-from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.estimands import Mode
 from lrdbench.core.hashing import sha256
+from lrdbench.core.plugins.depends import is_private
 from lrdbench.core.plugins.loading import UserCode, UserFunction
 from lrdbench.core.registry import Component
 from lrdbench.core.shareable import without_folders
 from lrdbench.core.version import FORMAT_VERSION, __version__
-from lrdbench.estimators.commands import UserCommand
+from lrdbench.estimators.conda.estimator import CondaCommand
 from lrdbench.estimators.intervals.registry import INTERVALS
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.evaluation.registry import METRICS
@@ -86,20 +87,28 @@ def _export_inputs(manifest: Manifest, codes: list[UserCode], folder: Path) -> N
     base = manifest.base_dir
     models = (each.params.get("model_path") for each in manifest.estimators if not each.code)
     own = [file for code in codes for file in code.provenance.files]
+    data = {_place(file, base): digest for file, digest in _data_files(manifest)}
     to_keep = {_place(file, base): file for file in [*own, *map(Path, filter(None, models))]}
     files, room = [], _MAX_KEPT_BYTES
     inside = layout.INPUTS / nesting(str(base), list(to_keep))
     for place, file in sorted(to_keep.items(), key=lambda pair: pair[1].stat().st_size):
-        room -= file.stat().st_size
-        kept = os.path.normpath(inside / place) if room >= 0 else None
+        # A run folder is for sharing, so it holds neither secrets nor the study's data files.
+        is_shared = place not in data and not is_private(file, base)
+        room -= file.stat().st_size if is_shared else 0
+        kept = os.path.normpath(inside / place) if is_shared and room >= 0 else None
         if kept:
             with atomic(folder / kept) as temporary:
                 shutil.copyfile(file, temporary)
         runs = os.access(file, os.X_OK)
         files.append(InputFile(path=place, sha256=sha256(file), kept_as=kept, executable=runs))
+    for environment in {code.environment for code in codes if isinstance(code, CondaCommand)}:
+        place = _place(environment.lock, base)
+        kept = os.path.normpath(inside / place)
+        write_bytes(folder / kept, yaml.safe_dump(environment.resolved()).encode())
+        files = [file for file in files if file.path != place]
+        files.append(InputFile(path=place, sha256=sha256(folder / kept), kept_as=kept))
     for code in codes:
-        _check_unchanged(code)
-    data = {_place(file, base): digest for file, digest in _data_files(manifest)}
+        code.unchanged()  # or its copy would not give the results
     files += [InputFile(path=p, sha256=digest) for p, digest in data.items() if p not in to_keep]
     inputs = Inputs(
         base_dir=str(base),
@@ -114,21 +123,6 @@ def _place(path: Path, base: Path) -> str:
     """The path relative to the manifest's folder, whether or not its links are resolved."""
     ways = (os.path.relpath(path, start) for start in (base, base.resolve()))
     return min(ways, key=lambda way: Path(way).parts.count(".."))
-
-
-def _check_unchanged(code: UserCode) -> None:
-    """Raise if the code was edited during the run, since its copy would not give the results."""
-    depends = map(str, code.depends)
-    now: UserCode
-    if isinstance(code, UserCommand):
-        now = UserCommand.find(code.words, code.base_dir, depends)
-    else:
-        now = UserFunction.find(code.reference, code.base_dir, depends)
-    if now.provenance.key != code.provenance.key:
-        raise LrdbenchError(
-            f"{code.reference}, or something that it uses, was edited after this run began; "
-            "undo the edit to finish with the stored fits, or start again"
-        )
 
 
 def _data_files(manifest: Manifest) -> Iterator[tuple[Path, str]]:

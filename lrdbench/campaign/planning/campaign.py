@@ -59,9 +59,9 @@ class Campaign:
 
     @property
     def has_user_code(self) -> bool:
-        return any(keyed.plugin_hash for keyed in self.estimators) or any(
-            cell.code for cell in self.cells.values()
-        )
+        manifest = self.manifest
+        used = (*manifest.estimators, *manifest.cells, *manifest.training_cells)
+        return bool(manifest.metric_code) or any(each.code for each in used)
 
     def stages_of(self, estimators: Sequence[KeyedEstimator]) -> list[FitStage]:
         keys = {keyed.key for keyed in estimators}
@@ -106,6 +106,24 @@ class Campaign:
 
     @cached_property
     def run_id(self) -> str:
+        """That of the latest run of this study, as it is now; see `begin_again`."""
+        number = self._runs_begun()
+        return f"{self._first_id}-{number}" if number > 1 else self._first_id
+
+    def begin_again(self) -> None:
+        """Move on to a new folder, so that one id never stands for two sets of results."""
+        self.run_id = f"{self._first_id}-{self._runs_begun() + 1}"
+        self.folder.mkdir(parents=True)
+        self.published.unlink(missing_ok=True)
+
+    def _runs_begun(self) -> int:
+        ends = (
+            path.name.rpartition("-")[2] for path in self.export_root.glob(f"{self._first_id}-*")
+        )
+        return max((int(end) for end in ends if end.isdecimal()), default=1)
+
+    @cached_property
+    def _first_id(self) -> str:
         """The name, and a hash of everything that decides the output."""
         files: list[Any] = [
             (
@@ -149,7 +167,7 @@ class Campaign:
             return places.module_store(self.manifest.settings)
         if execution.cache_read and execution.cache_write:
             return self.shared_store
-        return places.private_store(self.manifest.settings, self.run_id)
+        return places.private_store(self.manifest.settings, self._first_id)
 
     @property
     def readable_stores(self) -> list[Path]:

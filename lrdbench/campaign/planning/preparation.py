@@ -27,7 +27,9 @@ def prepare(campaign: Campaign, outdated: Collection[Path], *, packed: bool) -> 
     check_room(plan)
     # Mark the run folder unfinished first: once the unusable files are gone, nothing else would
     # show that it is stale.
-    if plan.needs_repair:
+    if plan.needs_repair and campaign.is_finished and campaign.has_user_code:
+        campaign.begin_again()  # the id decides the results of built-in parts, but not of users'
+    elif plan.needs_repair:
         _reopen_folder(campaign)
     if _remove_unusable(plan) or plan.needs_repair:
         plan = make_plan(_as_recorded(campaign), packed=packed, outdated=outdated)

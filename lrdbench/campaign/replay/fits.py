@@ -1,15 +1,14 @@
-"""Replay users' estimators."""
+"""Check users' estimators."""
 
-import math
 import tempfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lrdbench.campaign.replay.checker import ADVICE, Checker, by_writer
+from lrdbench.campaign.replay.checker import ADVICE, Checker, Sample, Stored, count, ends
 from lrdbench.campaign.stages import calibrate
 from lrdbench.campaign.stages.fit import FitStage
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
@@ -21,55 +20,50 @@ from lrdbench.store import parts
 from lrdbench.store.record_parts import write_records
 from lrdbench.store.spans import Span
 
-_MOST_SHARDS_READ = 40
-
 Row = dict[str, Any]
-# Stored numbers, and the call that should give them again.
-Sample = tuple[Vector, Callable[[Worker], Vector]]
+# For each cell, the stored spans of its series, each with its file.
+Homes = dict[str, list[tuple[Span, Path]]]
 
 
-def replay_fits(checker: Checker) -> None:
-    for keyed in checker.campaign.estimators:
-        name = keyed.enrolled.name
-        samples = _samples(checker, keyed) if keyed.plugin_hash else ()
-        if any(checker.has_changed(name, *sample) for sample in samples):
+def check_estimators(checker: Checker) -> None:
+    campaign = checker.campaign
+    own = [keyed for keyed in campaign.estimators if keyed.plugin_hash]
+    homes: Homes = {}
+    for path, footer in checker.stored(parts.RECORDS, campaign.cells).items() if own else ():
+        for span in footer.spans:
+            homes.setdefault(span.cell, []).append((span, path))
+    for keyed in own:
+        name, stage = keyed.enrolled.name, campaign.stages_of([keyed])[0]
+        shards = checker.stored(stage.folder, campaign.cells)
+        refit = partial(_refit, checker, stage, homes)
+        samples = _samples(stage, shards, campaign.cells)
+        changed = checker.has_changed(name, samples, refit, count(shards, campaign.cells))
+        if changed := changed or _tables_have_changed(checker, keyed, shards):
             checker.warn(
                 f"{name} has changed: it gives another result for the same series, though its "
                 f"code is the same. Its stored fits and calibration tables are redone. {ADVICE}"
             )
-            checker.redo(checker.campaign.stored_results([keyed]))
+            checker.redo(campaign.stored_results([keyed]))
+        is_new = changed or not shards
+        if is_new and not checker.is_reproducible(name, ends(campaign.cells), refit):
+            checker.warn_of_randomness(name)
 
 
-def _samples(checker: Checker, keyed: KeyedEstimator) -> Iterator[Sample]:
-    campaign = checker.campaign
-    checked: set[str] = set()
-    for stage in campaign.stages_of([keyed]):
-        for writer, files in by_writer(checker.stored(stage.folder, campaign.cells)).items():
-            for row in () if writer in checked else _sample_rows(list(files), campaign.cells):
-                span = Span(row["cell"], row["replicate"], row["replicate"] + 1)
-                yield _numbers(stage, row), partial(_refit, checker, stage, span)
-            checked.add(writer)
-    timeout = campaign.manifest.settings.execution.fit_timeout
-    for name, calibration in campaign.calibrations_of([keyed]).items():
-        for footer in map(parts.read_footer, set(campaign.stored_files([name])) - checker.outdated):
-            if footer and not footer.unsettled and footer.writer not in checked:
-                yield np.array([1.0, footer.trial]), partial(_repeat_trial, calibration, timeout)
-
-
-def _sample_rows(shards: list[Path], cells: Collection[str]) -> list[Row]:
-    """A valid fit and a failed one, where there are such: either can change without the other."""
-    found: dict[bool, Row] = {}
-    for path in shards[:: math.ceil(len(shards) / _MOST_SHARDS_READ)]:
+def _samples(stage: FitStage, shards: Stored, cells: Collection[str]) -> Iterator[Sample]:
+    """For each earlier run and cell, a valid fit and a failed one: either can change alone."""
+    seen = set()
+    for path, footer in shards.items():
         with parts.reading_part(path) as part:
             table = part.read(use_threads=False)
         columns = (table[name].to_pylist() for name in ("cell", "settled", "failure_reason"))
         for index, (cell, settled, reason) in enumerate(zip(*columns, strict=True)):
-            # Skip records that the estimator never saw: they could not be made, or were screened
-            # out.
+            # The estimator never saw a record that could not be made, or was screened out.
             was_called = not reason.startswith(("record_failed", "insufficient_signal"))
-            if bool(reason) not in found and settled and was_called and cell in cells:
-                found[bool(reason)] = table.slice(index, 1).to_pylist()[0]
-    return list(found.values())
+            kind = footer.writer, cell, bool(reason)
+            if kind not in seen and settled and was_called and cell in cells:
+                seen.add(kind)
+                (row,) = table.slice(index, 1).to_pylist()
+                yield Span(cell, row["replicate"], row["replicate"] + 1), _numbers(stage, row)
 
 
 def _numbers(stage: FitStage, row: Row) -> Vector:
@@ -80,25 +74,41 @@ def _numbers(stage: FitStage, row: Row) -> Vector:
     return np.array([1.0, *(row[name] for name in names)])
 
 
-def _refit(checker: Checker, stage: FitStage, span: Span, worker: Worker) -> Vector:
-    cell = checker.campaign.cells[span.cell]
+def _refit(
+    checker: Checker, stage: FitStage, homes: Homes, worker: Worker, spans: Sequence[Span]
+) -> list[Vector]:
+    cells = checker.campaign.cells
     timeout = checker.campaign.manifest.settings.execution.fit_timeout
     with tempfile.TemporaryDirectory() as scratch:
-        files = checker.stored(parts.RECORDS, [span.cell])
-        path = next((at for at, held in files.items() if any(map(span.overlap, held.spans))), None)
-        if path is None:
-            path = Path(scratch, "record.parquet")
-            worker.call(write_records, {span.cell: cell}, [span], path, "")
-        rows = stage.without_resampling().call(
-            worker, [stored_records(cell, span, path)], {}, timeout
-        )
-    (row,) = rows.to_pylist()
-    if not row["settled"]:
-        raise WorkerLost(row["failure_reason"])
-    return _numbers(stage, row)
+        redrawn = Path(scratch, "records.parquet")
+        paths = {
+            span: next((at for held, at in homes.get(span.cell, ()) if span.overlap(held)), redrawn)
+            for span in spans
+        }
+        if lacking := [span for span, path in paths.items() if path == redrawn]:
+            needed = {span.cell: cells[span.cell] for span in lacking}
+            checker.workers.call(write_records, needed, lacking, redrawn, "")
+        stored = [stored_records(cells[span.cell], span, paths[span]) for span in spans]
+        rows = stage.without_resampling().call(worker, stored, {}, timeout and timeout * len(spans))
+    found = {(row["cell"], row["replicate"]): row for row in rows.to_pylist()}
+    if unsettled := [row["failure_reason"] for row in found.values() if not row["settled"]]:
+        raise WorkerLost(unsettled[0])
+    return [_numbers(stage, found[span.cell, span.start]) for span in spans]
 
 
-def _repeat_trial(
-    calibration: calibrate.Calibration, timeout: float | None, worker: Worker
-) -> Vector:
-    return np.array([1.0, worker.call(calibrate.trial, calibration, timeout)])
+def _tables_have_changed(checker: Checker, keyed: KeyedEstimator, shards: Stored) -> bool:
+    """Repeat the trial of each calibration table whose run has left no fits to check."""
+    campaign, checked = checker.campaign, {footer.writer for footer in shards.values()}
+    tables = campaign.calibrations_of([keyed])
+    timeout = campaign.manifest.settings.execution.fit_timeout
+    samples = [
+        (name, np.array([1.0, footer.trial]))
+        for name in tables
+        for footer in map(parts.read_footer, set(campaign.stored_files([name])) - checker.outdated)
+        if footer and not footer.unsettled and footer.writer not in checked
+    ]
+
+    def repeat(worker: Worker, names: Sequence[str]) -> list[Vector]:
+        return [np.array([1.0, worker.call(calibrate.trial, tables[n], timeout)]) for n in names]
+
+    return checker.has_changed(keyed.enrolled.name, samples, repeat)

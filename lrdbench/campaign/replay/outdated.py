@@ -5,8 +5,9 @@ from pathlib import Path
 
 from lrdbench.campaign.planning.campaign import Campaign
 from lrdbench.campaign.replay.checker import Checker
-from lrdbench.campaign.replay.fits import replay_fits
-from lrdbench.campaign.replay.records import replay_records
+from lrdbench.campaign.replay.fits import check_estimators
+from lrdbench.campaign.replay.metrics import check_metrics
+from lrdbench.campaign.replay.records import check_generators_and_steps
 from lrdbench.campaign.workers.pool import Workers
 
 
@@ -15,6 +16,8 @@ def find_outdated(
 ) -> set[Path]:
     """Replay users' code, and add to the files that are ``known`` to be outdated."""
     checker = Checker(campaign, workers, warn, set(known))
-    replay_records(checker)
-    replay_fits(checker)
+    check_generators_and_steps(checker)
+    check_estimators(checker)
+    if not checker.outdated:
+        check_metrics(checker)
     return checker.outdated

@@ -1,14 +1,16 @@
-"""Replay users' generators and steps."""
+"""Check users' generators and steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from lrdbench.campaign.replay.checker import ADVICE, Checker, Stored, by_writer
+from lrdbench.campaign.replay.checker import ADVICE, Checker, Stored, count, ends
 from lrdbench.campaign.stages import train
+from lrdbench.campaign.stages.materialise import cell_key
 from lrdbench.campaign.stages.retries import retried_reasons
 from lrdbench.campaign.stages.stage import stage_classes
 from lrdbench.core.arrays import Vector
+from lrdbench.core.errors import InputError
 from lrdbench.core.worker import Worker, WorkerLost
 from lrdbench.records.cells import Cell
 from lrdbench.store import parts
@@ -16,14 +18,14 @@ from lrdbench.store.record_parts import read_failures, read_records
 from lrdbench.store.spans import Span
 
 
-def replay_records(checker: Checker) -> None:
-    by_code: dict[tuple[str, ...], set[str]] = {}
-    for key, cell in checker.campaign.cells.items():
-        if references := _references(cell):
-            by_code.setdefault(references, set()).add(key)
+def check_generators_and_steps(checker: Checker) -> None:
     redo: set[str] = set()
-    for references, cells in by_code.items():
-        redo |= _cells_to_redo(checker, references, cells)
+    for references, cells in _by_code(checker.campaign.cells).items():
+        redo |= _cells_to_redo(checker, references, set(cells))
+    new = [cell for key, cell in checker.campaign.cells.items() if key in redo]
+    if not checker.campaign.is_finished:
+        new += checker.campaign.manifest.training_cells
+    _check_new(checker, new)
     # Discard other campaigns' results for these cells too, since nothing would later show that they
     # came from the old series.
     for folder in _all_folders(checker) if redo else ():
@@ -34,25 +36,57 @@ def _references(cell: Cell) -> tuple[str, ...]:
     return tuple(code.reference for code, _ in cell.code)
 
 
+def _by_code(cells: Mapping[str, Cell]) -> dict[tuple[str, ...], dict[str, Cell]]:
+    groups: dict[tuple[str, ...], dict[str, Cell]] = {}
+    for key, cell in cells.items():
+        if references := _references(cell):
+            groups.setdefault(references, {})[key] = cell
+    return groups
+
+
+def _named(references: Iterable[str]) -> str:
+    return " with ".join(Path(reference).name for reference in references)
+
+
+def _check_new(checker: Checker, new: list[Cell]) -> None:
+    """Stop before making series that would repeat, or whose copies would not match them."""
+    cells = [cell for cell in new if cell.code]
+    # A copy or a window draws its source again.
+    redrawn = {cell.source for cell in cells if cell.steps or cell.source.window}
+    sources = [Cell(source) for source in dict.fromkeys(cell.source for cell in cells)]
+    stepped = [cell for cell in cells if any(step.code for step in cell.steps)]
+    for references, group in _by_code({cell_key(c): c for c in (*sources, *stepped)}).items():
+        name, records = _named(references), ends(group)
+        if checker.is_reproducible(name, records, partial(_redraw, group)):
+            continue
+        if any(not cell.steps and cell.source in redrawn for cell in group.values()):
+            raise InputError(
+                f"{name} gives another series at each call with the same seed, so its copies and "
+                "windows would not be of one series; draw from an argument named rng"
+            )
+        checker.warn_of_randomness(name)
+
+
 def _cells_to_redo(checker: Checker, references: tuple[str, ...], cells: set[str]) -> set[str]:
-    name = " with ".join(Path(reference).name for reference in references)
-    stored = checker.stored(parts.RECORDS, cells)
+    name, stored = _named(references), checker.stored(parts.RECORDS, cells)
     # Fits cannot be checked once their series are gone, so only cells with stored series keep them.
     kept = cells & {span.cell for footer in stored.values() for span in footer.spans}
     kept -= set(_cells_to_retry(stored, cells))
-    for files in by_writer(stored).values():
-        held = [(path, s) for path, footer in files.items() for s in footer.spans if s.cell in kept]
-        if not held:
-            continue
-        path, (key, first, _) = held[0]
-        series = read_records(path, [Span(key, first, first + 1)])[0]
-        if checker.has_changed(name, series, partial(_redraw, checker.campaign.cells[key], first)):
-            checker.warn(
-                f"{name} has changed: it gives another series for the same seed, though its code "
-                f"is the same. Its stored series and their fits are redone. {ADVICE}"
-            )
-            _redo_models(checker, set(references))
-            return cells
+    firsts = {
+        (footer.writer, key): (path, Span(key, first, first + 1))
+        for path, footer in stored.items()
+        for key, first, _ in footer.spans
+        if key in kept
+    }
+    samples = ((span, read_records(path, [span])[0]) for path, span in firsts.values())
+    redraw = partial(_redraw, checker.campaign.cells)
+    if checker.has_changed(name, samples, redraw, count(stored, kept)):
+        checker.warn(
+            f"{name} has changed: it gives another series for the same seed, though its code "
+            f"is the same. Its stored series and their fits are redone. {ADVICE}"
+        )
+        _redo_models(checker, set(references))
+        return cells
     return cells - kept
 
 
@@ -70,8 +104,8 @@ def _has_any(reason: str, causes: tuple[str, ...]) -> bool:
     return any(f": {cause}" in reason for cause in causes)
 
 
-def _redraw(cell: Cell, replicate: int, worker: Worker) -> Vector:
-    return worker.call(_draw, cell, replicate)
+def _redraw(cells: Mapping[str, Cell], worker: Worker, spans: Sequence[Span]) -> list[Vector]:
+    return [worker.call(_draw, cells[span.cell], span.start) for span in spans]
 
 
 def _draw(cell: Cell, replicate: int) -> Vector:

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from lrdbench.core.errors import InputError, unknown
+from lrdbench.core.errors import InputError
 from lrdbench.core.plugins import by_path
 
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
@@ -145,10 +145,6 @@ _SCOPES: dict[str, Scope] = {}
 
 def scope_of(where: str) -> Scope:
     """Import a file or a module, again if it was edited. This runs the user's code."""
-    path = Path(where)
-    if where.endswith(".py") and not path.is_file():
-        siblings = [file.name for file in path.parent.glob("*.py")]
-        raise InputError(f"no such file: {path} ({unknown('file', path.name, siblings)})")
     if where not in _SCOPES or _SCOPES[where].is_stale:
         importlib.invalidate_caches()
         try:

@@ -69,16 +69,7 @@ class UserFunction(UserCode):
     @classmethod
     def find(cls, reference: str, base_dir: Path, depends: Iterable[str] = ()) -> Self:
         """Import it, which runs the user's code. Raises `InputError`."""
-        where, _, name = reference.rpartition(":")
-        if not where or not name:
-            raise InputError(f"{reference!r} should read my_file.py:name or package.module:name")
-        if where == "__main__":
-            raise InputError(
-                "a run cannot import __main__; move the function to a file, or give the manifest "
-                "as a mapping that holds the function itself"
-            )
-        if where.endswith(".py"):
-            where = str((base_dir / Path(where).expanduser()).resolve())
+        where, name = split_reference(reference, base_dir)
         paths = tuple(base_dir / Path(path).expanduser() for path in depends)
         scope = scope_of(where)
         function = getattr(scope.module, name, None)
@@ -100,6 +91,25 @@ class UserFunction(UserCode):
         if self not in _LOADED:
             _LOADED[self] = _LOADED[self.unchanged()]
         return _LOADED[self]
+
+
+def split_reference(reference: str, base_dir: Path) -> tuple[str, str]:
+    """A module's name or a file's absolute path, and the function's name."""
+    where, _, name = reference.rpartition(":")
+    if not where or not name:
+        raise InputError(f"{reference!r} should read my_file.py:name or package.module:name")
+    if where == "__main__":
+        raise InputError(
+            "a run cannot import __main__; move the function to a file, or give the manifest "
+            "as a mapping that holds the function itself"
+        )
+    if where.endswith(".py"):
+        path = (base_dir / Path(where).expanduser()).resolve()
+        if not path.is_file():
+            siblings = [file.name for file in path.parent.glob("*.py")]
+            raise InputError(f"no such file: {path} ({unknown('file', path.name, siblings)})")
+        where = str(path)
+    return where, name
 
 
 _LOADED: dict[UserFunction, Caller] = {}

@@ -12,6 +12,7 @@ from importlib import metadata
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 
+from lrdbench.core.errors import InputError
 from lrdbench.core.hashing import sha256
 from lrdbench.core.identity import digest
 from lrdbench.core.plugins.importing import Scope, is_installed
@@ -67,6 +68,32 @@ def of_function(scope: Scope, name: str, depends: Mapping[str, Path]) -> Provena
         absent.append(sha256(Path(str(module.__spec__.origin))))
     key = digest(name, sorted(files.values()), packages, absent, hashes(depends))
     return Provenance(key, tuple(dict.fromkeys([*files, *depends.values()])), packages)
+
+
+def of_source(where: str, name: str, depends: Mapping[str, Path]) -> Provenance:
+    """Of a function that cannot be imported here: its file, and the neighbours that it imports."""
+    files: dict[Path, tuple[str, str]] = {}
+    pending: list[str] = []
+    if where.endswith(".py"):
+        try:
+            tree = _without_unused_functions(ast.parse(Path(where).read_bytes()), name)
+        except (SyntaxError, ValueError) as error:
+            raise InputError(f"cannot read {where}: {error}") from None
+        if not {name, "*"} & {getattr(n, "asname", None) or _name(n) for n in ast.walk(tree)}:
+            raise InputError(f"{where} does not define {name}")
+        files[Path(where)] = "", ast.dump(tree)
+        pending += _imports(tree, "")
+    while pending:
+        imported = pending.pop()
+        *packages, _ = imported.split(".")
+        pending += [".".join(packages)] if packages else []
+        spec = _submodule(imported, [str(Path(where).parent.joinpath(*packages))])
+        if spec and spec.origin and Path(spec.origin) not in files:
+            syntax, more = _read_module(Path(spec.origin), spec.parent or "")
+            files[Path(spec.origin)] = imported, syntax
+            pending += more
+    key = digest(name, sorted(files.values()) or where, hashes(depends))
+    return Provenance(key, tuple(dict.fromkeys([*files, *depends.values()])))
 
 
 def hashes(files: Mapping[str, Path]) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Estimators that run in a conda environment of their own, named by the key ``conda``."""
