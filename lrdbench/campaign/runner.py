@@ -1,8 +1,10 @@
 """`BenchmarkRunner`: the workflow, from Python."""
 
 import os
+import site
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import warnings
 from pathlib import Path
@@ -102,7 +104,10 @@ class BenchmarkRunner:
             command += [f"--base-dir={loaded.base_dir}"]
             command += [f"--cores={self._cores}"] if self._cores is not None else []
             # Pass on this process's import path, so that the child finds the same plug-ins.
-            env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+            # Not this Python's own folders, which would break a command that runs in another.
+            own = {*site.getsitepackages(), *map(sysconfig.get_path, ("stdlib", "platstdlib"))}
+            added = (entry for entry in sys.path if not own & {entry, os.path.dirname(entry)})  # noqa: PTH120
+            env = os.environ | {"PYTHONPATH": os.pathsep.join(added)}
             done = subprocess.run(command, capture_output=True, text=True, check=False, env=env)
         printed = dict(line.partition("=")[::2] for line in done.stdout.splitlines())
         # A run that finished with nothing but failed fits has results too, and a warning.

@@ -11,7 +11,7 @@ from pathlib import Path
 from lrdbench.campaign.engine import console
 from lrdbench.core import bundle
 from lrdbench.core.errors import InputError, LrdbenchError
-from lrdbench.estimators.conda.environment import Environment
+from lrdbench.estimators.conda.environment import Environment, outer_variables
 from lrdbench.estimators.conda.estimator import CondaCommand
 from lrdbench.manifest.model import Manifest
 from lrdbench.store.files import json_bytes, locked, write_bytes
@@ -36,7 +36,7 @@ def build_environments(manifest: Manifest, conda_prefix: str | None = None) -> N
 def _build(environment: Environment, conda_prefix: str | None) -> dict[str, str]:
     # `conda init` defines a shell function, and names the program in CONDA_EXE.
     folders = [*os.get_exec_path(), *map(os.path.dirname, filter(None, [os.getenv("CONDA_EXE")]))]
-    outer = os.environ | {"PATH": os.pathsep.join(folders)}
+    outer = outer_variables() | {"PATH": os.pathsep.join(folders)}
     if not shutil.which("conda", path=outer["PATH"]):
         raise InputError(f"{environment.file} needs conda, which is not on the PATH; see Miniforge")
     console.note("note", [f"building the environment {environment.to_build['.yaml']}"])

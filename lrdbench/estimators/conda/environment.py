@@ -83,8 +83,7 @@ class Environment:
 
     def variables(self) -> dict[str, str]:
         """For a process that runs in it."""
-        outer = {name: value for name, value in os.environ.items() if name not in _OTHER_PACKAGES}
-        active = outer | self._activation | {"PYTHONNOUSERSITE": "1"}
+        active = outer_variables() | self._activation | {"PYTHONNOUSERSITE": "1"}
         return active | {"PATH": os.pathsep.join([active["PATH"], *os.get_exec_path()])}
 
     def resolved(self) -> dict[str, Any]:
@@ -100,6 +99,10 @@ class Environment:
         )
         packages += [{"pip": from_pip}] if from_pip else []
         return yaml.safe_load(self.file.read_bytes()) | {"dependencies": packages}
+
+
+def outer_variables() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _OTHER_PACKAGES}
 
 
 def _requirement(found: metadata.Distribution) -> str:
