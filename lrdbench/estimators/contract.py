@@ -213,7 +213,7 @@ def _stated_error(estimator: Estimator) -> str:
     """Its standard error, and the one that its interval implies, against the true one."""
     kind, n = estimator.method.takes, _ample_length(estimator)
     fit = estimator.apply(_simulate(kind, 0.7, _SPREAD_ROWS, n), kind, range(_SPREAD_ROWS))
-    errors = {} if fit.stderr is None else {"stderr": fit.stderr}
+    errors = {} if fit.stderr is None else {"stderr": np.asarray(fit.stderr)}
     if fit.interval:
         low, high = fit.interval([OWN_LEVEL])
         errors["ci"] = (high - low)[:, 0] / _NORMAL_95_WIDTH

@@ -35,7 +35,7 @@ def test_a_study_of_tests_and_own_metrics_and_its_comparison(bench):
         metrics=["rmse", "rejection_rate", *own],
         report={"formats": ["latex"], "figure_set": ["power_curve", "null_p_values"]},
     )
-    done = bench.lrdbench("run", bench.write(manifest))
+    done = bench.lrdbench("run", bench.write(manifest), status=1)
     first = bench.latest()
     assert "the metric broken has no value for 2 of 2" in done.err
     fits = lrdbench.load_run(first).fits
@@ -54,7 +54,8 @@ def test_a_study_of_tests_and_own_metrics_and_its_comparison(bench):
     assert {path.stem for path in first.glob("figures/*.png")} == {"power_curve", "null_p_values"}
 
     manifest["estimators"][1] = {"name": "VS", "params": {"lags": 0}}
-    second = bench.run(manifest | {"report": {"figure_set": []}})
+    bench.lrdbench("run", bench.write(manifest | {"report": {"figure_set": []}}), status=1)
+    second = bench.latest()
     (bench.folder / "mine.py").unlink()
     before = contents(first) | contents(second)
     done = bench.lrdbench("compare", first, second)

@@ -19,11 +19,11 @@ from campaigns import (
     study,
 )
 
-# Fits wait while the file `hold` exists, once one of them has been let through.
+# Fits wait while the file `hold` exists, after the 8 calls that look for state and one fit.
 GATED = """
 import os, time
 def f(x):
-    while os.path.exists("hold") and os.path.exists("passed"):
+    while os.path.exists("hold") and os.path.exists("passed") and os.path.getsize("passed") > 8:
         time.sleep(0.02)
     open("passed", "a").write("x")
     return float(x[0])
@@ -103,7 +103,7 @@ def test_two_runs_at_once_share_the_work(bench, undisturbed):
         out, errors = process.communicate(timeout=600)
         assert process.returncode == 0, errors
         assert_same_numbers(bench.folder / "reports" / out.split()[0].split("=")[1], undisturbed)
-    assert (bench.folder / "passed").read_text() == "x" * 5  # four fits, and one replayed
+    assert (bench.folder / "passed").read_text() == "x" * 14  # 8 checks, 4 fits and 2 replayed
 
 
 def test_a_bad_fit_is_a_row_and_crashes_and_timeouts_are_tried_again(bench):

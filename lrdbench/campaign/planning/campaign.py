@@ -60,8 +60,9 @@ class Campaign:
     @property
     def has_user_code(self) -> bool:
         manifest = self.manifest
-        used = (*manifest.estimators, *manifest.cells, *manifest.training_cells)
-        return bool(manifest.metric_code) or any(each.code for each in used)
+        cells = (*manifest.cells, *manifest.training_cells)
+        used = [*(each.code for each in manifest.estimators), *(cell.code for cell in cells)]
+        return any(used) or bool(manifest.metric_code)
 
     def stages_of(self, estimators: Sequence[KeyedEstimator]) -> list[FitStage]:
         keys = {keyed.key for keyed in estimators}
