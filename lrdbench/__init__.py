@@ -6,6 +6,7 @@ The names in ``__all__`` are the whole public interface; every submodule is priv
 from importlib import import_module
 from typing import Any
 
+from lrdbench.core.bundle import SNAKEFILE
 from lrdbench.core.version import __version__
 
 # Loaded on first use, so that a worker or a dry run pays only for the layers it needs.
@@ -20,7 +21,6 @@ _HOMES = {
     "ManifestError": "core.errors",
     "MetricBundle": "core.results",
     "Run": "core.results",
-    "SNAKEFILE": "core.bundle",
     "compare": "runs.comparing",
     "diagnose": "diagnosis.verdict",
     "estimate": "estimators.api",
@@ -36,7 +36,7 @@ _HOMES = {
     "transform": "records.api",
     "trend_test": "diagnosis.inference",
 }
-__all__ = ["__version__", *_HOMES]
+__all__ = ["SNAKEFILE", "__version__", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -14,6 +14,7 @@ HOME = "index.md"
 # Files at the top of the repository, and their pages.
 TOP_PAGES = {
     "README.md": HOME,
+    "CHANGELOG.md": "project/changelog.md",
     "CONTRIBUTING.md": "project/contributing.md",
     "LICENSE": "project/licence.md",
     "CITATION.cff": "project/citation.md",
@@ -25,7 +26,7 @@ _sources: dict[str, str] = {}
 
 def on_files(files: Files, config: Any) -> Files:
     """Any file or folder of the repository that the manual links to gets a page too."""
-    written = ["README.md", "CONTRIBUTING.md"]
+    written = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md"]
     written += [f"docs/{file.src_uri}" for file in files.documentation_pages()]
     linked = {_target(name, link) for name in written for link in _LINK.findall(_text(name))}
     for name in sorted({*TOP_PAGES, *linked}):

@@ -10,7 +10,7 @@ from campaigns import ROOT
 
 import lrdbench
 
-PUBLIC = [name for name in lrdbench.__all__ if name != "__version__"]
+PUBLIC = [name for name in lrdbench.__all__ if callable(getattr(lrdbench, name))]
 # The run folders that the examples open. A stored run stands in for each, so no campaign starts.
 RUNS = ("study-3f9c0a71d2", "before-3f9c0a71d2", "after-b04e6c18aa")
 

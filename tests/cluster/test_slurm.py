@@ -4,6 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import pipeline_example
 import pytest
 from campaigns import ROOT, SNAKEMAKE, Bench, assert_same_numbers, grid, study
 
@@ -45,7 +46,7 @@ def test_the_slurm_profile_gives_the_local_numbers(bench, local_run):
     before = len(completed_jobs())
     done = bench.snakemake(MANIFEST, *PROFILES["slurm"])
     assert done.fits == 2  # a job an estimator, not one a record
-    assert len(completed_jobs()) - before == sum(done.jobs.values()) - 1
+    assert len(completed_jobs()) - before == sum(done.jobs.values()) - 2  # all, result
     assert not any("UNLIMITED" in job for job in completed_jobs())
     assert_same_numbers(bench.latest(), local_run)
     bench.lrdbench("validate-output", bench.latest())
@@ -56,6 +57,13 @@ def test_the_generic_profile_gives_the_local_numbers(bench, local_run):
     bench.lrdbench("run", bench.write(MANIFEST), "--profile=cluster-generic")
     assert len(completed_jobs()) > before
     assert_same_numbers(bench.latest(), local_run)
+
+
+def test_a_users_pipeline_runs_on_the_slurm_profile(bench):
+    before = len(completed_jobs())
+    profile = f"--workflow-profile={ROOT / 'profiles' / 'slurm'}"
+    pipeline_example.run_and_check(bench, profile, *PROFILES["slurm"][1:])
+    assert len(completed_jobs()) > before
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 import zipfile
 from pathlib import Path
 
+import pipeline_example
 import pytest
 import yaml
 from campaigns import BIN, SNAKEMAKE, grid, numbers, observed, study
@@ -149,3 +150,9 @@ def test_a_storage_plugin_leaves_the_results_on_the_shared_disk(bench):
     assert "file system" in refused.err and not (bench.folder / "reports").exists()
     bench.snakemake(study(), *storage)
     assert len(lrdbench.load_run(bench.folder / "reports/latest/study").estimates) == 4
+
+
+@pytest.mark.extras
+def test_the_example_runs_under_stock_settings(bench):
+    bench.cold = True
+    pipeline_example.run_and_check(bench)
