@@ -13,7 +13,7 @@ from lrdbench.core.version import __version__
 _HOMES = {
     "BenchmarkRunner": "campaign.runner",
     "Diagnosis": "diagnosis.verdict",
-    "Estimate": "estimators.returned",
+    "Estimate": "estimators.user_estimates",
     "EstimateResult": "estimators.result",
     "HypothesisResult": "estimators.hypotheses.api",
     "InputError": "core.errors",

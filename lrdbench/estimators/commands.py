@@ -28,7 +28,7 @@ from lrdbench.core.plugins.depends import files_under, is_marked
 from lrdbench.core.plugins.loading import UserCode
 from lrdbench.core.plugins.provenance import Provenance, hashes
 from lrdbench.estimators.registry import Fit, Method
-from lrdbench.estimators.returned import Estimate, Returned
+from lrdbench.estimators.user_estimates import Estimate, UserEstimates
 
 FAILED = "command_failed"
 # After this many series have each failed alone, and none has worked, the command is to blame.
@@ -66,7 +66,7 @@ class UserCommand(UserCode):
         _check_once(self)
 
         def kernel(x: Batch, seeds: Sequence[int], /, **params: Any) -> Fit:
-            out = Returned(len(x), estimand.role)
+            out = UserEstimates(len(x), estimand.role)
             self._fit(x, seeds, params, out)
             return out.fit()
 
@@ -87,7 +87,7 @@ class UserCommand(UserCode):
             cost=lambda n: 2e-6 * n,
         )
 
-    def _fit(self, x: Batch, seeds: Sequence[int], params: Params, out: Returned) -> None:
+    def _fit(self, x: Batch, seeds: Sequence[int], params: Params, out: UserEstimates) -> None:
         """A batch that fails is halved, until the series to blame stand alone."""
         pending, worked = [range(len(x))], False
         while pending:
@@ -162,7 +162,7 @@ def _ending_with_parent() -> Callable[[], Any] | None:
     return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, int(signal.SIGKILL))
 
 
-def _add(out: Returned, row: int, result: dict[str, str]) -> None:
+def _add(out: UserEstimates, row: int, result: dict[str, str]) -> None:
     cells = {name: _cell(text) for name, text in result.items() if name}
     if (error := cells.pop("error", None)) is not None:
         out.failures[row] = f"exception:{error}"[:500]

@@ -13,7 +13,7 @@ from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.estimates import Estimates
 from lrdbench.estimators.fitting import fit_batch
 from lrdbench.estimators.registry import AT_BOUND
-from lrdbench.estimators.returned import OWN_LEVEL
+from lrdbench.estimators.user_estimates import OWN_LEVEL
 from lrdbench.numerics.gaussian import fgn_autocovariance, stationary_gaussian
 
 _LENGTH = 2048

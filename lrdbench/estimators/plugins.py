@@ -19,7 +19,7 @@ from lrdbench.core.plugins.calling import (
 )
 from lrdbench.core.plugins.loading import UserFunction
 from lrdbench.estimators.registry import ESTIMATORS, Fit, Method
-from lrdbench.estimators.returned import Returned
+from lrdbench.estimators.user_estimates import UserEstimates
 
 ENTRY_POINT_GROUP = "lrdbench.estimators"
 
@@ -37,7 +37,7 @@ def wrap(
     caller = function if isinstance(function, Caller) else Caller(function)
 
     def kernel(x: Batch, seeds: Sequence[int], /, **params: Any) -> Fit:
-        out = Returned(len(x), estimand.role)
+        out = UserEstimates(len(x), estimand.role)
         with caller.session():
             if not (batched and len(x) > 1 and _fit_together(caller, x, params, out)):
                 for row, seed in enumerate(seeds):
@@ -66,7 +66,7 @@ def wrap(
     )
 
 
-def _fit_together(caller: Caller, x: Batch, params: Params, out: Returned) -> bool:
+def _fit_together(caller: Caller, x: Batch, params: Params, out: UserEstimates) -> bool:
     """False if the rows must go one by one: to find those that fail, or to give each its seed."""
     if caller.wants("rng", params) or caller.wants("seed", params):
         return False

@@ -51,7 +51,7 @@ class Estimate:
 
 
 @dataclass
-class Returned:
+class UserEstimates:
     """Collects what a user's estimator gives for the rows of a batch."""
 
     size: int
