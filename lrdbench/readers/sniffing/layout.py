@@ -144,7 +144,7 @@ def _is_stray(shape: Shape, cells: list[str], is_word: bool) -> bool:
 
 
 def _goes_on(shape: Shape, head: Lengths, tail: Lengths, titles: list[list[str]]) -> bool:
-    if shape.in_order([*head[-400:][:1], *head[-_EDGE:], *tail[:_EDGE]]):
+    if shape.in_order([*head[-400:][:1], *head[-_EDGE:], *tail[: 4 * _EDGE]]):
         return not any(len(cells) == shape.width and all(cells) for cells in titles)
     starts_again = head.size > _EDGE and shape.keys([*head[:_EDGE]]) == shape.keys([*tail[:_EDGE]])
     return not titles and not (starts_again and shape.in_order(spread(head)))

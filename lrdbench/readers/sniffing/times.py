@@ -176,7 +176,8 @@ def _packed_format(x: Vector, named: bool) -> str | None:
     """If every number is a date such as 195001, 1950.01 or 195001311200."""
     digits = len(f"{x.max():.0f}")
     if order.is_whole(x) and digits in (6, 8, 10, 12, 14):
-        has_days = digits == 6 and (x % 100 > 12).any() and (named or x.size >= 32)
+        is_no_month = (x % 100 > 12).any() or (x.max() > 100 * YEARS[1] and np.ptp(x) > 2)
+        has_days = digits == 6 and is_no_month and (named or x.size >= 32)
         form = "%y%m%d" if has_days else "%Y%m%d%H%M%S"[: digits - 2]
     elif digits == 4 and np.ptp(x) > 1 and np.abs(100 * x - np.round(100 * x)).max() < 0.02:
         form = "%Y.%m"
