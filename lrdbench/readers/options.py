@@ -178,7 +178,8 @@ class SeriesFile(SeriesLabels):
             raise ValueError("give time_column or ignore_time, not both")
         if self.time_format and len(self.time_formats) != max(len(self.time_columns), 1):
             raise ValueError("time_format needs one entry for each of time_column")
-        if bool(self.grid) != bool(self.across) or (self.grid and not self.time_format):
+        times = (self.time_column, self.time_format)
+        if bool(self.grid) != bool(self.across) or (self.grid and not all(times)):
             raise ValueError("give grid, across, time_column and time_format together")
         if self.labels and not self.participants:
             raise ValueError("labels names columns of participants, which is not given")

@@ -102,6 +102,18 @@ def test_one_series_may_run_on_from_line_to_line(tmp_path, years, width):
     assert len(read(tmp_path, series_in="columns", value_columns="auto")) == width
 
 
+def test_what_only_rises_is_the_series_if_it_is_the_value_or_all_there_is(tmp_path):
+    totals = np.cumsum(X).round(2).tolist()
+    for header, other in (("value,other", X), ("total,site", ["a"] * X.size)):
+        text = "".join(f"{a},{b}\n" for a, b in zip(totals, other, strict=True))
+        assert read(tmp_path, f"{header}\n{text}")[0].values.tolist() == totals
+
+
+def test_two_tables_between_given_ends_are_not_joined(tmp_path):
+    text = "a,b\n" + rows("{x},{y}") + "\nc,d\n" + rows("{y},{x}")
+    refusal(tmp_path, text, "'c' .* not a number", value_column="a", header=True, skip_footer=0)
+
+
 def test_two_axes_without_names_leave_doubt(tmp_path):
     ages = np.cumsum(np.arange(X.size) + 1.5)
     text = "".join(f"{2 * at},{x},{age}\n" for at, (x, age) in enumerate(zip(X, ages, strict=True)))

@@ -38,9 +38,9 @@ def with_delimiter(lines: Lines, spec: SeriesFile) -> tuple[SeriesFile, Lengths,
     wordless = numeric[~matches(lines.texts, ".*[A-Za-z]{4}.*")[numeric]]
     numeric = wordless if wordless.size >= max(8, numeric.size / 5) else numeric
     numeric = numeric if numeric.size else content
-    found = spec.delimiter or (
-        "\t" if lines.unit != "line" else find_delimiter(lines, numeric, spec)
-    )
+    if lines.unit != "line":  # the cells of a sheet are apart already
+        return spec.model_copy(update={"delimiter": "\t"}), content, numeric
+    found = spec.delimiter or find_delimiter(lines, numeric, spec)
     return spec.with_keys(delimiter=found), content, numeric
 
 
@@ -54,22 +54,19 @@ def sniff_layout(lines: Lines, spec: SeriesFile) -> SeriesFile:
     if not shape.data or not (tables := _tables(shape, below, content)):
         return spec.with_keys(header=spec.names is None)
     chosen = 0 if start_is_given else _choose(tables, lines.counts(spec.delimiter))
-    if spec.skip_footer is not None and start_is_given:
-        rows = np.concatenate(tables)
-    else:
-        rows = tables[chosen]
-        if _are_paired(shape, rows):
-            rows, spec = (
-                rows[::2],
-                spec.with_note(
-                    "other_table: every second row repeats the first cell of the row above and has "
-                    "another width; those rows were left out"
-                ),
-            )
-        if rows.size < 0.9 * numeric.size or len(tables) > 1:
-            own = Shape(lines, rows, shape.delimiter, shape.words)
-            shape = own if own.data else shape
-        spec = _with_other_tables(shape, tables, chosen, spec)
+    rows = tables[chosen]
+    if spec.skip_footer is not None and start_is_given and len(tables) > 1:
+        return spec.with_keys(header=False)  # reading will name the line that is no row
+    if _are_paired(shape, rows):
+        rows = rows[::2]
+        spec = spec.with_note(
+            "other_table: every second row repeats the first cell of the row above and has "
+            "another width; those rows were left out"
+        )
+    if rows.size < 0.9 * numeric.size or len(tables) > 1:
+        own = Shape(lines, rows, shape.delimiter, shape.words)
+        shape = own if own.data else shape
+    spec = _with_other_tables(shape, tables, chosen, spec)
     is_wrapped = spec.series_in == "lines"
     rows = _trimmed(shape, rows, not start_is_given, spec.skip_footer is None and not is_wrapped)
     if spec.skip_footer is None:
@@ -151,21 +148,20 @@ def _goes_on(shape: Shape, head: Lengths, tail: Lengths, titles: list[list[str]]
 
 
 def _choose(tables: list[Lengths], counts: Lengths) -> int:
-    """The first that is long enough; one of another shape than the longest needs more rows."""
-    longest = max(tables, key=len)
-    for at, rows in enumerate(tables):
-        is_alike = rows is longest or np.median(counts[rows]) == np.median(counts[longest])
-        if rows.size >= min(max(_LEAST_ROWS, 0 if is_alike else longest.size // 4), longest.size):
-            return at
-    raise AssertionError
+    """The first that is long enough; one of another width than the longest needs more rows."""
+    sizes = np.array([rows.size for rows in tables])
+    widths = counts[[rows[rows.size // 2] for rows in tables]]
+    needed = np.where(widths == widths[sizes.argmax()], 0, sizes.max() // 4).clip(_LEAST_ROWS)
+    return int(np.argmax(sizes >= needed.clip(max=sizes.max())))
 
 
 def _with_other_tables(
     shape: Shape, tables: list[Lengths], chosen: int, spec: SeriesFile
 ) -> SeriesFile:
     lines, rows = shape.lines, tables[chosen]
-    alike = [t for t in tables if t is not rows and shape.is_clean(shape.cells(t[t.size // 2]))]
-    later = [table for table in alike if table[0] > rows[0]]
+    others = [table for table in tables if table is not rows]
+    alike = {table[0] for table in others if shape.is_clean(shape.cells(table[table.size // 2]))}
+    later = max(alike, default=0) > rows[0]
     if later and spec.skip_footer is None and not shape.in_order(spread(rows)):
         at = rows[-1] + 1 + int(lines.empty[rows[-1] + 1 :].argmin())
         raise InputError(
@@ -174,7 +170,7 @@ def _with_other_tables(
             f"delete what stands between; if not, set skip_footer: {(~lines.empty[at:]).sum()} "
             f"to read the first, or skip_rows: {lines.numbers[at] - 1}"
         )
-    others = [t for t in tables if t is not rows and (t.size > _EDGE or any(t is a for a in alike))]
+    others = [table for table in others if table.size > _EDGE or table[0] in alike]
     if not others:
         return spec
     spans = [f"{lines.numbers[t[0]]} to {lines.numbers[t[-1]]}" for t in (rows, *others[:8])]

@@ -101,7 +101,7 @@ def open_tables(
         return lines, spec, []
     if spec.series_in == "rows":
         spec = with_delimiter(lines, spec)[0]
-        turned = SeriesFile(path=spec.path, series_in="columns", na_values=spec.na_values)
+        turned = spec.model_copy(update={"skip_rows": 0, "skip_footer": None})
         lines = transposed(lines, spec)
         return [read_table(lines, sniff_layout(lines, turned))], spec, []
     keys = sniff_layout(lines, spec)
@@ -146,19 +146,19 @@ def _sniff_table(
         numbers, (words, own) = numbers_in(column, keys), keys.missing(column.name)
         if numbers is not None:
             if not (declined or isinstance(spec.na_values, dict)):
-                # Each series of a long table has its codes, and no other's values are any.
+                # The codes of a long table may be in any of its series.
                 pooled = numbers if keys.grid else numbers_in(whole.column(column.name), keys)
                 own = missing_codes(numbers if pooled is None else pooled, [*own, *codes])
             numbers = mask_missing_codes(numbers, own)[0]
         missing[column.name] = (*sorted(words), *(repr(c).removesuffix(".0") for c in own))
-        is_alone = len(table.columns) == 1 and column.holds is not Looks.DATE
-        is_word = column.is_text and words and {*map(str.lower, column.sample)} <= words
-        reason = (
-            None
-            if is_alone and column.role != "time"
-            else roles.why_no_series(column, numbers, times)
-        )
-        reasons[column] = roles.EMPTY if is_word else reason
+        if column.is_text and words and {*map(str.lower, column.sample)} <= words:
+            reasons[column] = roles.EMPTY
+        elif len(table.columns) == 1 and column.holds is not Looks.DATE:
+            reasons[column] = None
+        else:
+            reasons[column] = roles.why_no_series(column, numbers, times)
+    if spec.series_in == "rows":  # which says that each is a series
+        reasons = {c: None if why == roles.AXIS else why for c, why in reasons.items()}
     keys = keys if for_steps else _with_groups(table, keys)
     ordered = {c: reasons[c] for c in (*table.columns, *free) if c in reasons}
     return _with_missing(keys, missing, declined), ordered
@@ -192,27 +192,24 @@ def _with_groups(table: Table, spec: SeriesFile) -> SeriesFile:
 
 def _with_time(table: Table, spec: SeriesFile) -> tuple[SeriesFile, list[Column], Vector | None]:
     """Also the columns that are spare parts of the time, and the times if they can be read."""
-    asked = {column for name in spec.named_columns for column in table.matching(name)}
+    wanted = spec.named_columns or (() if spec.value_columns or spec.time_column else (JOINED,))
+    asked = {column for name in wanted for column in table.matching(name)}
     free = [column for column in table.columns if column not in asked]
     if any(table.column(name) in asked for name in spec.time_columns):
         raise InputError(f"{spec.time_column!r} is named both as the time and as a value column")
     is_alone = len(table.columns) == 1 and table.columns[0].role != "time"
     try:
-        if spec.time_column:
-            time = named_time(table, spec)
-        elif is_alone or not (found := find_time(table, free, spec)):
-            return spec, [], None
-        elif spec.time_format:
-            time = found
-            time.formats[next(iter(time.formats))] = spec.time_formats[0]
-        else:
-            time = found
+        time = named_time(table, spec) if spec.time_column else None
+        time = time or (None if is_alone else find_time(table, free, spec))
     except InputError as error:
         if spec.ignore_time:
             return spec, [], np.empty(0)
         if spec.time_column or (spec.value_columns and not isinstance(error, UnknownTimeForm)):
             raise
         return without_time(spec, error), [], np.empty(0)
+    if time is None:
+        return spec, [], None
+    time.formats |= zip(time.formats, spec.time_formats, strict=False)
     keys, times = spec.model_copy(update=time.keys), np.empty(0)
     if len(table.columns) > len(time.formats) + 1:
         with contextlib.suppress(InputError):  # reading will say what is wrong
@@ -229,10 +226,7 @@ def without_time(spec: SeriesFile, error: InputError) -> SeriesFile:
 
 
 def _choose(
-    reasons: dict[Column, str | None],
-    spec: SeriesFile,
-    *,
-    last_resort: bool,
+    reasons: dict[Column, str | None], spec: SeriesFile, *, last_resort: bool
 ) -> list[Column]:
     table = Table(columns=[*reasons], lines=np.empty(0, np.int64))
     if spec.named_columns:
@@ -248,8 +242,8 @@ def _choose(
     # A channel that stays at zero does not count against those that move.
     moving = [c for c in chosen if c.plain_numbers is None or c.load or c.plain_numbers.any()]
     for reason in roles.LAST_RESORTS if last_resort and not moving else ():
-        if spare := [column for column, why in reasons.items() if why == reason]:
-            chosen = [c for c in reasons if c in spare or c in chosen]
+        if reason in reasons.values():
+            chosen = [column for column, why in reasons.items() if why in (None, reason)]
             break
     if not chosen:
         why = ", ".join(f"{column.name!r} ({reason})" for column, reason in reasons.items())

@@ -69,6 +69,8 @@ def find_time(table: Table, free: list[Column], spec: SeriesFile) -> Calendar | 
         is_labelled = any(
             c.holds is Looks.TEXT or GROUP_NAME.fullmatch(plain_name(c.name)) for c in free
         )
+        if sum(column.holds is Looks.NUMBER for column in table.columns) == 1:
+            return None  # it is all there is
         if (np.diff(x) < 0).sum() > 2 and order.counts(order.known(x)) and not is_labelled:
             return None
         for other in (c for c in free if c is not best and not c.named):
