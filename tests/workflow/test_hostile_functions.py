@@ -1,5 +1,6 @@
 """Whatever a user's function does to its process, the run ends and says what failed."""
 
+import sys
 import time
 from pathlib import Path
 
@@ -142,6 +143,13 @@ def test_a_metric_that_hangs_or_crashes_costs_its_own_value(bench, how):
     metrics = ["bias", {"name": "mine", "function": "mine.py:metric", "how": how}]
     done = bench.lrdbench("run", bench.write(study(metrics=metrics, execution=QUICKLY)))
     assert "the metric mine has no value for 1 of 2 " in done.err and CAUSES[how] in done.err
+
+
+def test_a_script_with_no_main_guard_is_not_run_again_by_the_process_that_tries_a_step(bench):
+    steps = {"operators": [{"name": "Step", "function": "mine.py:closes"}]}
+    name = bench.write(study(mode="stress_test", contamination=steps))
+    bench.write(f"import lrdbench\nprint('ran')\nlrdbench.load_manifest('{name}')\n", "script.py")
+    assert bench.call([sys.executable, "script.py"]).out == "ran\n"
 
 
 def test_a_timeout_ends_what_the_function_started():

@@ -48,6 +48,10 @@ def process(n, rng, H):
 def late(x):
     return 0.5 + hidden() * (x.size > 256)
 
+def late_interval(x):
+    from lrdbench import Estimate
+    return Estimate(0.5, ci=(0.4, 0.1 + late(x)))
+
 def late_process(n, rng, H):
     return rng.standard_normal(n) + hidden() * (n > 256)
 
@@ -165,12 +169,12 @@ def test_an_unseeded_generator_is_refused_only_where_its_series_are_drawn_twice(
         run_jobs(manifest | copies)
 
 
-@pytest.mark.parametrize("part", ["estimator", "generator"])
+@pytest.mark.parametrize("part", ["late", "late_interval", "late_process"])
 def test_a_change_that_touches_only_the_last_stratum_is_found(here, part):
     lengths = {"H": 0.5, "n": [128, 200, 256, 300]}
     manifest = study(source=generated("late_process", **lengths))
-    if part == "estimator":
-        manifest = study(source=grid(**lengths), estimators=[mine("late")])
+    if part != "late_process":
+        manifest = study(source=grid(**lengths), estimators=[mine(part)])
     run_jobs(manifest)
     Path("weights").write_text("0.25")
     again = run_jobs(manifest)

@@ -16,7 +16,7 @@ from lrdbench.runs.precision import is_met, precision_sentence, read_precision
 _LONGEST_REASON = 200
 
 
-def print_closing_lines(folder: Path) -> None:
+def print_final_warnings(folder: Path) -> None:
     if rows := read_precision(folder):
         console.note("note" if is_met(rows) else "warning", [precision_sentence(rows)])
     console.note("warning", [*failure_lines(folder), *_metric_failure_lines(folder)])

@@ -17,7 +17,7 @@ from lrdbench.campaign import jobs
 from lrdbench.campaign.engine import console
 from lrdbench.campaign.engine.dry_run import print_dry_run
 from lrdbench.campaign.engine.environments import build_environments
-from lrdbench.campaign.engine.final_warnings import never_worked, print_closing_lines
+from lrdbench.campaign.engine.final_warnings import never_worked, print_final_warnings
 from lrdbench.campaign.engine.profiles import check_profiles, options
 from lrdbench.campaign.engine.snakemake_link import Engine
 from lrdbench.campaign.engine.study import Study
@@ -173,11 +173,11 @@ class Session:
             console.note("warning", [message])
 
     def _finish(self) -> None:
-        """Print the closing lines. Snakemake's ``onsuccess`` is skipped if nothing ran."""
+        """Print the final warnings. Snakemake's ``onsuccess`` is skipped if nothing ran."""
         campaign = self.campaign
         if campaign.is_finished and (campaign.folder / layout.ESTIMATES).exists():
             self.has_run = True
-            print_closing_lines(campaign.folder)
+            print_final_warnings(campaign.folder)
             self._failures = never_worked(campaign.manifest, campaign.folder)
             preparation.empty_private_store(campaign)
             if not self._launch:

@@ -1,14 +1,14 @@
 """Check users' estimators."""
 
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lrdbench.campaign.replay.checker import ADVICE, Checker, Sample, Stored, count, ends
+from lrdbench.campaign.replay.checker import ADVICE, Checker, Compute, Sample, Stored, count, ends
 from lrdbench.campaign.stages import calibrate
 from lrdbench.campaign.stages.fit import FitStage
 from lrdbench.campaign.stages.keyed_estimator import KeyedEstimator
@@ -36,8 +36,9 @@ def check_estimators(checker: Checker) -> None:
         name, stage = keyed.enrolled.name, campaign.stages_of([keyed])[0]
         shards = checker.stored(stage.folder, campaign.cells)
         refit = partial(_refit, checker, stage, homes)
-        samples = _samples(stage, shards, campaign.cells)
-        changed = checker.has_changed(name, samples, refit, count(shards, campaign.cells))
+        samples = list(_samples(stage, shards, campaign.cells))
+        replay = partial(_replay, refit, dict(samples))
+        changed = checker.has_changed(name, samples, replay, count(shards, campaign.cells))
         if changed := changed or _tables_have_changed(checker, keyed, shards):
             checker.warn(
                 f"{name} has changed: it gives another result for the same series, though its "
@@ -68,10 +69,19 @@ def _samples(stage: FitStage, shards: Stored, cells: Collection[str]) -> Iterato
 
 def _numbers(stage: FitStage, row: Row) -> Vector:
     """The numbers to compare. The leading 1 keeps the relative tolerance from shrinking to 0."""
-    shared = stage.keyed.estimator.shared
-    levels = shared.ci_levels if shared.ci_method == "own" else ()
+    levels = stage.keyed.estimator.shared.ci_levels
     names = ["point", "stderr", *(name for level in levels for name in bound_columns(level))]
     return np.array([1.0, *(row[name] for name in names)])
+
+
+def _replay(
+    refit: Compute, stored: Mapping[Span, Vector], worker: Worker, spans: Sequence[Span]
+) -> list[Vector]:
+    """Only the code's own interval is made again. One that took many calls counts as unchanged."""
+    return [
+        np.r_[fresh[:3], stored[span][3:]] if np.isnan(fresh[3:]).all() else fresh
+        for span, fresh in zip(spans, refit(worker, spans), strict=True)
+    ]
 
 
 def _refit(
