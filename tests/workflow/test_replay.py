@@ -129,8 +129,8 @@ def test_adding_replicates_after_a_hidden_change_redoes_fits_and_tables(here):
     assert warning.startswith("Mine has changed")
     both = before.merge(grown.estimates, on=["record_id", "estimator_name"])
     np.testing.assert_allclose(both["point_y"], both["point_x"] + 0.25)
-    # A calibrated interval does not move when the estimator is shifted, if its table is new too.
-    np.testing.assert_allclose(both["ci_low_y"], both["ci_low_x"], atol=1e-9)
+    unpooled = run_jobs(manifest(3) | {"execution": {"estimate_cache_dir": "other"}}).estimates
+    np.testing.assert_array_equal(grown.estimates["ci_low"], unpooled["ci_low"])
 
 
 @pytest.mark.parametrize("function", ["smoothed", "cached", "across_rows"])
