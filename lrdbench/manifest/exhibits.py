@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import partial
 from itertools import count
 from typing import Any
@@ -160,7 +161,10 @@ def _check_texts(
     estimators: dict[str, str] = {}
     for name, label in report.labels.items():
         if name.partition(" (")[0] not in known:
-            document.warn(("report", "labels", name), unknown("name to label", name, sorted(known)))
+            close = "".join(
+                f"; did you mean {near!r}?" for near in get_close_matches(name, known, 1)
+            )
+            document.warn(("report", "labels", name), f"names nothing in this study{close}")
         if name in (values["estimator"] or ()) and estimators.setdefault(label, name) != name:
             document.error(("report", "labels", name), f"is the label of {estimators[label]} too")
 

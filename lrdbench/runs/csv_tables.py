@@ -15,7 +15,6 @@ from lrdbench.evaluation.contrasts import contrasts, has_conditions
 from lrdbench.evaluation.leaderboards import board_names
 from lrdbench.evaluation.metrics.intervals import MISSING_CI
 from lrdbench.evaluation.strata import with_strata
-from lrdbench.evaluation.terms import Grid
 from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.runs import layout
 from lrdbench.runs.csv_metrics import MetricRows
@@ -23,6 +22,7 @@ from lrdbench.runs.csv_rejections import size_and_power
 
 COUNTED_COLUMNS = ["stratum", "estimator_name", "metric_name", "value", "missing_reason"]
 _M = ["estimator_name", "metric_name", "value"]
+_PAIR = ["stratum", "estimator_name"]
 _JSON = ["stratum_json", "metadata_json"]
 
 
@@ -115,67 +115,47 @@ def _leaderboards(table: pd.DataFrame, manifest: Manifest) -> Iterator[tuple[str
         yield "raw/leaderboards.csv", table[[*leading, "components_json", *extras]]
 
 
-def _groups(rows: pd.DataFrame) -> tuple[Grid, pd.DataFrame]:
-    """Each row's group, and each group's stratum and name."""
-    name = pd.Categorical(rows["estimator_name"])
-    width = max(len(name.categories), 1)
-    group, pairs = pd.factorize(rows["stratum"].to_numpy(np.int64) * width + name.codes, sort=True)
-    names = pd.Categorical.from_codes(pairs % width, dtype=name.dtype)
-    return group, pd.DataFrame({"stratum": pairs // width, "estimator_name": names})
-
-
 def _by_name_and_stratum(
-    rows: pd.DataFrame, writer: MetricRows
-) -> tuple[Grid, pd.DataFrame, pd.DataFrame]:
-    """Each row's group; and for each group its name with its stratum, and the stratum's keys."""
-    group, groups = _groups(rows)
-    names = groups[["estimator_name"]].assign(stratum_json=writer.stratum_json(groups))
-    keys = with_strata(
-        groups[["stratum"]], writer.keys[sorted(writer.keys)].add_prefix("stratum__")
-    )
-    return group, names, keys.drop(columns="stratum")
+    numbers: pd.DataFrame, writer: MetricRows
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """Of rows by `_PAIR`: the name with its stratum, the numbers, and the stratum's keys."""
+    pairs = numbers.index.to_frame(index=False)
+    names = pairs[["estimator_name"]].assign(stratum_json=writer.stratum_json(pairs))
+    keys = with_strata(pairs[["stratum"]], writer.keys[sorted(writer.keys)].add_prefix("stratum__"))
+    return names, numbers.reset_index(drop=True), keys.drop(columns="stratum")
 
 
 def _failures(
     unlisted: Iterable[pd.DataFrame], listed: pd.DataFrame, writer: MetricRows
 ) -> pd.DataFrame:
-    tallies = pd.concat([*map(_tally, unlisted)] or [_tally(listed)], ignore_index=True)
-    group, names, keys = _by_name_and_stratum(tallies, writer)
-    counts = tallies.filter(regex="^n_").groupby(group).sum()
+    counts = pd.concat([*map(_tally, unlisted)] or [_tally(listed)])
+    counts = counts.groupby(_PAIR, observed=True).sum()
     counts["invalid_rate"] = counts["n_invalid_estimates"] / counts["n_validity_observations"]
     counts["missing_value_rate"] = counts["n_missing_values"] / counts["n_metric_rows"]
-    return pd.concat([names, counts, keys], axis=1)
+    return pd.concat(_by_name_and_stratum(counts, writer), axis=1)
 
 
 def _tally(rows: pd.DataFrame) -> pd.DataFrame:
-    group, groups = _groups(rows)
     validity = rows["metric_name"] == "validity_rate"
-    counted = {
-        "n_metric_rows": slice(None),
-        "n_missing_values": rows["missing_reason"] != "",
-        "n_missing_uncertainty": rows["missing_reason"] == MISSING_CI,
-        "n_validity_observations": validity,
-        "n_invalid_estimates": validity & (rows["value"] == 0),
-    }
-    return groups.assign(
-        **{key: np.bincount(group[which], minlength=len(groups)) for key, which in counted.items()}
+    counted = rows[_PAIR].assign(
+        n_metric_rows=True,
+        n_missing_values=rows["missing_reason"] != "",
+        n_missing_uncertainty=rows["missing_reason"] == MISSING_CI,
+        n_validity_observations=validity,
+        n_invalid_estimates=validity & (rows["value"] == 0),
     )
+    return counted.groupby(_PAIR, observed=True).sum()
 
 
 def _failure_map(aggregate: pd.DataFrame, writer: MetricRows) -> pd.DataFrame:
     rows = aggregate[aggregate["stratum"] != GLOBAL]
-    group, names, keys = _by_name_and_stratum(rows, writer)
-    columns = rows[["metric_name", "nominal"]].drop_duplicates()
     headers = [
         f"metric__{name}" + ("" if np.isnan(level) else f"__nominal_{level}")
-        for name, level in columns.itertuples(index=False)
+        for name, level in zip(rows["metric_name"], rows["nominal"], strict=True)
     ]
-    column = (
-        rows.groupby(list(columns), dropna=False, sort=False, observed=True).ngroup().to_numpy()
-    )
-    values = np.full((len(names), len(headers)), np.nan)
-    values[group, column] = rows["value"]
-    return pd.concat([names, keys, pd.DataFrame(values, columns=headers)], axis=1)
+    wide = rows.assign(header=headers).pivot(index=_PAIR, columns="header", values="value")
+    names, values, keys = _by_name_and_stratum(wide[list(dict.fromkeys(headers))], writer)
+    return pd.concat([names, keys, values], axis=1)
 
 
 def _pair_rows(

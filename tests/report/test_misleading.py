@@ -1,7 +1,6 @@
 """A number says what it is an error of, which strata it mixes and how many series it is from."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +9,6 @@ from report.report_aids import as_study, said, with_errors
 
 from lrdbench.report.figures.registry import FIGURES
 from lrdbench.report.latex.tables import latex_files
-from lrdbench.report.views.study import Study
 
 Z = 1.96
 
@@ -39,16 +37,6 @@ def test_the_first_interval_is_the_monte_carlo_one(alike_strata):
     assert "Value Monte Carlo interval Interval over strata" in page
     assert re.search(r"Value & .*Monte Carlo.* & .*Interval over", latex)
     assert "it is not a Monte Carlo error" in page and "it is not a Monte Carlo error" in latex
-
-
-def test_a_released_folder_gets_a_normal_monte_carlo_interval(alike_strata):
-    metrics = alike_strata.run.metrics
-    old = replace(metrics, uncertainty=metrics.uncertainty.drop(columns=["mc_low", "mc_high"]))
-    study = Study(replace(alike_strata.run, metrics=old), alike_strata.outline)
-    rows = study.uncertainty.set_index("estimator")
-    assert rows.loc["A", "high"] == pytest.approx(Z * 0.1 / np.sqrt(198), rel=1e-3)
-    assert np.isnan(rows.loc["A__minus__B", "high"])
-    assert "a normal one from the Monte Carlo standard error" in said(study, "uncertainty")
 
 
 def test_coverage_on_clean_and_contaminated_series_is_told_apart():

@@ -89,7 +89,7 @@ def against_key(study: Study, figure: PaperFigure, most: int = MAX_PANELS) -> Ch
     )
     notes = [chosen.caption(shown + chosen.added), *chosen.remarks]
     if rows["low"].notna().any():
-        notes.append(BARS)
+        notes.append(BARS if study.simulated else "Bars are 95% intervals.")
     if len(titles) > most or len(lines) > _MAX_LINES:
         notes.append(f"Only the first {most} panels and {_MAX_LINES} lines are drawn.")
     return Chart(" ".join(notes), [part], chosen.tidy, labelled=True)

@@ -156,13 +156,7 @@ def select(study: Study, exhibit: Exhibit, shown: list[str], along: str = "") ->
     added, averaged = _hidden_keys(study, exhibit, strata, along) if len(measured) else ([], [])
     strata = strata.assign(**{key: _stratum_key(study, key) for key in added})
     groups = _groups(strata).rename("group")
-    cells = pd.concat(
-        study.pooled(metric, groups.to_frame())
-        if len(measured)
-        and (groups.nunique() > 1 or not study.simulated or wanted.keys() - of_results)
-        else study.overall(metric).assign(group=0)
-        for metric in exhibit.metric
-    )
+    cells = pd.concat(_means(study, metric, groups) for metric in exhibit.metric)
     cells = cells.assign(place=cells["estimator"].map(study.position))
     cells = cells.sort_values(["place", "group"], kind="stable", ignore_index=True)
     first = groups.drop_duplicates()
@@ -187,6 +181,16 @@ def select(study: Study, exhibit: Exhibit, shown: list[str], along: str = "") ->
     return Selection(
         study, exhibit, cells, keys, added, averaged, "".join(common).replace("=", " = ")
     )
+
+
+def _means(study: Study, metric: str, groups: pd.Series) -> pd.DataFrame:
+    rows = study.by_stratum(metric)
+    if groups.is_unique and len(rows):
+        return rows.assign(group=rows["stratum"].map(groups)).dropna(subset="group")
+    is_whole = groups.nunique() == 1 and rows["stratum"].isin(groups.index).all()
+    if rows.empty or (is_whole and study.simulated):  # the run has that mean, with its exact error
+        return study.overall(metric).assign(group=0)
+    return study.pooled(metric, groups.to_frame())
 
 
 def _groups(keys: pd.DataFrame) -> pd.Series:

@@ -25,7 +25,9 @@ class Labels:
             self._labels.setdefault(metric_title(name), self._labels[name])
         estimators = {each.base_name for each in outline.estimators}
         # A lower-case word, such as level or none, is also a word of our own sentences.
-        anywhere = {name for name in self._labels if name in estimators or not name.islower()}
+        anywhere = {
+            name for name in self._labels if name in estimators or not re.fullmatch("[a-z]+", name)
+        }
         self._pattern = _pattern(self._labels, anywhere)
         variants = {each.name: self(spelt_out(each)) for each in outline.estimators if each.variant}
         for each in outline.estimators:
@@ -48,7 +50,7 @@ class Labels:
 
 def _pattern(names: dict[str, str], anywhere: set[str]) -> re.Pattern[str]:
     each = (
-        re.escape(name) + (r"(?!\w|\.\d)" if name in anywhere or "=" in name else "(?= ?=)")
+        re.escape(name) + (r"(?!\w|\.\d)" if name in anywhere else "(?= ?=)")
         for name in sorted(names, key=len, reverse=True)
     )
     return re.compile(rf"(?<![\w.])(?:{'|'.join(each)})")

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -172,7 +171,8 @@ class Study:
     @cached_property
     def _estimates(self) -> pd.DataFrame:
         """Each observed series' estimates, as the rows of a metric."""
-        rows = self.fits("point").rename(columns={"point": "value"}).dropna(subset="value")
+        sides = {"point": "value", "ci_low": "low", "ci_high": "high"}
+        rows = self.fits(*sides).rename(columns=sides).dropna(subset="value")
         ones = dict.fromkeys(("n", "strata", "answered"), 1)
         return rows.assign(metric=ESTIMATE, nominal=np.nan, mcse=np.nan, incomplete=False, **ones)
 
@@ -250,10 +250,10 @@ class Study:
         rows = table[text].astype(object).fillna("").join(table[numbers])
         rows = rows.rename(columns=_SHORT)
         of_strata = table["aggregation"].astype(object).str.endswith("over_strata").astype(bool)
-        for side, normal in zip(("low", "high"), self._normal_bounds(rows), strict=True):
+        for side in ("low", "high"):
             stored = table[f"ci_{side}"]
             # Folders of release 0.1.0 have only one of the two intervals.
-            rows[side] = table.get(f"mc_{side}", stored.mask(of_strata, normal))
+            rows[side] = table.get(f"mc_{side}", stored.mask(of_strata))
             rows[f"design_{side}"] = stored.where(of_strata)
         unlike = [
             is_scaled(row.metric)
@@ -261,14 +261,6 @@ class Study:
             for row in rows.itertuples()
         ]
         return rows[~np.array(unlike, dtype=bool)]
-
-    def _normal_bounds(self, rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-        keys = ["estimator", "metric", "metric_nominal"]
-        overall = self._aggregate[self._aggregate["stratum"] == GLOBAL]
-        errors = overall.rename(columns={"nominal": "metric_nominal"})[[*keys, "mcse"]]
-        mcse = rows[keys].merge(errors, how="left", on=keys)["mcse"].to_numpy()
-        reach = mcse * [NormalDist().inv_cdf((1 + level) / 2) for level in rows["nominal"]]
-        return rows["value"] - reach, rows["value"] + reach
 
     def truth(self, estimand: Estimand) -> pd.Series:
         """Stratum -> its true value."""

@@ -27,25 +27,18 @@ def monte_carlo_note(study: Study) -> str:
     resamples = count(study.outline.settings.uncertainty.n_bootstrap, "resample")
     if study.replicates < 2:
         return "There is no Monte Carlo interval, since a stratum has only one series."
-    method = f"from {resamples} of the replicates within each stratum"
-    if "mc_low" not in study.run.metrics.uncertainty and _resampled_strata(study):
-        method = "a normal one from the Monte Carlo standard error"
     return (
-        f"The Monte Carlo interval, {method}, shows how far a mean over these strata could move "
-        "with other random series."
+        f"The Monte Carlo interval, from {resamples} of the replicates within each stratum, shows "
+        "how far a mean over these strata could move with other random series."
     )
 
 
 def resampling_note(study: Study) -> str:
     note = monte_carlo_note(study)
-    if _resampled_strata(study):
+    if study.uncertainty["design_low"].notna().any():
         note += (
             " The interval over strata resamples the strata and holds their values fixed. It shows "
             "how much the mean depends on which strata were chosen; it is not a Monte Carlo error, "
             "and with few strata it can be much the narrower."
         )
     return note
-
-
-def _resampled_strata(study: Study) -> bool:
-    return bool(study.uncertainty["design_low"].notna().any())
