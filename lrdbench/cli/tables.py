@@ -19,3 +19,5 @@ def print_table(table: TextTable) -> None:
     for row in table.rows:
         drawn.add_row(*(f"{cell.text} {cell.aside}".strip() for cell in row))
     Console(width=1000, markup=False, emoji=False, highlight=False).print(drawn)
+    if (more := table.total - len(table.rows)) > 0:
+        print(f"and {more:,} more rows")

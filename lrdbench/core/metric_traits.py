@@ -57,8 +57,10 @@ class MetricTraits(Component):
     # Has one value for each estimator, and a best value, so that a leaderboard can use it.
     can_rank: bool = True
     # How a leaderboard names and explains its loss, where that is not its value.
-    loss_words: str = "off by"
-    loss_note: str = "“Off by”, the distance from the ideal, is what is ranked."
+    loss_words: str = "as ranked"
+    loss_note: str = (
+        "“As ranked” is the distance from the ideal, if any, with errors in units of H."
+    )
     # Compares each fit with a second one, on the series times 1 + ``sensitivity_eps``.
     needs_rescaled_fit: bool = False
     aggregation_rule: str = "mean_over_stratum"

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.errors import InputError
+from lrdbench.core.estimands import convert_spread
 from lrdbench.core.results import Evidence
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.like_for_like import failed_shares, shared_within, tiers
@@ -108,6 +109,8 @@ def _components(fits: Fits, labels: Sequence[str]) -> dict[str, _Component]:
         measurements, values, failed, samples, resampled, strict=True
     ):
         loss = np.vstack([Means.of(sample, fits).overall(sample.rule), draws])
+        if each.metric.scaled:  # an error in beta is twice the same error in H
+            loss /= [convert_spread(1.0, e.common_scale, e) for e in fits.estimands]
         if request_for(each.label, fits.manifest).lacks_direction(value):
             loss[:] = np.nan
         rows = pd.DataFrame(np.vstack([value, own, loss]), columns=list(each.names))

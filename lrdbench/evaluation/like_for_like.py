@@ -11,7 +11,7 @@ TOLERATED_FAILURES = 0.01 + 1e-9
 
 def failed_shares(answered: Grid, stratum: Positions) -> Grid:
     """Of the records that any column answers, the share that each does not, as a mean of strata."""
-    possible = sum_by(stratum, answered.any(axis=1, keepdims=True))
+    possible = sum_by(stratum, answered.max(axis=1, keepdims=True, initial=False))
     scored = possible[:, 0] > 0
     return (1 - sum_by(stratum, answered)[scored] / possible[scored]).sum(0) / max(scored.sum(), 1)
 

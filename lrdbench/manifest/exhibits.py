@@ -146,7 +146,9 @@ def _check_reference(
 def _check_texts(
     document: Document, report: Report, values: Mapping[str, list[Any] | None]
 ) -> None:
-    texts = {("report", "labels", name): label for name, label in report.labels.items()}
+    texts: dict[Location, str] = {
+        ("report", "labels", name): label for name, label in report.labels.items()
+    }
     texts |= {(*where, "caption"): each.caption or "" for where, each in exhibits(document)}
     for where, text in texts.items() if report.math else ():
         with reporting(document, where):
@@ -200,8 +202,8 @@ def _check_keys(
         # The default colour gives way, where the estimators are along the axis or in panels.
         colour = [table.colour] if table.colour not in ("estimator", table.x) else []
         sides |= {"x": (table.x,), "colour": tuple(colour)}
-    for side, keys in sides.items():
-        for key in map(key_of, keys):
+    for side, named in sides.items():
+        for key in map(key_of, named):
             if side == "average" and key == "all":
                 continue
             if side == "average" and key in {*RESULT_KEYS, *grids}:

@@ -1,11 +1,11 @@
 """The pieces that the page is made of. The template has a macro for each, by its class's name."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from lrdbench.report.wording import common_decimals, rounded
+from lrdbench.report.wording import common_decimals, percent, rounded
 
 # A table is cut at whichever it reaches first, which keeps the page to a few megabytes.
 MAX_ROWS = 1000
@@ -80,6 +80,26 @@ class TextTable:
         return [
             any(cell.key is not None for cell in column) for column in zip(*self.rows, strict=True)
         ]
+
+
+Columns = dict[str, Callable[[Any], TextCell | str]]
+
+
+def table_of(
+    caption: str,
+    rows: Sequence[Any],
+    columns: Columns,
+    source: str = "",
+    note: str = "",
+) -> TextTable:
+    """The rows that fit. ``columns`` maps each heading to what makes a row's cell."""
+    made = ([make(row) for make in columns.values()] for row in rows[: rows_that_fit(len(columns))])
+    body = [[TextCell(cell) if isinstance(cell, str) else cell for cell in row] for row in made]
+    return TextTable(caption, list(columns), body, len(rows), source, note)
+
+
+def share(value: float) -> TextCell:
+    return quantity(percent(value), value)
 
 
 class Paragraph(NamedTuple):

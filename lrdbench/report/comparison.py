@@ -17,6 +17,7 @@ from lrdbench.evaluation.comparison import ESTIMATE, RunComparison
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.report import wording
 from lrdbench.report.blocks import (
+    Columns,
     Link,
     PageSection,
     Paragraph,
@@ -25,6 +26,7 @@ from lrdbench.report.blocks import (
     TextTable,
     quantity,
     rows_that_fit,
+    table_of,
     whole,
 )
 from lrdbench.report.figures.charts import Chart, Dots, first_panels
@@ -144,27 +146,23 @@ def _words(row: Any) -> str:
 
 
 def _table(caption: str, rows: pd.DataFrame, study: Study) -> TextTable:
-    labels, body = study.design.labels(), []
-    by_stratum = (rows["stratum"] != GLOBAL).any()
-    for row in rows.head(rows_that_fit(8)).itertuples():
-        a, b = (wording.number(value, 4) for value in (row.value_a, row.value_b))
-        difference, error = wording.rounded(row.difference, row.mcse)
-        body.append(
-            [
-                name_cell(study, row.estimator_name),
-                *([TextCell(labels[row.stratum])] if by_stratum else []),
-                TextCell(wording.metric_title(row.metric_name, row.nominal)),
-                quantity(a, row.value_a),
-                quantity(b, row.value_b),
-                quantity(difference, row.difference, error and f"± {error}"),
-                TextCell(row.better.upper()),
-                whole(row.n),
-            ]
-        )
-    columns = ["Estimator", *["Stratum"] * int(by_stratum), "Metric", "A", "B"]
-    return TextTable(
-        caption, [*columns, f"B {wording.MINUS} A", "Better", "Replicates"], body, len(rows)
-    )
+    def difference(row: Any) -> TextCell:
+        text, error = wording.rounded(row.difference, row.mcse)
+        return quantity(text, row.difference, error and f"± {error}")
+
+    columns: Columns = {
+        "Estimator": lambda row: name_cell(study, row.estimator_name),
+        "Stratum": lambda row: study.design.labels()[row.stratum],
+        "Metric": lambda row: wording.metric_title(row.metric_name, row.nominal),
+        "A": lambda row: quantity(wording.number(row.value_a, 4), row.value_a),
+        "B": lambda row: quantity(wording.number(row.value_b, 4), row.value_b),
+        f"B {wording.MINUS} A": difference,
+        "Better": lambda row: row.better.upper(),
+        "Replicates": lambda row: whole(row.n),
+    }
+    if (rows["stratum"] == GLOBAL).all():
+        del columns["Stratum"]
+    return table_of(caption, list(rows.itertuples()), columns)
 
 
 def _picture(table: pd.DataFrame, study: Study) -> Iterator[Picture]:

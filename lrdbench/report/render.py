@@ -12,7 +12,7 @@ from lrdbench.manifest.outline import Outline
 from lrdbench.report.blocks import Picture
 from lrdbench.report.figures.against_key import paper_figure
 from lrdbench.report.figures.charts import Chart
-from lrdbench.report.figures.drawing.pictures import Files, drawing
+from lrdbench.report.figures.drawing.pictures import draw_all
 from lrdbench.report.figures.registry import FIGURES
 from lrdbench.report.html.page import page
 from lrdbench.report.latex.tables import latex_files, paper_table
@@ -42,35 +42,29 @@ def render(run: Run, outline: Outline, extras: Extras) -> Iterator[tuple[str, by
     for_papers = "latex" in outline.settings.report.formats
     charts, omitted = choose_charts(study)
     position = study.position | {study.labels(name): at for name, at in study.position.items()}
-    with drawing(charts, position, for_papers, extras.processes) as drawn:
-        pictures = [_picture(name, chart, drawn[name]) for name, chart in charts.items()]
-        # The tables and the page are made while the pictures are drawn.
-        files = {
-            f"figures/{name}.csv": csv_bytes(chart.tidy)
-            for name, chart in charts.items()
-            if chart.tidy is not None
-        }
-        tables = pivots(study)
-        for table in tables:
-            files[table.path("tex")] = paper_table(table).encode()
-            files[table.path("csv")] = csv_bytes(table.tidy)
-        if for_papers:
-            own = [PurePath(table.path("tex")).stem for table in tables]
-            files |= {path: text.encode() for path, text in latex_files(study, own).items()}
-        paths = [picture.path(suffix) for picture in pictures for suffix in picture.files]
-        pages = page(
-            study,
-            pictures,
-            omitted,
-            tables,
-            files=[*extras.artefacts, *paths, *files],
-            values=extras.values,
-            benchmark_run=extras.benchmark_run,
-        )
-        contents = [content for picture in pictures for content in picture.files.values()]
-    yield from zip(paths, contents, strict=True)
+    drawn = draw_all(charts, position, for_papers, extras.processes)
+    pictures = list(map(_picture, charts, charts.values(), drawn))
+    files = {each.path(suffix): each.files[suffix] for each in pictures for suffix in each.files}
+    for name, chart in charts.items():
+        if chart.tidy is not None:
+            files[f"figures/{name}.csv"] = csv_bytes(chart.tidy)
+    tables = pivots(study)
+    for table in tables:
+        files[table.path("tex")] = paper_table(table).encode()
+        files[table.path("csv")] = csv_bytes(table.tidy)
+    if for_papers:
+        own = [PurePath(table.path("tex")).stem for table in tables]
+        files |= {path: text.encode() for path, text in latex_files(study, own).items()}
     yield from files.items()
-    yield from pages.items()
+    yield from page(
+        study,
+        pictures,
+        omitted,
+        tables,
+        files=[*extras.artefacts, *files],
+        values=extras.values,
+        benchmark_run=extras.benchmark_run,
+    ).items()
 
 
 def choose_charts(study: Study) -> tuple[dict[str, Chart], dict[str, str]]:
@@ -78,7 +72,7 @@ def choose_charts(study: Study) -> tuple[dict[str, Chart], dict[str, str]]:
     report = study.outline.settings.report
     kinds = sorted(FIGURES, key=lambda kind: kind.order)
     suited = [kind.name for kind in kinds if report.figure_set is None and kind.suits(study)]
-    makers = {
+    makers: dict[str, Callable[[Study], Chart]] = {
         name: partial(paper_figure, figure=figure)
         for name, figure in zip(
             exhibit_names(report.figures, FIGURES.names()), report.figures, strict=True
@@ -98,7 +92,7 @@ def choose_charts(study: Study) -> tuple[dict[str, Chart], dict[str, str]]:
     return charts, omitted
 
 
-def _picture(name: str, chart: Chart, files: Files) -> Picture:
+def _picture(name: str, chart: Chart, files: dict[str, bytes]) -> Picture:
     title, section = (
         (name, "tables") if chart.for_paper else (FIGURES[name].title, FIGURES[name].section)
     )

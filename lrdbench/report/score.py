@@ -5,7 +5,7 @@ import pandas as pd
 
 from lrdbench.core.results import Run
 from lrdbench.evaluation.like_for_like import TOLERATED_FAILURES
-from lrdbench.report.blocks import TextCell, TextTable, quantity
+from lrdbench.report.blocks import Columns, TextCell, TextTable, quantity, table_of, whole
 from lrdbench.report.views.scenarios import by_scenario, standings
 from lrdbench.report.wording import count, listing
 
@@ -21,41 +21,23 @@ def _error(value: float, aside: str = "") -> TextCell:
     return quantity(f"{value:.3f}", value, aside)
 
 
-def _share(value: float) -> TextCell:
-    return quantity(f"{value:.0%}", value)
-
-
 def _ranks(run: Run) -> pd.Series:
     return run.leaderboards.set_index("estimator_name")["rank"].sort_values(kind="stable")
 
 
 def ranking_table(run: Run, name: str) -> TextTable:
     """In the order of the run's leaderboard."""
-    table = standings(run)
-    rows = []
-    for estimator, rank in _ranks(run).items():
-        row = table.loc[estimator]
-        rows.append(
-            [
-                quantity(f"{rank:.0f}", rank),
-                TextCell(str(estimator), aside="<-" * (estimator == name)),
-                _error(row["rmse"], f"+/- {row['rmse_mcse']:.4f}"),
-                _error(row["worst_rmse"]),
-                TextCell(row["worst_scenario"]),
-                _error(row["interval_score"]),
-                _share(row["coverage"]),
-            ]
-        )
-    columns = [
-        "Rank",
-        "Estimator",
-        "Mean RMSE",
-        "Worst RMSE",
-        "Worst in",
-        "Interval score",
-        "Coverage",
-    ]
-    return TextTable("Ranking", columns, rows)
+    rows = standings(run).join(_ranks(run).rename("place"), how="right")
+    columns: Columns = {
+        "Rank": lambda row: whole(row.place),
+        "Estimator": lambda row: TextCell(row.Index, aside="<-" if row.Index == name else ""),
+        "Mean RMSE": lambda row: _error(row.rmse, f"+/- {row.rmse_mcse:.4f}"),
+        "Worst RMSE": lambda row: _error(row.worst_rmse),
+        "Worst in": lambda row: row.worst_scenario,
+        "Interval score": lambda row: _error(row.interval_score),
+        "Coverage": lambda row: quantity(f"{row.coverage:.0%}", row.coverage),
+    }
+    return table_of("Ranking", list(rows.itertuples()), columns)
 
 
 def _against_panel(run: Run, name: str) -> pd.DataFrame:
@@ -74,19 +56,15 @@ def _against_panel(run: Run, name: str) -> pd.DataFrame:
 
 
 def scenario_table(run: Run, name: str) -> TextTable:
-    rows = [
-        [
-            TextCell(str(scenario)),
-            _error(row["own"]),
-            quantity(f"{row['bias']:+.3f}", row["bias"]),
-            quantity(f"{row['place']:.0f}", row["place"]),
-            _error(row["best"]),
-            TextCell(row["by"]),
-        ]
-        for scenario, row in _against_panel(run, name).iterrows()
-    ]
-    columns = ["Scenario", f"RMSE of {name}", "Bias", "Place", "Best of the panel", "Whose"]
-    return TextTable("By scenario", columns, rows)
+    columns: Columns = {
+        "Scenario": lambda row: str(row.Index),
+        f"RMSE of {name}": lambda row: _error(row.own),
+        "Bias": lambda row: quantity(f"{row.bias:+.3f}", row.bias),
+        "Place": lambda row: whole(row.place),
+        "Best of the panel": lambda row: _error(row.best),
+        "Whose": lambda row: row.by,
+    }
+    return table_of("By scenario", list(_against_panel(run, name).itertuples()), columns)
 
 
 def placing(run: Run, name: str) -> list[str]:

@@ -97,7 +97,9 @@ class MetricRows:
         for own, at in zip(objects, stratum.tolist(), strict=True):
             if at != GLOBAL:
                 own["stratum_key"] = list(self._stratum_keys[at].items())
-        return Coded([json.dumps(own, sort_keys=True) for own in objects], codes)
+        return Coded(
+            list(map(json.JSONEncoder(sort_keys=True, check_circular=False).encode, objects)), codes
+        )
 
     def _record_metadata(self, rows: pd.DataFrame) -> dict[str, Any]:
         reason = rows["missing_reason"]
@@ -148,8 +150,12 @@ class MetricRows:
 
 def _objects(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """Each row without its missing values."""
-    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    return [{str(key): value for key, value in row.items() if value is not None} for row in rows]
+    rows: list[dict[str, Any]] = [{} for _ in range(len(frame))]
+    for key, column in frame.reset_index(drop=True).items():
+        known = column.dropna()
+        for at, value in zip(known.index.tolist(), known.tolist(), strict=True):
+            rows[at][str(key)] = value
+    return rows
 
 
 def _columns_after(last_fixed: str, rows: pd.DataFrame) -> dict[str, Any]:

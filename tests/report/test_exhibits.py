@@ -90,6 +90,19 @@ def test_a_wide_table_is_split_only_between_groups_and_only_if_it_must(tmp_path)
     assert parts([0.2, 0.8]) == 1 and parts([0.2, 0.4, 0.6, 0.7, 0.8]) == 3
 
 
+@needs_pdflatex
+def test_labels_that_are_too_wide_for_the_page_become_headings(tmp_path):
+    long = "a rather long name for it"
+    report = {"figure_set": [], "tables": [{"metric": "rmse", "rows": ["process", "estimator"]}]}
+    report["labels"] = {"fGn": long, "outliers": long, "H": "Autocorrelation", "n": "Observations"}
+    cells = stressed(0.5, 2) + stressed(0.8, 2) + stressed(0.8, 2, n=128)
+    text = files_of(with_errors(cells, {long: 0.1}, report=report))["latex/table_rmse.tex"].decode()
+    head = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "t.tex").write_text(head + text + r"\end{document}")
+    compile_in(tmp_path, "t")
+    assert "Autocorrelation = 0.8" in text
+
+
 LABELS = {"H": "$H_0$", "A": r"Log-periodogram $\hat d$", "m": r"$\alpha$", "bias": "Mean error"}
 
 

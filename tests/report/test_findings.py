@@ -67,7 +67,14 @@ def test_estimands_are_ranked_apart():
     text = said(with_errors(CELLS, {"A": 0.1, "B": 0.2, "C": 0.01}, **settings))
     assert "A has the lowest RMSE of H" in text
     assert "C: RMSE of beta" in text
-    assert "Leaderboard “all” mixes estimands" in text
+
+
+def test_an_error_in_beta_is_ranked_as_half_that_error_in_h():
+    points = {"H": [0.6] * 2, "Beta": [0.15] * 2}
+    settings = {"estimands": {"Beta": "beta"}, "leaderboards": [board({"rmse": 1})]}
+    made = as_study([fgn(0.5, 2)], points, ["rmse"], **settings)
+    assert list(made.run.leaderboards["loss__rmse"]) == pytest.approx([0.075, 0.1])
+    assert "Beta: RMSE of beta 0.150" in said(made)
 
 
 def test_paired_differences_between_unlike_units_are_not_shown():

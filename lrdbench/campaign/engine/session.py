@@ -216,7 +216,9 @@ class Session:
             signal.signal(number, self._interrupt)
         if not self.is_large:
             report = self.campaign.manifest.settings.report
-            wanted = report.figure_set != [], "latex" in report.formats
+            cells = self.campaign.manifest.cells
+            curves = len(cells) > 1 and bool(cells[0].spec.truths)
+            wanted = report.figure_set != [], "latex" in report.formats, curves
             self.workers.for_report.start(jobs.import_report, *wanted)
         if self._launch and self._launch.shows_progress:
             self._bar = console.ProgressBar(self.plan.campaign.n_fits)

@@ -12,11 +12,13 @@ def run(rule: str, *args: Any) -> None:
     import_module(f"{__name__}.{rule}").run(*args)
 
 
-def import_report(figures: bool, for_papers: bool) -> None:
+def import_report(figures: bool, for_papers: bool, curves: bool) -> None:
     """Called while the fits run, so that `report` need not wait for its imports."""
     import_module(f"{__name__}.report")
     if figures:
         import_module("lrdbench.report.figures.drawing.canvas")
+    if figures and curves:
+        import_module("lrdbench.report.figures.drawing.curves")
     if figures and for_papers:
         import_module("matplotlib.backends.backend_pdf")
     gc.freeze()

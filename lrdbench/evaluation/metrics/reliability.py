@@ -26,7 +26,8 @@ def runtime(fits: Fits) -> Terms:
     A stored fit repeats its stored time, and an unknown time counts as 0. As a leaderboard
     component it makes ranks vary from run to run.
     """
-    return Terms(np.nan_to_num(fits.column("runtime_seconds")), answered=fits.valid)
+    seconds = fits.column("runtime_seconds")
+    return Terms(np.nan_to_num(seconds), answered=fits.valid & np.isfinite(seconds))
 
 
 @metric("instability", symbol="Instab", scaled=True, modes=(Mode.OBSERVATIONAL,))

@@ -1,14 +1,14 @@
 """A table of any size as booktabs floats that each fit a page of the standard article class."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby, product, takewhile
 from typing import NamedTuple
 
 from lrdbench.manifest.mathematics import plain_text
 from lrdbench.report.latex.escaping import escape, printable
-from lrdbench.report.wording import wrapped
+from lrdbench.report.wording import DASH, wrapped
 
 # In points, at \footnotesize in a 10-point article, whose text block is 345 by 550.
 _WIDTH = 345
@@ -84,7 +84,10 @@ def typeset(tables: Sequence[LatexTable], nothing: str) -> str:
 
 
 def _floats(table: LatexTable) -> Iterator[str]:
-    fit, runs = _fitted(table)
+    fit, runs, overflow = _fitted(table)
+    while overflow and len(table.row_titles) > 1:
+        table = _first_label_as_group(table)
+        fit, runs, overflow = _fitted(table)
     pieces = [(columns, rows) for columns in runs for rows in _pages(table, columns, fit)]
     notes = list(table.notes)
     if any(cell.error for row in table.rows for cell in row.cells):
@@ -115,6 +118,19 @@ def _floats(table: LatexTable) -> Iterator[str]:
             r"\end{table}",
         ]
         yield "\n".join(lines) + "\n"
+
+
+def _first_label_as_group(table: LatexTable) -> LatexTable:
+    title, *others = table.row_titles
+    rows = [
+        LatexRow(
+            labels,
+            cells,
+            ", ".join(filter(None, [group, "" if first == DASH else f"{title} = {first}"])),
+        )
+        for (first, *labels), cells, group in table.rows
+    ]
+    return replace(table, row_titles=others, rows=rows)
 
 
 def _spans(table: LatexTable, columns: Sequence[int], depth: int) -> list[list[int]]:
@@ -196,15 +212,15 @@ def _advance(character: str) -> float:
     return next((width for alike, width in _ADVANCES.items() if character in alike), 6.8)
 
 
-def _fitted(table: LatexTable) -> tuple[_Fit, list[list[int]]]:
-    """The roomiest setting that needs the fewest parts, and the columns of each part."""
+def _fitted(table: LatexTable) -> tuple[_Fit, list[list[int]], bool]:
+    """The roomiest setting with the fewest parts, their columns, and whether one is too wide."""
     tried = []
     for fit in _FITS:
         runs, overflow = _column_runs(table, fit)
         if len(runs) == 1 and not overflow:
-            return fit, runs
-        tried.append((overflow, len(runs), fit, runs))
-    return min(tried, key=lambda each: each[:2])[2:]
+            return fit, runs, overflow
+        tried.append((fit, runs, overflow))
+    return min(tried, key=lambda each: (each[2], len(each[1])))
 
 
 def _column_runs(table: LatexTable, fit: _Fit) -> tuple[list[list[int]], bool]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from lrdbench.core.estimands import Estimand
+from lrdbench.core.estimands import Estimand, convert_spread
 from lrdbench.core.shareable import abridged, without_folders
 from lrdbench.evaluation.aggregation import failed_metrics
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
@@ -53,7 +53,10 @@ def first_place(study: Study, contest: Contest) -> Paragraph:
     board = contest.board[~contest.board["estimator_name"].isin(unreliable(contest.board).index)]
     names, close = list(board["estimator_name"]), contenders(board)
     # On the series that all of them have.
-    values = dict(zip(names, board[f"loss__{contest.metric}"].abs(), strict=True))
+    losses, kind = board[f"loss__{contest.metric}"].abs(), study.estimand[names[0]]
+    if is_scaled(contest.metric):
+        losses = convert_spread(losses, kind.common_scale, kind)
+    values = dict(zip(names, losses, strict=True))
     best = names[0]
     what = metric_words(contest.metric) + (
         f" of {contest.scale}" if is_scaled(contest.metric) else ""
@@ -103,7 +106,7 @@ def board_standing(study: Study, name: str, board: pd.DataFrame) -> Paragraph:
     close, subject = contenders(board), f"Leaderboard “{name}”"
     if not labels:
         return Paragraph("None of its metrics has a value.", f"{subject} ranks nothing.", True)
-    if len(scales) > 1 and (any(map(is_scaled, labels)) or len(study.comparable) > 1):
+    if len(study.comparable) > 1:
         text = (
             f"It ranks estimators of {listing(scales)} together, whose errors are not comparable."
         )

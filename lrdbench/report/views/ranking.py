@@ -12,7 +12,7 @@ from lrdbench.evaluation.like_for_like import TOLERATED_FAILURES
 from lrdbench.evaluation.registry import METRICS, Metric
 from lrdbench.manifest.outline import Outline
 from lrdbench.manifest.settings import Leaderboard
-from lrdbench.report.blocks import TextCell, TextTable, measured, quantity, whole
+from lrdbench.report.blocks import TextCell, TextTable, measured, quantity, share, whole
 from lrdbench.report.views.study import Study
 from lrdbench.report.wording import (
     DASH,
@@ -62,7 +62,7 @@ def unreliable(board: pd.DataFrame) -> pd.Series:
 
 
 def after_for_failing(board: pd.DataFrame) -> str:
-    each = [f"{name} ({percent(share)})" for name, share in unreliable(board).items()]
+    each = [f"{name} ({percent(own)})" for name, own in unreliable(board).items()]
     return f" Ranked lower for lacking a value on more series: {listing(each)}." if each else ""
 
 
@@ -132,14 +132,14 @@ def board_table(
             TextCell(str(low) if low == high else f"{low}{DASH}{high}", (low + high) / 2)
             for low, high in bounds
         ]
-        columns["First in"] = [quantity(percent(share), share) for share in board["share_first"]]
+        columns["First in"] = list(map(share, board["share_first"]))
         notes.append(
             "The rank interval holds 95% of the ranks when replicates are resampled; “first in” "
             "is the share of those resamples that an estimator wins, with a tie split equally."
         )
         outright = board.get("share_outright", board["share_first"])
         if not np.allclose(outright, board["share_first"]):
-            columns["Alone in"] = [quantity(percent(share), share) for share in outright]
+            columns["Alone in"] = list(map(share, outright))
             notes.append("“Alone in” leaves out the ties.")
     labels, aggregate = components(board), run.metrics.aggregate
     overall = aggregate[(aggregate["stratum"] == GLOBAL) & aggregate["estimator_name"].isin(names)]
@@ -153,14 +153,12 @@ def board_table(
         failed = board.get(f"failed__{label}", 0 * values).where(values.notna())
         loss = board.get(f"loss__{label}", values)
         traits = METRICS[name] if (name := base_metric(label)) in METRICS else Metric
-        words = traits.loss_words
         if (failed > 0).any():
-            columns[f"{title}, failed"] = [quantity(percent(share), share) for share in failed]
+            columns[f"{title}, failed"] = list(map(share, failed))
             notes.append(_FAILED_NOTE)
-            words = "as ranked"
         if loss.notna().any() and not np.allclose(loss.abs(), values.abs(), equal_nan=True):
-            columns[f"{title}, {words}"] = [quantity(number(x), x) for x in loss]
-            notes.append(traits.loss_note if words == traits.loss_words else "")
+            columns[f"{title}, {traits.loss_words}"] = [quantity(number(x), x) for x in loss]
+            notes.append(traits.loss_note)
     if len(labels) > 1:
         columns["Score"] = [quantity(f"{score:.2f}", score) for score in board["score"]]
     return TextTable(

@@ -23,7 +23,7 @@ def relative(
     cells = cells.assign(value=cells["value"] / found["value"].to_numpy(), mcse=np.nan)
     cells = cells[np.isfinite(cells["value"])]
     fits, errors = Fits(study.run, study.outline), {}
-    other = [study.position.get(references[name] or name) for name in study.names]
+    other = [study.position[references[name] or name] for name in study.names]
     for label, request in requests(study.outline).items():
         if label not in set(cells["metric"]) or request.function or study.replicates < 2:
             continue

@@ -30,7 +30,7 @@ from lrdbench.report.palette import COLOURS, INK, look
 from lrdbench.report.views.missing import incomplete
 
 _EDGE: dict[str, Any] = {"markeredgecolor": INK, "markeredgewidth": 0.4}
-_DASHES = ("", (4, 1.5), (1, 1), (4, 1.2, 1, 1.2), (7, 1.5), (3, 1, 1, 1, 1, 1))
+_DASHES: tuple[Any, ...] = ("", (4, 1.5), (1, 1), (4, 1.2, 1, 1.2), (7, 1.5), (3, 1, 1, 1, 1, 1))
 
 
 def curves(part: Curves, position: Mapping[str, int]) -> list[Strip]:
@@ -98,7 +98,7 @@ def _strip(part: Curves, looks: dict[str, int]) -> Strip:
 
 
 def _lines(
-    axes: Axes, part: Curves, rows: pd.DataFrame, looks: dict[str, int], dashes: dict[str, object]
+    axes: Axes, part: Curves, rows: pd.DataFrame, looks: dict[str, int], dashes: dict[str, Any]
 ) -> None:
     if rows.empty:
         return

@@ -11,23 +11,25 @@ from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.core.parameters import plain
 from lrdbench.core.shareable import without_folders
 from lrdbench.report.blocks import (
+    Columns,
     Facts,
     Link,
     Links,
     Listing,
     PageSection,
     Paragraph,
-    TextCell,
     TextTable,
     quantity,
     rows_that_fit,
+    share,
+    table_of,
     whole,
 )
 from lrdbench.report.html.metric_tables import key_cell, name_cell
 from lrdbench.report.views import failures as counted
 from lrdbench.report.views.strata import Design
 from lrdbench.report.views.study import Study
-from lrdbench.report.wording import count, metric_title, number, percent
+from lrdbench.report.wording import count, metric_title, number
 from lrdbench.runs import layout
 
 _MAX_MANIFEST_SHOWN = 40_000
@@ -53,23 +55,20 @@ def failures(study: Study) -> PageSection:
 
 
 def _reasons(study: Study, caption: str, rows: pd.DataFrame) -> TextTable:
-    columns = ["Estimator", "Reason", "Fits", "Share", "Where", "Example"]
-    body = []
-    for row in rows.head(rows_that_fit(len(columns))).itertuples():
-        share = row.fits / len(study.run.records)
-        where = study.design.labels()[row.first_stratum]
-        if row.strata > 1:
-            where += f" and {row.strata - 1:,} more"
-        cells = [
-            TextCell(row.code),
-            whole(row.fits),
-            quantity(percent(share), share),
-            TextCell(where),
-        ]
-        body.append([name_cell(study, row.estimator), *cells, TextCell(row.example)])
-    if not any(row[-1].text for row in body):
-        columns, body = columns[:-1], [row[:-1] for row in body]
-    return TextTable(caption, columns, body, len(rows), "raw/estimates.csv")
+    def where(row: Any) -> str:
+        more = f" and {row.strata - 1:,} more" if row.strata > 1 else ""
+        return study.design.labels()[row.first_stratum] + more
+
+    columns: Columns = {
+        "Estimator": lambda row: name_cell(study, row.estimator),
+        "Reason": lambda row: row.code,
+        "Fits": lambda row: whole(row.fits),
+        "Share": lambda row: share(row.fits / len(study.run.records)),
+        "Where": where,
+    }
+    if rows["example"].any():
+        columns["Example"] = lambda row: row.example
+    return table_of(caption, list(rows.itertuples()), columns, "raw/estimates.csv")
 
 
 def trained_models(study: Study) -> PageSection:
@@ -106,24 +105,14 @@ def provenance(study: Study) -> PageSection:
     environment.pop("python_executable", None)
     versions = environment.pop("package_versions", {})
     environment["packages"] = ", ".join(f"{name} {version}" for name, version in versions.items())
-    rows = [
-        [
-            name_cell(study, entry.name),
-            TextCell(entry.family),
-            TextCell(entry.estimand.symbol),
-            TextCell(_settings({"function": entry.function, **entry.params}) or "defaults"),
-        ]
-        for entry in outline.estimators
-    ]
-    blocks: list[Any] = [
-        Facts(list(_facts(known | environment))),
-        TextTable(
-            "Estimators",
-            ["Estimator", "Family", "Estimand", "Parameters"],
-            rows,
-            source="tables/estimator_metadata.csv",
-        ),
-    ]
+    columns: Columns = {
+        "Estimator": lambda each: name_cell(study, each.name),
+        "Family": lambda each: each.family,
+        "Estimand": lambda each: each.estimand.symbol,
+        "Parameters": lambda e: _settings({"function": e.function, **e.params}) or "defaults",
+    }
+    table = table_of("Estimators", outline.estimators, columns, "tables/estimator_metadata.csv")
+    blocks: list[Any] = [Facts(list(_facts(known | environment))), table]
     if 0 < len(outline.text) <= _MAX_MANIFEST_SHOWN:
         blocks.append(Listing("The manifest", without_folders(outline.text)))
     return PageSection("provenance", "Provenance", "", blocks)

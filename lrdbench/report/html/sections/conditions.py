@@ -2,14 +2,7 @@
 
 from collections.abc import Iterator
 
-from lrdbench.report.blocks import (
-    PageSection,
-    Paragraph,
-    TextCell,
-    TextTable,
-    quantity,
-    rows_that_fit,
-)
+from lrdbench.report.blocks import Columns, PageSection, Paragraph, TextCell, quantity, table_of
 from lrdbench.report.views import contrasts as words
 from lrdbench.report.views.study import Study
 from lrdbench.report.wording import beside_span, number, span
@@ -29,21 +22,20 @@ def contrast_findings(study: Study) -> Iterator[Paragraph]:
 def conditions(study: Study) -> PageSection:
     table = study.contrasts
     several = bool(table["p_holm"].fillna(0).ne(table["p_value"].fillna(0)).any())
-    columns = ["Estimator", "Contrast", "Means", "Difference", "Interval", "p"]
-    columns += [*["p, Holm"] * several, "Subjects"]
-    body = [
-        [
-            TextCell(words.name(row), swatch=study.position[row.estimator_name]),
-            TextCell(words.pair(row)),
-            TextCell(", ".join(number(mean) or "none" for mean in (row.mean_b, row.mean_a))),
-            quantity(beside_span(row.difference, row.ci_low, row.ci_high), row.difference),
-            quantity(span(row.ci_low, row.ci_high), row.ci_low),
-            *(quantity(number(p, 2), p) for p in (row.p_value, *[row.p_holm] * several)),
-            TextCell(words.subjects(row).replace(" subjects", "")),
-        ]
-        for row in table.head(rows_that_fit(len(columns))).itertuples()
-    ]
+    columns: Columns = {
+        "Estimator": lambda r: TextCell(words.name(r), swatch=study.position[r.estimator_name]),
+        "Contrast": words.pair,
+        "Means": lambda r: ", ".join(number(mean) or "none" for mean in (r.mean_b, r.mean_a)),
+        "Difference": lambda r: quantity(
+            beside_span(r.difference, r.ci_low, r.ci_high), r.difference
+        ),
+        "Interval": lambda r: quantity(span(r.ci_low, r.ci_high), r.ci_low),
+        "p": lambda r: quantity(number(r.p_value, 2), r.p_value),
+    }
+    if several:
+        columns["p, Holm"] = lambda r: quantity(number(r.p_holm, 2), r.p_holm)
+    columns["Subjects"] = lambda r: words.subjects(r).replace(" subjects", "")
     holm = "Holm's p-value allows for an estimator's other contrasts." * several
     note = " ".join(filter(None, [holm, *table["note"].unique()[:10]]))
-    contrasts = TextTable("Contrasts", columns, body, len(table), layout.CONTRASTS, note)
+    contrasts = table_of("Contrasts", list(table.itertuples()), columns, layout.CONTRASTS, note)
     return PageSection("conditions", "Between conditions", _INTRODUCTION, [contrasts])

@@ -1,14 +1,6 @@
 """How many replicates ``precision`` gave each stratum, and whether they sufficed."""
 
-from lrdbench.report.blocks import (
-    PageSection,
-    Paragraph,
-    TextCell,
-    TextTable,
-    quantity,
-    rows_that_fit,
-    whole,
-)
+from lrdbench.report.blocks import Columns, PageSection, Paragraph, measured, table_of, whole
 from lrdbench.report.views.study import Study
 from lrdbench.runs import layout
 from lrdbench.runs.precision import is_met, precision_sentence, read_precision
@@ -29,18 +21,12 @@ def precision_finding(study: Study) -> list[Paragraph]:
 def precision(study: Study) -> PageSection:
     rows = read_precision(study.run.path)
     rows.sort(key=lambda row: list(_OUTCOMES).index(row["outcome"]))
-    columns = ["Stratum", "Pilot", "Replicates", "Largest Monte Carlo error", "Target"]
-    body = [
-        [
-            TextCell(row["description"]),
-            whole(int(row["pilot_replicates"])),
-            whole(int(row["replicates"])),
-            quantity(f"{float(row['mcse']):.3g}", float(row["mcse"]))
-            if row["mcse"]
-            else TextCell(""),
-            TextCell(_OUTCOMES[row["outcome"]]),
-        ]
-        for row in rows[: rows_that_fit(len(columns))]
-    ]
-    table = TextTable("Replicates by stratum", columns, body, len(rows), layout.PRECISION)
+    columns: Columns = {
+        "Stratum": lambda row: row["description"],
+        "Pilot": lambda row: whole(int(row["pilot_replicates"])),
+        "Replicates": lambda row: whole(int(row["replicates"])),
+        "Largest Monte Carlo error": lambda row: measured([float(row["mcse"] or "nan")], [0])[0],
+        "Target": lambda row: _OUTCOMES[row["outcome"]],
+    }
+    table = table_of("Replicates by stratum", rows, columns, layout.PRECISION)
     return PageSection("precision", "Replicates", _TEXT, [table])
