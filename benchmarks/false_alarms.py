@@ -16,8 +16,8 @@ from lrdbench.estimators.registry import ESTIMATORS
 ON_THE_DATA = {
     "looks_like_path",
     "looks_like_noise",
-    "flat_stretch",
-    "likely_missing_code",
+    "filled_gaps",
+    "missing_code",
     "scale_range_cut",
     "scaling_bends",
 }
@@ -76,8 +76,8 @@ FAULTS = [
     ("fBm, H = 0.3, as noise", "looks_like_path", 0.3, lambda x: x.cumsum(axis=1), "noise"),
     ("White noise as a path", "looks_like_noise", 0.5, lambda x: x, "path"),
     ("fGn, H = 0.7, as a path", "looks_like_noise", 0.7, lambda x: x, "path"),
-    ("20 equal values", "flat_stretch", 0.7, lambda x: overwritten(x, slice(20, 40), 0), "noise"),
-    ("One -9999", "likely_missing_code", 0.7, lambda x: overwritten(x, 30, -9999), "noise"),
+    ("20 equal values", "filled_gaps", 0.7, lambda x: overwritten(x, slice(20, 40), 0), "noise"),
+    ("One -9999", "missing_code", 0.7, lambda x: overwritten(x, 30, -9999), "noise"),
     ("AR(1), phi = 0.9", "scaling_bends", 0.5, lambda x: lfilter([1], [1, -0.9], x), "noise"),
     ("A cycle of 20 samples", "scaling_bends", 0.7, with_cycle, "noise"),
 ]

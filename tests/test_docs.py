@@ -27,7 +27,6 @@ PROMISED = {
     "docs/tutorials/eeg.md": [r"white noise through the same steps: DFA = 0\.5", r"closed.*paired"],
     "docs/tutorials/volatility.md": [r"long_memory"],
     "docs/tutorials/climate.md": [r"long_memory", r"decade"],
-    "docs/warnings.md": [r"\(H=0\.9\d+\)\n  looks_like_path", r"\(H=0\.[45]\d+\)\n$"],
     "docs/tutorials/analyse-your-data.md": [
         r"river: long_memory",
         r"sensor: short_memory",
@@ -53,7 +52,7 @@ def test_examples_run(bench, page):
         elif language in ("sh", "python"):
             runner = ["bash", "-e"] if language == "sh" else [sys.executable]
             printed += bench.call([*runner, "-c", code], env=bench.environment).out
-    assert printed
+    assert printed or "\nassert " in (ROOT / page).read_text()
     for pattern in PROMISED.get(page, ()):
         assert re.search(pattern, printed), printed
 

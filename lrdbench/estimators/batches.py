@@ -1,7 +1,7 @@
 """What `estimate_batch` is given, as batches of series of one length."""
 
 import warnings
-from collections.abc import Mapping, Sized
+from collections.abc import Callable, Mapping, Sized
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,7 @@ import pandas as pd
 
 from lrdbench.core.arrays import Batch, as_batch, as_series
 from lrdbench.core.errors import InputError
+from lrdbench.core.times import Times
 
 _TIME_TYPES = {"date", "datetime", "datetime64", "period", "time", "timedelta", "timedelta64"}
 _TIME_NAMES = {"date", "datetime", "t", "time", "timestamp", "year"}
@@ -19,13 +20,15 @@ _TIME_NAMES = {"date", "datetime", "t", "time", "timestamp", "year"}
 @dataclass(frozen=True)
 class Batches:
     series: list[Batch]
+    # The times of each batch; None for even steps.
+    times: list[Times | None]
     # Where each row of those batches, taken in turn, stood in what was given.
     positions: np.ndarray
     # The names of the series, in the order given, if they have any.
     index: pd.Index | None = None
 
 
-def by_length(x: Any) -> Batches:
+def by_length(x: Any, times_of: Callable[[Any, int], Times | None]) -> Batches:
     index = None
     if isinstance(x, pd.DataFrame):
         _check_that_rows_are_series(x)
@@ -38,13 +41,15 @@ def by_length(x: Any) -> Batches:
         if isinstance(x, list | tuple) and index is not None and len(x):
             raise InputError("each value of the mapping must be a series")
         batch = np.empty((0, 0)) if index is not None and not len(index) else as_batch(x)
-        return Batches([batch], np.arange(len(batch)), index)
+        timed = x.iloc[0] if isinstance(x, pd.DataFrame) and len(x) else x
+        return Batches([batch], [times_of(timed, batch.shape[1])], np.arange(len(batch)), index)
     series = [as_series(each) for each in x]
-    groups: dict[int, list[int]] = {}
+    times = [times_of(given, each.size) for given, each in zip(x, series, strict=True)]
+    groups: dict[tuple[int, Times | None], list[int]] = {}
     for position, each in enumerate(series):
-        groups.setdefault(each.size, []).append(position)
+        groups.setdefault((each.size, times[position]), []).append(position)
     batches = [np.array([series[position] for position in group]) for group in groups.values()]
-    return Batches(batches, np.concatenate(list(groups.values())), index)
+    return Batches(batches, [key[1] for key in groups], np.concatenate([*groups.values()]), index)
 
 
 def _holds_series(x: Any) -> bool:

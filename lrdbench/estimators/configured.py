@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from lrdbench.core.arrays import Batch, read_only
+from lrdbench.core.arrays import Batch, Vector, read_only
 from lrdbench.core.estimands import Estimand, Kind, Role
 from lrdbench.core.parameters import Location, ParameterError, Params, explain
+from lrdbench.estimators.gaps import Gaps
 from lrdbench.estimators.intervals.registry import INTERVALS, interval_columns
 from lrdbench.estimators.registry import Fit, Method, TooShort, Unfittable
 from lrdbench.estimators.settings import SharedSettings
@@ -31,6 +32,8 @@ class Estimator:
     estimand: Estimand
     # In a simulated study, the protocol scores the block bootstrap.
     simulated: bool = False
+    # Where the gaps were, in the closed-up series that it is applied to.
+    gaps: Gaps | None = None
 
     @property
     def n_bootstrap(self) -> int:
@@ -64,19 +67,38 @@ class Estimator:
             return bootstrap if self.estimand.role is Role.VALUE else None
         if self.longest_scale:
             return "sampling"
-        is_long = method.stderr_suffices and n >= _LONG_SERIES
+        is_long = (
+            method.stderr_suffices
+            and n >= _LONG_SERIES
+            and (self.gaps is None or self._likelihood_of_gaps)
+        )
         return "asymptotic" if is_long or method.process(self.params) is None else "calibrated"
 
     def interval_basis(self, ci_method: str) -> str:
         """The method and its assumption, in words."""
         model = {"fgn": "fGn", "arfima": "ARFIMA(0,d,0)"}[self.calibration_model]
-        assumes = self.method.assumes.format_map(self.params | {"model": model})
+        noise = " plus white noise" if self.params.get("noise") is True else ""
+        assumes = self.method.assumes.format_map({**self.params, "model": model, "noise": noise})
         assumes = "what your code assumes" if self.method.is_users else assumes
         return INTERVALS[ci_method].basis.format(model=model, assumes=assumes)
 
     @property
     def calibration_model(self) -> MemoryModel:
         return self.shared.calibration_model or self.method.process(self.params) or "arfima"
+
+    @property
+    def takes_times(self) -> bool:
+        """Whether it is a user's function that declares ``t``, with no default of its own."""
+        caller = self.method.caller
+        return bool(caller and caller.wants("t", self.params) and caller.defaults.get("t") is None)
+
+    @property
+    def _likelihood_of_gaps(self) -> bool:
+        return self.method.family == "likelihood" and bool(self.gaps and not self.gaps.closed)
+
+    def span(self, n: int, kind: Kind) -> int:
+        """The length of a series of n values with its gaps open."""
+        return n if self.gaps is None else self.gaps.observed.size + (kind is Kind.PATH)
 
     @property
     def is_studentised(self) -> bool:
@@ -139,14 +161,32 @@ class Estimator:
         if gained:
             x = partial_sums(read_only(x), centre=True) if gained > 0 else np.diff(x, axis=1)
         try:
-            return self._call(x, seeds)
+            return self._call(x, seeds) if self.gaps is None else self._across(self.gaps, x, seeds)
         except TooShort as short:
             raise TooShort(short.needed - gained) from None
 
-    def _call(self, x: Batch, seeds: Sequence[int] = ()) -> Fit:
+    def _call(self, x: Batch, seeds: Sequence[int] = (), times: Vector | None = None) -> Fit:
         seeded = [list(seeds) or [0] * len(x)] if self.method.seeded else []
+        params = self.params
+        if self.takes_times:
+            params = {**params, "t": np.arange(float(x.shape[1])) if times is None else times}
         with np.errstate(all="ignore"):
-            return self.method.function(read_only(x), *seeded, *self.model, **self.params)
+            return self.method.function(read_only(x), *seeded, *self.model, **params)
+
+    def _across(self, gaps: Gaps, x: Batch, seeds: Sequence[int]) -> Fit:
+        if self.takes_times:
+            times = (
+                np.flatnonzero(gaps.observed).astype(float) if gaps.times is None else gaps.times
+            )
+            # Partial sums start a step before the first value, and steps stand at their ends.
+            return self._call(x, seeds, np.append(2 * times[0] - times[1], times)[-x.shape[1] :])
+        if gaps.closed:
+            code, fit = "gaps_closed_up", self._call(x, seeds)
+        else:
+            kernel = self.method.with_gaps or self.method.function
+            with np.errstate(all="ignore"):
+                code, fit = "gaps_allowed_for", kernel(gaps.opened(x), **self.params)
+        return replace(fit, warnings={code: np.full(len(x), True), **fit.warnings})
 
     def _length_needed(self) -> int:
         """The method's least length, or more if these parameters need more."""

@@ -24,8 +24,6 @@ class Estimates:
     interval_seconds: Vector = field(init=False)
     low: Batch = field(init=False)
     high: Batch = field(init=False)
-    # The lowest value of each series, and below that the highest.
-    extremes: Batch = field(init=False)
     # Those of `Estimator.columns`, NaN where a row has no value.
     columns: dict[str, Vector] = field(default_factory=dict)
     # These three are by row, and hold only the rows that have any.
@@ -35,7 +33,6 @@ class Estimates:
 
     def __post_init__(self) -> None:
         self.point, self.stderr = np.full((2, self.size), np.nan)
-        self.extremes = np.full((2, self.size), np.nan)
         self.runtime_seconds, self.interval_seconds = np.zeros((2, self.size))
         self.low, self.high = np.full((2, self.size, len(self.levels)), np.nan)
 
@@ -50,6 +47,18 @@ class Estimates:
             values[rows] = np.nan
         for row in rows.tolist():
             self.warnings.pop(row, None)
+
+    def put(self, rows: Rows, other: "Estimates") -> None:
+        """Take these rows from the results of a batch of them alone."""
+        for name in ("point", "stderr", "runtime_seconds", "interval_seconds", "low", "high"):
+            getattr(self, name)[rows] = getattr(other, name)
+        for name, values in other.columns.items():
+            self.columns[name][rows] = values
+        for name in ("failures", "warnings", "diagnostics"):
+            for index, row in enumerate(rows.tolist()):
+                getattr(self, name).pop(row, None)
+                if index in getattr(other, name):
+                    getattr(self, name)[row] = getattr(other, name)[index]
 
     def warn(self, rows: Rows, warnings: Mapping[str, Mask]) -> None:
         for warning, mask in warnings.items():

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,9 +10,11 @@ from lrdbench.core.arrays import Batch
 from lrdbench.core.errors import exception_reason
 from lrdbench.core.estimands import Estimand, Kind, convert, convert_spread
 from lrdbench.core.results import INTERVAL_BASIS
+from lrdbench.core.times import Times
 from lrdbench.estimators.checks.fits import check_fits
 from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.estimates import Estimates, Rows
+from lrdbench.estimators.gap_treatment import treated
 from lrdbench.estimators.intervals.points import PointEstimates
 from lrdbench.estimators.intervals.registry import INTERVALS
 from lrdbench.estimators.registry import Fit, TooShort, Unfittable
@@ -29,16 +32,51 @@ def fit_batch(
     *,
     kind: Kind,
     seeds: Sequence[int],
+    times: Times | None = None,
     diagnostics: bool = False,
     curves: bool = False,
-    kind_given: bool | Sequence[bool] = True,
+    kind_given: bool = True,
     table: Batch | None = None,
 ) -> Estimates:
-    """Never raises for a bad series. ``table`` is a calibration table made beforehand.
+    """Never raises for a bad series. NaN is a gap, and every row is at the same ``times``.
 
     ``diagnostics`` are for series that somebody will read one by one, and bring the checks.
+    ``table`` is a calibration table made beforehand, for complete series.
     """
     kind = estimator.kind_of(kind)
+    kind_given |= estimator.shared.input_representation is not None
+    fit = partial(
+        _fit_alike, kind=kind, kind_given=kind_given, diagnostics=diagnostics, curves=curves
+    )
+    if times is None:
+        out = fit(estimator, x, seeds, table)
+        # Complete rows, the usual case, are spared a search for gaps.
+        left = [row for row in out.failures if np.isnan(x[row]).any()]
+    else:
+        out, left = Estimates.blank(estimator, len(x)), list(range(len(x)))
+    for row in left:
+        rows = np.array([row])
+        try:
+            placed, values, rounded = treated(estimator, x[row], times, kind)
+        except Unfittable as refusal:
+            out.fail(rows, str(refusal))
+            continue
+        out.put(rows, fit(placed, values[None], [seeds[row]], None))
+        out.warn(rows, {"uneven_times_rounded": rounded & ~np.isnan(out.point[rows])})
+    return out
+
+
+def _fit_alike(
+    estimator: Estimator,
+    x: Batch,
+    seeds: Sequence[int],
+    table: Batch | None,
+    *,
+    kind: Kind,
+    kind_given: bool,
+    diagnostics: bool,
+    curves: bool,
+) -> Estimates:
     out = Estimates.blank(estimator, len(x))
     at_once = estimator.method.starts_a_process
     for piece in chunks(len(x), 1 if at_once else x.shape[1]):
@@ -49,8 +87,7 @@ def fit_batch(
             if fit and diagnostics:
                 _describe(fit, rows, out, curves)
     if diagnostics:
-        overridden = estimator.shared.input_representation is not None
-        check_fits(estimator, x, kind, np.broadcast_to(kind_given, len(x)) | overridden, out)
+        check_fits(estimator, x, kind, kind_given, out)
     for name, rows in _interval_methods(estimator, x.shape[1], out).items():
         if name is None:
             out.low[rows] = out.high[rows] = np.nan
@@ -76,7 +113,7 @@ def _screen(estimator: Estimator, x: Batch, rows: Rows, kind: Kind, out: Estimat
     if block.shape[1] < 2:
         return rows  # `Estimator.apply` knows what length is needed
     with np.errstate(all="ignore"):
-        low, high = out.extremes[:, rows] = extremes(block)
+        low, high = extremes(block)
         flat = high == low
         if kind is Kind.PATH:
             rounding = 8 * np.finfo(float).eps * np.maximum(high, -low)
@@ -91,7 +128,7 @@ def _screen(estimator: Estimator, x: Batch, rows: Rows, kind: Kind, out: Estimat
         for mask, why in (
             (~in_range, "the series must span between {:g} and {:g}".format(*_AMPLITUDES)),
             (flat, f"the series is {shape}; it needs to vary"),
-            (~finite, "the series has missing or infinite values; all need to be finite"),
+            (~finite, "the series has infinite values; all need to be finite"),
         ):
             out.fail(rows[mask], _insufficient(estimator, why))
     return rows[usable]

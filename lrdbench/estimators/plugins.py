@@ -2,6 +2,7 @@
 
 import importlib.metadata
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,7 @@ def wrap(
 ) -> Method:
     """Make a method of a function of one series or, if ``batched``, of a series a row."""
     caller = function if isinstance(function, Caller) else Caller(function)
+    caller = replace(caller, supplied=(*caller.supplied, "t"))
 
     def kernel(x: Batch, seeds: Sequence[int], /, **params: Any) -> Fit:
         out = UserEstimates(len(x), estimand.role)

@@ -150,6 +150,10 @@ class Method(Component):
     columns: tuple[str, ...] = ()
     # For a test, whose estimand is a p-value.
     null_hypothesis: Null | None = None
+    # From the parameters and the number of values: whether it takes rows that have NaN in the
+    # same places. ``with_gaps`` is its kernel for those, if it needs another.
+    has_gap_form: Callable[[Params, int], bool] = lambda params, present: False
+    with_gaps: Callable[..., Fit] | None = None
     # Replaces ``estimand`` where that depends on the parameters, as h(q) does.
     estimand_of: Callable[[Params], Estimand] | None = None
     # Kernels with the same parameters for other quantities, chosen by ``target_estimand``.

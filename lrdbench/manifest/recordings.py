@@ -10,6 +10,7 @@ from lrdbench.core.errors import InputError
 from lrdbench.core.limits import MAX_CELLS
 from lrdbench.core.parameters import Location
 from lrdbench.core.times import Times
+from lrdbench.estimators.gaps import is_even
 from lrdbench.manifest.components import reporting
 from lrdbench.manifest.document import Document
 from lrdbench.manifest.settings import InlineSeries
@@ -40,8 +41,17 @@ def observed_sources(
             document.error(place, message)
             continue
         source = Observed.of(series, source_type, len(names), seed)
-        kind_given = lookup(document, (*place, "kind")) is not None
-        source = replace(source, transform=later, kind_given=kind_given)
+        kind, policy, codes = (
+            lookup(document, (*place, key)) for key in ("kind", "missing_policy", "na_values")
+        )
+        source = replace(
+            source,
+            transform=later,
+            kind_given=kind is not None,
+            keeps_times=policy is None,
+            has_gaps=not is_even(source.times),
+            finds_fills=policy is None and codes != [],
+        )
         names.add(series.record_id)
         try:
             windows = windows_of(source)

@@ -13,7 +13,7 @@ from lrdbench.core.arrays import Vector
 from lrdbench.core.errors import InputError
 from lrdbench.core.missing_codes import Place, mask_missing_codes
 from lrdbench.core.times import Times
-from lrdbench.numerics.suspicions import flat_stretch
+from lrdbench.readers.flat_stretches import flat_stretch
 from lrdbench.readers.numbers import parse_numbers
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.row_order import RowOrder
@@ -112,7 +112,7 @@ def suspect_values(values: Vector, place: Place, *, may_end_in_total: bool = Fal
     if x.size < 5 or x.min() == x.max():
         return []
     warnings = [
-        f"flat_stretch: {found}; a stuck sensor or a filled gap looks like long memory"
+        f"flat_stretch: {found}; a stuck sensor or a filled gap does that"
         for found in flat_stretch(x, lambda at: place(present[at]))
     ]
     stands_out = abs(x[-1]) > np.abs(x[:-1]).max() or (x[-1] % 1 and x.size > 20)
@@ -160,7 +160,9 @@ def _without_missing(
         )
     found = f"{missing.sum():,} of {missing.size:,} samples are missing (first at {first})"
     if spec.missing_policy == "drop":
-        effect = "they were dropped, which shifts every lag that spans one"
+        effect = "they were dropped, and the other values keep their times"
+        if "missing_policy" in spec.model_fields_set:
+            effect = "they were dropped, which shifts every lag that spans one"
         return values, present, f"missing_values_dropped: {found}; {effect}"
     if spec.missing_policy == "interpolate":
         filled = np.interp(np.arange(values.size), present, values[present])

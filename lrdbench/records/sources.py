@@ -186,6 +186,11 @@ class Observed(Source):
     replicates: int = 1
     # Whether the user said that it is noise or a path.
     kind_given: bool = False
+    # Unless the user has said what to do with them: whether gaps and uneven times reach the
+    # estimators, whether it has any, and whether filled gaps are looked for.
+    keeps_times: bool = False
+    has_gaps: bool = False
+    finds_fills: bool = False
 
     @classmethod
     def of(cls, series: Series, source_kind: str, index: int, global_seed: int) -> "Observed":

@@ -51,8 +51,8 @@ def test_named_columns_of_a_tall_table_are_pointed_out(series):
 def test_masks_are_kept(series, gather):
     masked = np.ma.masked_array(series[0], mask=np.arange(300) == 7)
     table = estimate_batch(gather([series[1], masked]), "GPH")
-    assert table["valid"].tolist() == [True, False] and "missing" in table["failure_reason"][1]
-    assert not estimate(gather([masked]), "GPH").valid
+    assert ["gaps_closed_up" in each for each in table["warnings"]] == [False, True]
+    assert estimate(gather([masked]), "GPH").point == estimate(masked.filled(np.nan), "GPH").point
 
 
 def test_series_may_differ_in_length(series):

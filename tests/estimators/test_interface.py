@@ -43,10 +43,10 @@ def test_a_path_is_refused_as_straight_only_if_all_of_it_is(x):
 
 
 def test_bad_rows_fail_alone_and_say_why(x):
-    frame = pd.DataFrame([x, np.ones(600), np.append(x[1:], np.nan), x], index=list("abcd"))
+    frame = pd.DataFrame([x, np.ones(600), np.append(x[1:], np.inf), x], index=list("abcd"))
     table = estimate_batch(frame, "RS", seed=4)
     assert table["valid"].to_dict() == {"a": True, "b": False, "c": False, "d": True}
-    assert "constant" in table["failure_reason"]["b"] and "missing" in table["failure_reason"]["c"]
+    assert "constant" in table["failure_reason"]["b"] and "infinite" in table["failure_reason"]["c"]
     alone = estimate(x, "RS", seed=4)
     expected = [alone.point, alone.ci_low, alone.ci_high]
     assert table.loc["d", ["point", "ci_low", "ci_high"]].tolist() == pytest.approx(expected)

@@ -144,15 +144,17 @@ def test_a_flat_stretch_is_reported(method):
     stuck, jittery = NOISE.copy(), NOISE.copy()
     stuck[512:640] = 0.3
     jittery[512:640] *= 1e-5
-    assert "flat_windows_left_out" in estimate(stuck, method, q=-4).warnings
-    assert "nearly_flat_windows" in estimate(jittery, method, q=-4).warnings
+    assert "flat_windows_left_out" in estimate(stuck, method, q=-4, na_values=[]).warnings
+    assert "nearly_flat_windows" in estimate(jittery, method, q=-4, na_values=[]).warnings
     assert not estimate(NOISE, method, q=-4).warnings
 
 
 @pytest.mark.parametrize("q", [-4, 0, 0.1])
 def test_flat_windows_count_as_if_they_were_not_there(q):
     stuck = np.insert(NOISE, 512, np.full(128, 0.3))
-    found, clean = (estimate(x, "MFDFA", q=q, scales=[16, 32, 64, 128]) for x in (stuck, NOISE))
+    found, clean = (
+        estimate(x, "MFDFA", q=q, scales=[16, 32, 64, 128], na_values=[]) for x in (stuck, NOISE)
+    )
     assert found.point == pytest.approx(clean.point, abs=1e-9)
 
 
@@ -184,7 +186,7 @@ def test_heavy_tails_and_flat_runs_are_not_multifractal():
         filled,
     ):
         assert rejections(series) <= 0.15  # 5%, plus three standard errors
-    assert "flat_runs_cut" in multifractal(stuck[0], surrogates=0).warnings
+    assert "flat_runs_cut" in multifractal(stuck[0], surrogates=0, na_values=[]).warnings
     assert not multifractal(np.round(noise[0]), surrogates=0).warnings
 
 
@@ -230,7 +232,7 @@ def test_the_spectrum_is_the_legendre_transform_of_h():
     ("x", "params", "message"),
     [
         (NOISE[:255], {}, "at least 256 points"),
-        (np.append(NOISE, np.nan), {}, "missing"),
+        (np.append(NOISE, np.inf), {}, "infinite"),
         (np.ones(500), {}, "constant"),
         (NOISE, {"q": [0, 50]}, "less than or equal to 20"),
         (NOISE, {"scales": [16, 32, 2000]}, "at least 4000 points"),

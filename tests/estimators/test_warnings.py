@@ -17,7 +17,7 @@ from lrdbench.estimators.configured import configure
 from lrdbench.estimators.registry import ESTIMATORS
 
 PACKAGE = Path(lrdbench.__file__).parent
-ON_THE_DATA = {"looks_like_path", "looks_like_noise", "flat_stretch", "likely_missing_code"}
+ON_THE_DATA = {"looks_like_path", "looks_like_noise", "filled_gaps", "missing_code"}
 ON_THE_DATA |= {"scale_range_cut", "scaling_bends"}
 
 
@@ -76,25 +76,9 @@ def test_haar_variances_follow_the_power_law_of_fgn():
     np.testing.assert_allclose(found[:6], expected, atol=0.03)
 
 
-@pytest.mark.parametrize("code", [-9999, 999.9, -32768, 9.96921e36])
-def test_a_missing_value_code_is_named(x, code):
-    spoilt = x.copy()
-    spoilt[123::400] = code
-    note = note_for(estimate(spoilt, "DFA", n_bootstrap=0), "likely_missing_code")
-    assert f"{code:g}" in note and "10 of the samples" in note and "index 123" in note
-
-
-@pytest.mark.parametrize("start", range(1000, 1008))
-def test_the_shortest_flat_stretch_is_found_wherever_it_starts(x, start):
-    stuck = x.copy()
-    stuck[start : start + 16] = 0.25
-    note = note_for(estimate(stuck, "GPH", n_bootstrap=0), "flat_stretch")
-    assert f"16 samples in a row, from index {start}" in note
-
-
 def test_counts_are_not_flat_stretches():
     counts = np.random.default_rng(5).poisson(0.2, (100, 1000))
-    assert share(counts, "DFA", {"flat_stretch", "likely_missing_code"}) == 0
+    assert share(counts, "DFA", {"filled_gaps", "missing_code"}) == 0
 
 
 @pytest.mark.parametrize(

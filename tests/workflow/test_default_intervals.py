@@ -1,6 +1,7 @@
 """Which interval a study gives when none is asked for, and what it says of it."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from campaigns import observed, study
 from in_process import run_jobs
@@ -38,3 +39,21 @@ def test_a_recorded_walk_is_invalid_unless_its_kind_is_given():
     for keys, valid in (({}, False), ({"kind": "noise"}, True), ({"kind": "path"}, True)):
         fits = run_jobs(observed({"path": "x.txt", **keys}, estimators=["WhittleFGN"])).estimates
         assert fits["valid"].tolist() == [valid]
+
+
+def test_a_recordings_gaps_reach_the_estimator_unless_a_policy_is_set():
+    x = simulate("fGn", n=1000, H=0.3, seed=1)
+    x[np.random.default_rng(1).random(x.size) < 0.3] = np.nan
+    frame = pd.DataFrame({"time": np.arange(x.size), "value": x})
+    frame.to_csv("blank.csv", index=False)
+    frame.dropna().to_csv("absent.csv", index=False)
+    series = [{"path": "blank.csv"}, {"path": "absent.csv"}]
+    series.append({"path": "blank.csv", "missing_policy": "drop", "record_id": "closed"})
+    last_time = {"name": "Mine", "function": lambda x, t: t[-1], "params": {"n_bootstrap": 0}}
+    fits = run_jobs(observed(*series, estimators=["WhittleFGN", last_time])).estimates
+    seen = x[~np.isnan(x)]
+    timed, closed = (estimate(each, "WhittleFGN").point for each in (x, seen))
+    last = frame.dropna()["time"].max()
+    assert fits["point"].tolist() == pytest.approx(
+        [timed, last, timed, last, closed, seen.size - 1]
+    )

@@ -38,6 +38,7 @@ from lrdbench.estimators.intervals.calibration_table import USUAL_COLUMNS, draws
 from lrdbench.estimators.registry import Fit
 from lrdbench.evaluation.measurement import metric_of
 from lrdbench.manifest.model import Enrolled, Manifest
+from lrdbench.numerics.fills import without_fills
 from lrdbench.store.record_parts import read_failures
 from lrdbench.store.shards import key_columns, strict_json, text_column
 from lrdbench.store.spans import Span, pack
@@ -128,6 +129,8 @@ class FitStage(RecordStage, rule="fit", kind="fits"):
         tables: Mapping[Shape, Path],
         timeout: float | None,
     ) -> pa.Table:
+        if not self.keyed.estimator.takes_times:
+            stored = [each if each.has_gaps else replace(each, timed=None) for each in stored]
         if timeout:
             worker.call(_warm_up, self.keyed, stored)
         return worker.call(fit_records, self.keyed, stored, tables, self.rescale, timeout=timeout)
@@ -189,6 +192,7 @@ def fit_records(
         if isinstance(table, str):
             rows.append(_failed_rows(keyed, spans, f"{table}, in making the calibration table"))
             continue
+        x, fills = without_fills(x) if first.finds_fills else (x, {})
         estimates = fit_batch(
             estimator,
             x * rescale if rescale else x,
@@ -196,10 +200,13 @@ def fit_records(
             seeds=seeds,
             diagnostics=first.observed,
             curves=first.observed,
-            kind_given=[each.kind_given for each in alike for _ in each.span.replicates],
+            kind_given=first.kind_given,
+            times=first.timed.draw(range(1)).times if first.timed else None,
             table=table,
         )
-        if keyed.is_timed and not rescale:
+        for row in fills:
+            estimates.warnings.setdefault(row, []).append("filled_gaps")
+        if keyed.is_timed and not rescale and not first.timed:
             time_single_calls(estimator, x, first.kind, seeds, estimates)
         if estimates.failures:  # if the record itself could not be made, report that as the reason
             estimates.failures |= read_failures(first.path, spans)

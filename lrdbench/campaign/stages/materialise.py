@@ -32,7 +32,11 @@ def cell_key(cell: Cell) -> str:
     """A cell's store key: a hash of its settings, and of the code that makes its series."""
     source = cell.source
     theirs = [code.key(params) for code, params in cell.code]
-    read = (source.times_hash, source.kind_given) if isinstance(source, Observed) else None
+    read = (
+        (source.times_hash, source.kind_given, source.keeps_times, source.finds_fills)
+        if isinstance(source, Observed)
+        else None
+    )
     shape = cell.spec.n, cell.spec.kind, cell.spec.sampling_rate
     return digest(package_hash(), cell.identity, theirs, shape, read)
 

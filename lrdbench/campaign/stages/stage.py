@@ -140,7 +140,11 @@ class StoredRecords:
     kind: Kind
     sampling_rate: float | None
     observed: bool
-    kind_given: bool
+    kind_given: bool = True
+    finds_fills: bool = False
+    # The store holds values only, so a recording's times come from its cell.
+    timed: Cell | None = None
+    has_gaps: bool = False
 
     @property
     def shape(self) -> Shape:
@@ -151,9 +155,18 @@ class StoredRecords:
 def stored_records(cell: Cell, span: Span, path: Path) -> StoredRecords:
     spec, source = cell.spec, cell.source
     shape = spec.n, spec.kind, spec.sampling_rate
-    kind_given = not isinstance(source, Observed) or source.kind_given
+    if not isinstance(source, Observed):
+        return StoredRecords(span, path, cell.identity, *shape, observed=False)
     return StoredRecords(
-        span, path, cell.identity, *shape, isinstance(source, Observed), kind_given
+        span,
+        path,
+        cell.identity,
+        *shape,
+        observed=True,
+        kind_given=source.kind_given,
+        finds_fills=source.finds_fills,
+        timed=cell if source.keeps_times and spec.n else None,
+        has_gaps=source.has_gaps,
     )
 
 
@@ -166,9 +179,10 @@ def locate(context: Context, spans: list[Span]) -> list[StoredRecords]:
 
 
 def read_batches(stored: Sequence[StoredRecords]) -> Iterator[tuple[list[StoredRecords], Batch]]:
-    """The series, in a batch for each file and shape."""
-    batches: dict[tuple[Path, Shape], list[StoredRecords]] = {}
+    """The series, in a batch for each file, shape and way of fitting."""
+    batches: dict[tuple[Path, object], list[StoredRecords]] = {}
     for records in stored:
-        batches.setdefault((records.path, records.shape), []).append(records)
+        key = records.shape, records.kind_given, records.finds_fills, records.timed
+        batches.setdefault((records.path, key), []).append(records)
     for (path, _), alike in batches.items():
         yield alike, read_records(path, [records.span for records in alike])

@@ -31,7 +31,7 @@ def time_single_calls(
 ) -> None:
     """Replace the runtimes of the valid fits."""
     valid = np.flatnonzero(~np.isnan(estimates.point))
-    if not valid.size:
+    if not valid.size or np.isnan(x).any():  # a series with gaps is fitted alone anyway
         return
     # A user's first call may include imports; a built-in has been warmed up.
     is_measured = len(x) == 1 and not estimator.method.caller

@@ -4,6 +4,7 @@ Simulated campaigns skip them, since their metrics measure what these only suspe
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ Diagnostics = Mapping[str, Any]
 
 
 def check_fits(
-    estimator: Estimator, x: Batch, kind: Kind, kind_given: Mask, out: Estimates
+    estimator: Estimator, x: Batch, kind: Kind, kind_given: bool, out: Estimates
 ) -> None:
     """Warn of the valid fits in ``out``, which must hold their diagnostics, or void them."""
     valid = ~np.isnan(out.point)
@@ -46,16 +47,14 @@ def check_fits(
         series = x[piece] if valid[piece].all() else x[rows]
         # The range of scales depends on the length and the parameters, which all rows share.
         used = out.diagnostics.get(int(rows[0]), {})
-        cut = bool(range_cuts(estimator, x.shape[1], kind, used))
+        cut = bool(range_cuts(estimator, x.shape[1], kind, used)) and estimator.gaps is None
         octaves = Octaves.of(series)
         found = _shape(estimator, series, octaves, kind, used)
         out.warn(rows, found | {"scale_range_cut": np.full(rows.size, cut)})
-        if kind is Kind.NOISE and estimator.estimand.is_memory:
-            _void_walks(
-                estimator, x.shape[1], rows[are_walks(series, octaves) & ~kind_given[rows]], out
-            )
+        if kind is Kind.NOISE and not kind_given and estimator.estimand.is_memory:
+            _void_walks(estimator, x.shape[1], rows[are_walks(series, octaves)], out)
     for row, codes in list(out.warnings.items()):
-        if "memory_outside_training_range" in codes and not kind_given[row]:
+        if "memory_outside_training_range" in codes and not kind_given:
             out.fail(np.array([row]), _BEYOND_TRAINING)
         elif "unlike_training_series" in codes:
             out.fail(np.array([row]), _UNFAMILIAR)
@@ -66,7 +65,8 @@ def _void_walks(estimator: Estimator, n: int, walks: Rows, out: Estimates) -> No
     above_one = convert(out.point[walks], estimator.method.estimand, Estimand.H) > 1
     # A user's function is taken at its word, and not called again.
     if above_one.any() and (
-        estimator.method.is_users or memoised_table(estimator, n, Kind.NOISE).exceeds_one
+        estimator.method.is_users
+        or memoised_table(replace(estimator, gaps=None), n, Kind.NOISE).exceeds_one
     ):
         walks = walks[~above_one]
     out.fail(walks, _WALK.format(estimator.method.name))
@@ -80,7 +80,12 @@ def _shape(
     else:
         found = {"looks_like_noise": octaves.look_like_noise()}
         octaves = Octaves.of(np.diff(x, axis=1))
-    if estimator.estimand.is_memory and (spans := _spans_fitted(estimator, octaves.n, used)):
+    # Closed-up gaps bend the law by themselves.
+    if (
+        estimator.estimand.is_memory
+        and not estimator.gaps
+        and (spans := _spans_fitted(estimator, octaves.n, used))
+    ):
         found["scaling_bends"] = octaves.bend(*spans)
     return found
 

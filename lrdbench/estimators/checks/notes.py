@@ -10,12 +10,18 @@ NOTES = {
         "The series looks stationary but was fitted as a path, which pushes H towards 0; "
         'declare it noise (kind="noise").'
     ),
-    "flat_stretch": (
-        "A stuck sensor or a filled gap looks like long memory; cut the stretch out, or fit the "
-        "parts on either side of it."
+    "missing_code": "A code for a missing value was taken as a gap; na_values=[] keeps it.",
+    "filled_gaps": (
+        "Straight or flat runs, as a filled gap or a stuck sensor leaves, were taken as gaps."
     ),
-    "likely_missing_code": (
-        "If it means missing, drop or fill those samples first: even a few can decide the estimate."
+    "gaps_allowed_for": "The series has gaps, and its values were fitted at their true times.",
+    "gaps_closed_up": (
+        "The series has gaps, which were closed up. For an estimate of H, a simulation showed that "
+        "this moves it by at most 0.03."
+    ),
+    "uneven_times_rounded": (
+        "The times are uneven, so each was rounded to a multiple of the usual step, which is then "
+        "the unit of scales; values that met were averaged."
     ),
     # The scales
     "scale_range_cut": (

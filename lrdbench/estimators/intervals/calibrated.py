@@ -43,7 +43,7 @@ def _objection(method: Method) -> str | None:
 def calibrated(points: PointEstimates) -> Bounds:
     """Every H under which simulated series often give such an estimate (Neyman's belt)."""
     estimator = points.estimator
-    table = _table(points, points.x.shape[1])
+    table = _table(points, estimator.span(points.x.shape[1], points.kind))
     hurst, unit = on_scale_of_h(estimator, points.point, points.stderr)
     low, high = (
         np.column_stack(
@@ -72,8 +72,9 @@ def calibrated(points: PointEstimates) -> Bounds:
 )
 def sampling(points: PointEstimates) -> Bounds:
     """The spread of a slope over fixed scales, on simulated series that have that slope."""
-    estimator, n = points.estimator, points.x.shape[1]
-    longest = estimator.longest_scale or n
+    estimator = points.estimator
+    n = estimator.span(points.x.shape[1], points.kind)
+    longest = n if estimator.gaps else estimator.longest_scale or n
     table = _table(points, min(n, max(_ENOUGH_BLOCKS * longest, 1024)))
     slope, unit = on_scale_of_h(estimator, points.point, points.stderr)
     top = GRID[_last(table)]
@@ -94,7 +95,8 @@ def sampling(points: PointEstimates) -> Bounds:
     )
     # A standard error falls with the length by itself.
     shrink = unit[:, None] if estimator.is_studentised else np.sqrt(table.n / n)
-    return Bounds(*np.hsplit(_on_own_scale(points, slope[:, None] - shrink * spread), 2))
+    low, high = np.hsplit(_on_own_scale(points, slope[:, None] - shrink * spread), 2)
+    return Bounds(low, high)
 
 
 def _table(points: PointEstimates, n: int) -> CalibrationTable:

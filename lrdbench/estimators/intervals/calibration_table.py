@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,7 @@ USUAL_COLUMNS = 4
 
 # The default number of draws is what this much work buys at one H, within these limits.
 _SECONDS_A_COLUMN, _SECONDS_A_SAMPLE = 0.15, 1e-8
-_FEWEST_DRAWS, _MOST_DRAWS = 100, 1600
+_FEWEST_DRAWS, _FEW, _MOST_DRAWS = 100, 256, 1600
 # A random walk has H = 1.5. An estimator that reads less than this on it cannot exceed 1.
 _READS_A_WALK, _WALKS = 1.2, 8
 
@@ -63,6 +63,19 @@ class CalibrationTable:
     n: int
     kind: Kind
     columns: dict[int, Vector] = field(default_factory=dict)
+    _few: dict[float, Vector] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if gaps := self.estimator.gaps:
+            self.estimator = replace(self.estimator, gaps=gaps.typical())
+
+    def few_estimates(self, hurst: float) -> Vector:
+        """Enough for their mean. Tables of one length fit the same series, with gaps or not."""
+        if hurst not in self._few:
+            self._few[hurst] = self._simulate(hurst, min(draws_for(self.estimator, self.n), _FEW))[
+                0
+            ]
+        return self._few[hurst]
 
     @cached_property
     def exceeds_one(self) -> bool:
@@ -102,6 +115,7 @@ class CalibrationTable:
             rows = range(2 * pairs.start, min(2 * pairs.stop, draws))
             x = synthesise(coefficients, amplitudes, 2 * half).reshape(-1, half)
             x = x[: len(rows), :steps].cumsum(axis=1) if hurst > 1 else x[: len(rows), :steps]
+            x = x[:, self.estimator.gaps.observed] if self.estimator.gaps else x
             x = partial_sums(x, centre=False) if self.kind is Kind.PATH else x
             found[:, rows.start : rows.stop] = self._fit(x, rows)
         return found
@@ -137,6 +151,7 @@ def memoised_table(estimator: Estimator, n: int, kind: Kind) -> CalibrationTable
             model_file and (shared.model_path, model_file.st_ino, model_file.st_mtime_ns),
             estimator.calibration_model,
             draws_for(estimator, n),
+            estimator.gaps and (estimator.gaps.signature, estimator.gaps.closed),
         )
         hash(key)
     except TypeError:  # a plug-in or a parameter that cannot be told from another

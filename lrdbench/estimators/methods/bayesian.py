@@ -7,16 +7,18 @@ import scipy
 
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Kind
-from lrdbench.estimators.methods.likelihood_exact import longest
+from lrdbench.estimators.methods.likelihood_exact import has_gap_form, longest
 from lrdbench.estimators.registry import AT_BOUND, Fit, estimator
 from lrdbench.numerics import noisy_likelihood
 from lrdbench.numerics.densities import Densities, midpoints
+from lrdbench.numerics.gapped import restricted_deviance
 from lrdbench.numerics.gaussian import fgn_autocovariance
 from lrdbench.numerics.rows import row_products, standardise
 from lrdbench.numerics.toeplitz import InverseCovariance, padded_spectrum
 
 # The log posterior is smooth in the cube root of H, and is interpolated from these nodes of that.
 _NODES = np.polynomial.chebyshev.chebpts1(32)
+_HURSTS = ((_NODES + 1) / 2) ** 3
 _EDGES = np.linspace(0, 1, 2001)
 # A posterior mean this close to 0 or 1 is the prior's bound speaking, not the series.
 _NEAR_BOUND = 0.02
@@ -30,9 +32,10 @@ _NEAR_BOUND = 0.02
     min_length=9,
     max_length=longest,
     sees_kind=True,
+    has_gap_form=has_gap_form,
     has_stderr=True,
     has_interval=True,
-    assumes="fGn, plus white noise if noise is true",
+    assumes="fGn{noise}",
     cost=lambda n: 5e-5 + 5e-8 * n * np.log2(n) + 5e-10 * n**2,
 )
 def bayes_hk(x: Batch, kind: Kind = Kind.NOISE, *, noise: bool = False) -> Fit:
@@ -48,7 +51,8 @@ def bayes_hk(x: Batch, kind: Kind = Kind.NOISE, *, noise: bool = False) -> Fit:
       positions. The noise's standard deviation is a uniform share of the whole's (in the steps of
       a path), and a path may or may not drift. The limit is then 8,192 points.
 
-    The time is of order n², and is shared by series of one length.
+    The time is of order n², and is shared by series of one length. With gaps, R is that of the
+    values present, if they are at most 2,500.
 
     Source: Tyralis and Koutsoyiannis (2014).
 
@@ -67,6 +71,17 @@ def bayes_hk(x: Batch, kind: Kind = Kind.NOISE, *, noise: bool = False) -> Fit:
 
 
 def _posterior(x: Batch) -> Densities:
+    if np.isnan(x[0]).any():
+        covariances = (fgn_autocovariance(H, x.shape[1]) for H in _HURSTS)
+        deviances = np.column_stack([restricted_deviance(x, each) for each in covariances])
+    else:
+        deviances = _deviances(x)
+    deviances -= deviances.min(axis=1, keepdims=True)
+    logs = row_products(-deviances / 2, _interpolation())
+    return Densities(_EDGES, scipy.special.softmax(logs, axis=1))
+
+
+def _deviances(x: Batch) -> Batch:
     n = x.shape[1]
     x = standardise(x)
     spectrum = padded_spectrum(x)
@@ -76,15 +91,13 @@ def _posterior(x: Batch) -> Densities:
         squares = inverse.quadratic_form(spectrum) - np.vecdot(x, weights) ** 2 / total
         constant = inverse.covariance_log_determinant + np.log(total)
         deviances[:, node] = constant + (n - 1) * np.log(squares)
-    deviances -= deviances.min(axis=1, keepdims=True)
-    logs = row_products(-deviances / 2, _interpolation())
-    return Densities(_EDGES, scipy.special.softmax(logs, axis=1))
+    return deviances
 
 
 @lru_cache(maxsize=4)
 def _inverses(n: int) -> list[tuple[InverseCovariance, Vector]]:
     """At each node: the inverse of R, and its row sums."""
-    inverses = [InverseCovariance(fgn_autocovariance(H, n)) for H in ((_NODES + 1) / 2) ** 3]
+    inverses = [InverseCovariance(fgn_autocovariance(H, n)) for H in _HURSTS]
     return [(inverse, inverse.solve(np.ones(n))) for inverse in inverses]
 
 

@@ -17,11 +17,13 @@ from lrdbench.estimators.scales import (
 )
 from lrdbench.numerics.detrending import detrended_fluctuation, detrended_variance
 from lrdbench.numerics.fluctuations import moving_average_variance
+from lrdbench.numerics.gapped import detrended_shortfall, straight_filled
 
 Order = Annotated[int, Field(ge=0, le=10)]
 Windows = Literal["forward", "half_overlap", "forward_strict"]
 Average = Literal["root_mean_square", "mean_of_rms"]
 
+_LONGEST_MEAN_GAP = 16
 DFA_SCALES = ScaleRule(16, lambda n, first: max(first + 4, n // 4), ratio=1.25)
 _DMA_SCALES = ScaleRule(8, DFA_SCALES.last, ratio=1.25)
 _RESIDUAL_SCALES = ScaleRule(8, lambda n, first: max(first + 2, n // 4), ratio=1.5, floor=2)
@@ -29,6 +31,9 @@ _RESIDUAL_SCALES = ScaleRule(8, lambda n, first: max(first + 2, n // 4), ratio=1
 
 @estimator(
     "DFA",
+    has_gap_form=lambda params, _: (
+        params["average"] != "mean_of_rms" and params["detrend_order"] > 0
+    ),
     cites="peng1994 kantelhardt2001",
     family="temporal",
     tag="dfa",
@@ -68,6 +73,9 @@ def dfa(
     - `average`: with `mean_of_rms`, F(s) is the mean of the blocks' own root mean squares, as in
       studies of EEG envelopes (Hardstone et al. 2012). Loud blocks then count for less.
 
+    Short gaps are filled by lines, and F² is corrected by the structure function of the values that
+    are present (Løvsletten 2017).
+
     Peng et al. (1994). The default is one forward pass, where Kantelhardt et al. (2001) use both
     ends. Short-range correlation biases the small scales; the large ones rest on few blocks.
     """
@@ -75,7 +83,15 @@ def dfa(
     s = DFA_SCALES.scales(
         x.shape[1], scales, min_scale, max_scale, ratio, detrend_order=detrend_order
     )
-    fluctuation = detrended_fluctuation(x, s, detrend_order, both_ends, windows, average)
+    filled = straight_filled(x) if np.isnan(x[:1]).any() else x
+    fluctuation = detrended_fluctuation(filled, s, detrend_order, both_ends, windows, average)
+    if filled is not x:
+        # Lines across longer gaps would swamp the fluctuations that are left.
+        missing = np.isnan(x[0])
+        if missing.sum() > _LONGEST_MEAN_GAP * np.count_nonzero(np.diff(missing)) / 2:
+            return Fit(np.full(len(x), np.nan))
+        squares = fluctuation**2 + detrended_shortfall(x, filled, s, detrend_order)
+        fluctuation = np.sqrt(np.maximum(squares, 0))
     return power_law_fit(s, fluctuation, "fluctuation F(s)")
 
 

@@ -8,9 +8,11 @@ import scipy
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Kind
 from lrdbench.core.parameters import Params
+from lrdbench.estimators.methods.likelihood_whittle import fgn_with_gaps
 from lrdbench.estimators.registry import AT_BOUND, Fit, estimator
 from lrdbench.numerics import noisy_likelihood
 from lrdbench.numerics.densities import midpoints
+from lrdbench.numerics.gapped import restricted_deviance
 from lrdbench.numerics.gaussian import MemoryModel, memory_autocovariance
 from lrdbench.numerics.rows import standardise
 from lrdbench.numerics.toeplitz import InverseCovariance, padded_spectrum
@@ -28,8 +30,25 @@ def longest(params: Params) -> int:
     return noisy_likelihood.LONGEST if params.get("noise") else 2**15
 
 
+def has_gap_form(params: Params, present: int) -> bool:
+    """With gaps, the time grows as the cube of the number of values."""
+    return not params["noise"] and present <= 2500
+
+
+def _with_gaps(x: Batch, *, model: MemoryModel, **others: object) -> Fit:
+    def deviance(logit: float, rows: np.ndarray) -> Vector:
+        hurst = scipy.special.expit(logit)
+        return restricted_deviance(x[rows], memory_autocovariance(model, hurst, x.shape[1]))
+
+    start = fgn_with_gaps(x)
+    hurst = hurst_from_logit(LOGIT_H.descend(deviance, [scipy.special.logit(start.point)]))
+    return Fit(hurst, start.stderr, {AT_BOUND: np.isin(hurst, H_RANGE)})
+
+
 @estimator(
     "ExactMLE",
+    with_gaps=_with_gaps,
+    has_gap_form=has_gap_form,
     cites="mcleod2007",
     family="likelihood",
     tag="exact_mle",
@@ -38,7 +57,7 @@ def longest(params: Params) -> int:
     sees_kind=True,
     has_stderr=True,
     stderr_suffices=True,
-    assumes="{model}, plus white noise if noise is true",
+    assumes="{model}{noise}",
     process=lambda params: None if params["noise"] else params["model"],
     cost=lambda n: 5e-5 + 1.5e-8 * n * np.log2(n) + 2e-10 * n**2,
 )
@@ -56,6 +75,8 @@ def exact_mle(
     - `noise`: allow for white noise, as `BayesHK` does. H and the size of the noise then maximise
       the likelihood with the mean and the scale integrated out, and the standard error is the
       root mean square distance of the posterior from that H. The limit is 8,192 points.
+
+    With gaps, it is the restricted likelihood of the values present, if they are at most 2,500.
 
     Source: McLeod, Yu and Krougly (2007).
 

@@ -9,7 +9,9 @@ from pydantic import Field
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Estimand
 from lrdbench.estimators.registry import AT_BOUND, NOT_CONVERGED, Fit, estimator, require_length
-from lrdbench.numerics.gaussian import MemoryModel
+from lrdbench.numerics.gapped import Covariance, arfima_covariance, debiased_whittle
+from lrdbench.numerics.gaussian import MemoryModel, fgn_autocovariance
+from lrdbench.numerics.lattice import Lattice
 from lrdbench.numerics.whittle import (
     H_RANGE,
     full_band_power,
@@ -29,9 +31,35 @@ _TRAITS: dict[str, Any] = {
     "cost": lambda n: 8e-10 * n * np.log2(n),
 }
 _POINTS_PER_COEFFICIENT = 32
+_STATIONARY = Lattice(0.02, 0.98, steps=160)
 
 
-@estimator("WhittleFGN", cites="fox1986", tag="whittle_fgn", assumes="fGn", **_TRAITS)
+def fgn_with_gaps(x: Batch) -> Fit:
+    return debiased_fit(x, fgn_autocovariance, _STATIONARY, (x.shape[1] - 1) // 2)
+
+
+def _arfima_with_gaps(x: Batch, **orders: Any) -> Fit:
+    return debiased_fit(x, arfima_covariance, _STATIONARY, (x.shape[1] - 1) // 2, shift=-0.5)
+
+
+def debiased_fit(
+    x: Batch, covariance: Covariance, hursts: Lattice, m: int, shift: float = 0
+) -> Fit:
+    hurst, stderr = debiased_whittle(x, covariance, hursts, m)
+    return Fit(
+        hurst + shift, stderr, {AT_BOUND: np.isin(hurst, (hursts.low, hursts.high))}, {"m": m}
+    )
+
+
+@estimator(
+    "WhittleFGN",
+    with_gaps=fgn_with_gaps,
+    has_gap_form=lambda params, _: True,
+    cites="fox1986",
+    tag="whittle_fgn",
+    assumes="fGn",
+    **_TRAITS,
+)
 def whittle_fgn(x: Batch) -> Fit:
     """Whittle's estimator for fractional Gaussian noise, over all frequencies.
 
@@ -40,7 +68,8 @@ def whittle_fgn(x: Batch) -> Fit:
     Fisher information in those frequencies. Past j = 4096, neighbouring frequencies are pooled in
     bands of relative width 1/2048.
 
-    Source: Fox and Taqqu (1986).
+    Source: Fox and Taqqu (1986). With gaps, f is the exact expectation of the periodogram, and the
+    range 0.02 to 0.98 (the debiased likelihood of Guillaumin et al. 2022).
 
     It is asymptotically efficient on fGn. Most of its weight is on high frequencies, so any
     short-range dependence or added noise biases it, and the standard error does not show that.
@@ -53,6 +82,8 @@ def whittle_fgn(x: Batch) -> Fit:
     cites="fox1986",
     tag="whittle_arfima",
     estimand=Estimand.D,
+    with_gaps=_arfima_with_gaps,
+    has_gap_form=lambda params, _: not (params["p"] or params["q"]),
     assumes="ARFIMA({p},d,{q})",
     process=lambda params: None if params["p"] or params["q"] else "arfima",
     **_TRAITS,

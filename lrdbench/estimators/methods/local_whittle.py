@@ -11,7 +11,9 @@ from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import Count, Fraction
 from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
+from lrdbench.estimators.methods.likelihood_whittle import debiased_fit
 from lrdbench.estimators.registry import AT_BOUND, Fit, Scaling, estimator
+from lrdbench.numerics.gapped import arfima_covariance
 from lrdbench.numerics.lattice import Lattice
 from lrdbench.numerics.local_whittle import local_whittle, local_whittle_stderr
 from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
@@ -27,6 +29,7 @@ _SCAN = np.linspace(-0.8, 2.0, 8)
 # Shimotsu's weight moves quickly from 1 to 0 over this range, which takes a finer lattice.
 _BLEND = (0.5, 0.75)
 _FINE_LATTICE = Lattice(*_D_RANGE, steps=640)
+_GAPPED = Lattice(-0.3, 1.8, steps=70)
 
 _TRAITS: dict[str, Any] = {
     "family": "spectral",
@@ -39,8 +42,15 @@ _TRAITS: dict[str, Any] = {
 _bandwidth = partial(bandwidth, default=0.65, least=_LEAST_M, most=lambda n: (n - 1) // 2 - 1)
 
 
+def _with_gaps(x: Batch, *, m: int | None, m_power: float | None, taper: str) -> Fit:
+    m = _bandwidth(x.shape[1], m, m_power)
+    return debiased_fit(x, arfima_covariance, _GAPPED, m, shift=-0.5)
+
+
 @estimator(
     "LocalWhittle",
+    with_gaps=_with_gaps,
+    has_gap_form=lambda params, _: params["taper"] == "none",
     cites="robinson1995 hurvich2000",
     tag="local_whittle",
     cost=lambda n: 8e-10 * n * np.log2(n),

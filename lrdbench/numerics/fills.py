@@ -1,0 +1,57 @@
+"""Gaps that somebody has filled with a straight line or a constant."""
+
+import numpy as np
+
+from lrdbench.core.arrays import Batch, Mask, Vector
+
+_SHORTEST = 5
+# A straight run is a fill if the series would make one as long by itself less often than this.
+_CHANCE = 0.01
+# A first pass looks at every so many points, for two in a row that bend this little.
+_STRIDE, _FAINT = 12, 0.005
+
+
+def find_fills(x: Vector) -> Mask:
+    """The values that lie inside such runs. x has no NaN, and its values are evenly spaced."""
+    filled, levels = np.zeros(x.size, bool), np.unique(x)
+    if levels.size < 2 * _SHORTEST:
+        return filled
+    # A line that was rounded bends by one unit of its last digit.
+    rounding = 1.5 * np.diff(levels / 4).min() + 1e-15 * abs(levels[[0, -1]]).max()
+    straight = abs(np.diff(x / 4, 2)) <= rounding
+    starts, ends = np.flatnonzero(np.diff(straight, prepend=False, append=False)).reshape(-1, 2).T
+    long = ends - starts >= _SHORTEST
+    for start, end in zip(starts[long], ends[long], strict=True):
+        filled[start + 1 : end + 1] = True
+    own = ~filled[1:-1]
+    if not filled.any() or own.sum() < 4 * _SHORTEST:
+        return np.zeros(x.size, bool)
+    # Calm spells make straight points come together, hence the square root.
+    rate = np.sqrt((straight[own].sum() + 1) / (own.sum() + 1))
+    # A value that is common anyway, as no rain is, also comes in long runs.
+    values, counts = np.unique(x[~filled], return_counts=True)
+    common = values[counts > 2 * long.sum() + 0.02 * counts.sum()]
+    for start, end in zip(starts[long], ends[long], strict=True):
+        run = x[start : end + 2] / 4
+        curved = abs(run - np.linspace(run[0], run[-1], run.size)).max() > rounding
+        usual = run[0] == run[-1] and x[start] in common
+        if curved or usual or x.size * rate ** (end - start) > _CHANCE:
+            filled[start + 1 : end + 1] = False
+    return filled
+
+
+def without_fills(x: Batch) -> tuple[Batch, dict[int, int]]:
+    """NaN for the fills of each row, and their number by row. Only long ones start a search."""
+    counts: dict[int, int] = {}
+    left, middle, right, last = (x[:, at : x.shape[1] - 3 + at : _STRIDE] for at in range(4))
+    if x.shape[1] < 4 * _SHORTEST:
+        return x, counts
+    with np.errstate(all="ignore"):
+        bends = abs(left - 2 * middle + right) + abs(middle - 2 * right + last)
+        straight = bends <= _FAINT * np.fmax.reduce(bends, axis=1, keepdims=True)
+        for row in np.flatnonzero((straight[:, 1:] & straight[:, :-1]).any(axis=1)).tolist():
+            known = np.flatnonzero(np.isfinite(x[row]))
+            if (filled := known[find_fills(x[row, known])]).size:
+                x = x if counts else x.copy()
+                x[row, filled], counts[row] = np.nan, filled.size
+    return x, counts
