@@ -147,7 +147,8 @@ def _code_named(data: dict[str, Any]) -> list[str]:
     named: list[str] = []
 
     def note(key: str, text: str) -> str:
-        named.extend([text] * (key == "function"))
+        if key == "function":
+            named.append(text)
         return text
 
     with_paths(data, note)

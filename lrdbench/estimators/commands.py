@@ -1,19 +1,16 @@
 """Estimators in another language or environment. ``docs/your-code.md`` gives the files' format."""
 
 import csv
-import ctypes
 import json
 import math
 import os
 import shlex
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -33,7 +30,6 @@ from lrdbench.estimators.user_estimates import Estimate, UserEstimates
 FAILED = "command_failed"
 # After this many series have each failed alone, and none has worked, the command is to blame.
 _PATIENCE = 8
-_PR_SET_PDEATHSIG = 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,7 +122,6 @@ class UserCommand(UserCode):
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 check=False,
-                preexec_fn=_ending_with_parent(),
             )
             said = " ".join(done.stderr.decode(errors="replace").replace(scratch, "").split())
             if done.returncode:
@@ -153,13 +148,6 @@ def _is_the_users(program: Path, base_dir: Path) -> bool:
     in_project = program.resolve().is_relative_to(base_dir.resolve())
     with program.open("rb") as stream:
         return stream.read(2) == b"#!" or (in_project and not is_marked(program.parent.parent))
-
-
-def _ending_with_parent() -> Callable[[], Any] | None:
-    """A worker that runs out of time is killed, and must take its command with it."""
-    if sys.platform != "linux":
-        return None
-    return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, int(signal.SIGKILL))
 
 
 def _add(out: UserEstimates, row: int, result: dict[str, str]) -> None:

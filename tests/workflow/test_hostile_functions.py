@@ -152,10 +152,13 @@ def test_a_script_with_no_main_guard_is_not_run_again_by_the_process_that_tries_
     assert bench.call([sys.executable, "script.py"]).out == "ran\n"
 
 
-def test_a_timeout_ends_what_the_function_started():
-    source = grid(replicates=1, H=0.5)
-    manifest = study(source=source, estimators=[mine("waits_for_a_child")])
-    done = run_jobs(manifest | {"execution": {"fit_timeout": 2}})
+COMMAND = {"name": "Waits", "command": ["sh", "-c", "echo $$ > child; exec sleep 600"]}
+
+
+@pytest.mark.parametrize("estimator", [mine("waits_for_a_child"), COMMAND])
+def test_a_timeout_ends_what_the_code_started(estimator):
+    manifest = study(source=grid(replicates=1, H=0.5), estimators=[estimator])
+    done = run_jobs(manifest | {"execution": {"fit_timeout": 1}})
     assert done.estimates["failure_reason"][0].startswith("timeout")
     child, deadline = int(Path("child").read_text()), time.monotonic() + 30
     with pytest.raises(psutil.NoSuchProcess):

@@ -51,7 +51,8 @@ def _build(environment: Environment, conda_prefix: str | None) -> dict[str, str]
         command += [f"--conda-prefix={conda_prefix}"] if conda_prefix else []
         done = subprocess.run(command, capture_output=True, text=True, check=False, env=outer)
         if done.returncode:
-            said = [line for line in done.stderr.splitlines() if line.strip()][-_LINES_SHOWN:]
+            lines = done.stderr.rpartition("Building DAG of jobs...")[2].splitlines()
+            said = [line for line in lines if line.strip()][-_LINES_SHOWN:]
             raise LrdbenchError("\n".join([f"{environment.file} could not be built:", *said]))
         pairs = os.fsdecode(Path(scratch, "variables").read_bytes()).split("\0")[:-1]
     active = dict(pair.split("=", 1) for pair in pairs)
