@@ -20,6 +20,10 @@ def test_the_study_reaches_its_precision_and_repeats_from_a_copy_of_its_folder(t
     assert rows.query("metric_name == 'large_errors'")["mcse"].notna().all()
     assert run.fits["valid"].all() and set(run.fits["m_power"]) == {0.5, 0.6, 0.7}
 
+    assert (run.path / "latex/table_accuracy.tex").read_text().count(r"\caption") == 1
+    assert (run.path / "figures/bandwidth.pdf").is_file()
+    assert not lrdbench.load_manifest(PAPER / "estimation.yaml").warnings
+
     shutil.copytree(run.path, reader.folder / "sent")
     shutil.rmtree(author.folder)
     again = Path(reader.lrdbench("run", "sent").pairs["result_store"])
