@@ -47,8 +47,7 @@ class Estimator:
     @property
     def takes_own_interval(self) -> bool:
         """Whether the ``ci`` or ``stderr`` that a user's code returns comes before `ci_method`."""
-        shared = self.shared
-        asked = shared.ci_method or shared.n_bootstrap or shared.bootstrap_block_len is not None
+        asked = self.shared.asks_for_interval
         return self.method.is_users and self.estimand.role is not Role.P_VALUE and not asked
 
     def ci_method(self, n: int) -> str | None:
@@ -59,7 +58,7 @@ class Estimator:
             return bootstrap if shared.ci_method == "block_bootstrap" else shared.ci_method
         if method.has_interval and not method.is_users:
             return "own"
-        asked = shared.n_bootstrap is not None or shared.bootstrap_block_len is not None
+        asked = shared.asks_for_interval or shared.n_bootstrap == 0
         # A command is too slow to start for any interval but its own.
         if self.simulated or asked or method.starts_a_process:
             return bootstrap
@@ -80,6 +79,7 @@ class Estimator:
         noise = " plus white noise" if self.params.get("noise") is True else ""
         assumes = self.method.assumes.format_map({**self.params, "model": model, "noise": noise})
         assumes = "what your code assumes" if self.method.is_users else assumes
+        model += f", or {assumes}" if self.method.stderr_widens else ""
         return INTERVALS[ci_method].basis.format(model=model, assumes=assumes)
 
     @property

@@ -143,6 +143,8 @@ class Method(Component):
     assumes: str = "one power law over the range that is fitted"
     # Whether that error alone gives the stated coverage on a long series.
     stderr_suffices: bool = False
+    # Its model has a term that fGn lacks, so a calibrated interval takes in that error's too.
+    stderr_widens: bool = False
     # From its parameters, the process that a parametric estimator assumes; None if it has more
     # parameters than H, so that no calibration table can stand for it.
     process: Callable[[Params], MemoryModel | None] = lambda params: "fgn"

@@ -45,6 +45,11 @@ class SharedSettings(Settings):
         None, description="A trained model to use; learned estimators only."
     )
 
+    @property
+    def asks_for_interval(self) -> bool:
+        """Whether a method is named, or the bootstrap by one of its settings."""
+        return bool(self.ci_method or self.n_bootstrap or self.bootstrap_block_len is not None)
+
     @field_validator("ci_method")
     @classmethod
     def _registered(cls, name: str | None) -> str | None:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from lrdbench.core.arrays import Batch, Mask, Vector
+from lrdbench.core.arrays import Batch, Mask, Vector, read_only
+from lrdbench.numerics.compiled import compiled
 
 _SHORTEST = 5
 # A straight run is a fill if the series would make one as long by itself less often than this.
@@ -43,15 +44,25 @@ def find_fills(x: Vector) -> Mask:
 def without_fills(x: Batch) -> tuple[Batch, dict[int, int]]:
     """NaN for the fills of each row, and their number by row. Only long ones start a search."""
     counts: dict[int, int] = {}
-    left, middle, right, last = (x[:, at : x.shape[1] - 3 + at : _STRIDE] for at in range(4))
-    if x.shape[1] < 4 * _SHORTEST:
-        return x, counts
-    with np.errstate(all="ignore"):
-        bends = abs(left - 2 * middle + right) + abs(middle - 2 * right + last)
-        straight = bends <= _FAINT * np.fmax.reduce(bends, axis=1, keepdims=True)
-        for row in np.flatnonzero((straight[:, 1:] & straight[:, :-1]).any(axis=1)).tolist():
-            known = np.flatnonzero(np.isfinite(x[row]))
-            if (filled := known[find_fills(x[row, known])]).size:
-                x = x if counts else x.copy()
-                x[row, filled], counts[row] = np.nan, filled.size
+    for row in np.flatnonzero(_nearly_straight(read_only(x))).tolist():
+        known = np.flatnonzero(np.isfinite(x[row]))
+        with np.errstate(all="ignore"):
+            filled = known[find_fills(x[row, known])]
+        if filled.size:
+            x = x if counts else x.copy()
+            x[row, filled], counts[row] = np.nan, filled.size
     return x, counts
+
+
+@compiled
+def _nearly_straight(x: Batch) -> Mask:
+    found = np.empty(len(x), np.bool_)
+    for row in range(len(x)):
+        least, most, last = np.inf, 0.0, np.inf
+        for t in range(0, x.shape[1] - 3, _STRIDE):
+            a, b, c, d = x[row, t], x[row, t + 1], x[row, t + 2], x[row, t + 3]
+            bend = abs(a - 2 * b + c) + abs(b - 2 * c + d)
+            if bend < np.inf:
+                least, most, last = min(least, max(bend, last)), max(most, bend), bend
+        found[row] = least <= _FAINT * most
+    return found

@@ -105,6 +105,11 @@ def test_a_slope_over_named_scales_gets_the_sampling_interval_of_that_slope(n, p
     assert "slope over these scales" in fits["ci_basis"][0]
 
 
+def test_the_estimator_for_noisy_series_covers_under_noise():
+    signal, noise = (simulate("fGn", n=512, H=H, seed=int(10 * H), size=200) for H in (0.9, 0.5))
+    assert covered(estimate_batch(signal + noise, "LocalWhittleNoise"), 0.9) > 0.92
+
+
 def test_the_method_and_its_assumption_are_said():
     x = simulate("fGn", n=1024, H=0.7, seed=5)
     for name, params, words in (

@@ -109,8 +109,8 @@ NOTES = {
         "Estimate(point, stderr=...), or choose another ci_method."
     ),
     "interval_excludes_point": (
-        "The estimate lies outside the interval that was asked for, a sign that the estimator is "
-        "biased on this series; the default interval allows for that."
+        "The estimate lies outside the bootstrap interval that was asked for, or your function's "
+        'own, a sign that it is biased on this series; ci_method="calibrated" allows for that.'
     ),
     "interval_of_zero_width_dropped": (
         "The interval had no width, which happens when estimates pile up at a limit of the "

@@ -45,9 +45,12 @@ def block_bootstrap(points: PointEstimates) -> Bounds:
             spread[row] = kept.std()
         if kept.size >= _LEAST_DRAWS:
             bounds[row] = np.quantile(kept, quantiles)
+    low, high = np.hsplit(bounds, 2)
+    if not (estimator.simulated or estimator.shared.asks_for_interval):
+        low, high = np.minimum(low, points.point[:, None]), np.maximum(high, points.point[:, None])
     return Bounds(
-        bounds[:, : levels.size],
-        bounds[:, levels.size :],
+        low,
+        high,
         columns={"bootstrap_point_std": convert_spread(spread, *estimator.scales)},
         warnings={"bootstrap_draws_discarded": discarded},
     )

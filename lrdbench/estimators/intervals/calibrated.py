@@ -7,6 +7,7 @@ import numpy as np
 
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Estimand, convert
+from lrdbench.estimators.intervals.asymptotic import asymptotic
 from lrdbench.estimators.intervals.calibration_table import (
     GRID,
     STATIONARY,
@@ -56,12 +57,18 @@ def calibrated(points: PointEstimates) -> Bounds:
     )
     corrected = np.clip(_solve(table, _median, hurst, unit), low.min(axis=1), high.max(axis=1))
     low, high, corrected = (_on_own_scale(points, H) for H in (low, high, corrected))
-    failed = np.isnan([table.errors(index) for index in _nearest(table, hurst)[0]]).mean(axis=1)
+    if estimator.method.stderr_widens:
+        normal = asymptotic(points)
+        low, high = np.fmin(low, normal.low), np.fmax(high, normal.high)
+    nodes, rows = np.unique(
+        np.searchsorted(GRID, hurst).clip(max=_last(table)), return_inverse=True
+    )
+    failed = np.isnan([table.errors(index) for index in nodes]).mean(axis=1)[rows]
     return Bounds(
         np.minimum(low, points.point[:, None]),
         np.maximum(high, points.point[:, None]),
         {"point_corrected": convert(corrected, *estimator.scales)},
-        {"calibration_draws_discarded": (failed > 0.01)[_nearest(table, hurst)[1]]},
+        {"calibration_draws_discarded": failed > 0.01},
     )
 
 
@@ -112,10 +119,6 @@ def _on_own_scale(points: PointEstimates, hurst: Batch) -> Batch:
 
 def _last(table: CalibrationTable) -> int:
     return (GRID.size if table.exceeds_one else STATIONARY) - 1
-
-
-def _nearest(table: CalibrationTable, hurst: Vector) -> tuple[np.ndarray, np.ndarray]:
-    return np.unique(np.searchsorted(GRID, hurst).clip(max=_last(table)), return_inverse=True)
 
 
 def _quantile(errors: Vector, probability: float) -> float:

@@ -30,6 +30,8 @@ _USELESS_STDERR = 0.38
     tag="local_whittle_noise",
     min_length=64,
     has_stderr=True,
+    stderr_widens=True,
+    assumes="a power law plus white noise",
     check=partial(check_bandwidth, least=_LEAST_M),
     cost=lambda n: 1e-4 + 8e-10 * n * np.log2(n) + 6e-7 * min(n**0.8, 2e4),
 )
