@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -115,7 +115,7 @@ def named_periods(column: Column, part: str = "month") -> Vector:
     codes, names = distinct_labels(column)
     known: Mapping[str, float] = ENGLISH_MONTHS if part == "month" else _QUARTERS
     in_turn = months_named(names[:12]) if part == "month" else None
-    months = in_turn or [known.get(name.lower(), np.nan) for name in names]
+    months: Sequence[float] = in_turn or [known.get(name.lower(), np.nan) for name in names]
     return np.array([*months, np.nan])[np.minimum(codes, len(months))]
 
 

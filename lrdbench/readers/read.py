@@ -118,8 +118,9 @@ def _each(readings: list["FileReading"], *args: Any) -> Iterator[Iterable[Series
         return
     workers = [Worker("spawn") for _ in range(helpers)]
     idle: SimpleQueue[Callable[..., Any]] = SimpleQueue()
-    for call in (operator.call, *(worker.call for worker in workers)):
-        idle.put(call)
+    idle.put(operator.call)
+    for worker in workers:
+        idle.put(worker.call)
 
     def share(start: int) -> Any:
         call = idle.get()

@@ -118,7 +118,9 @@ def _as_names(
         ways = ways if text is None else [text.split()]
         ways += [re.split(gap, (text or line).strip()) for gap in (r"\s+(?![\s(\[])", r"\t+")]
         ways += [re.split(r"\s{2,}", (text or line).strip()), _aligned(line, shape.row)]
-    if len(ways[0]) == width - 1 and shape.row.startswith('"'):
+        ways += [ways[0][1:]] if re.match(r"[;!*/]+\s", line) else []  # other signs of a comment
+    is_indented = shape.delimiter == " " and line[:1].isspace() and 0 not in shape.data
+    if len(ways[0]) == width - 1 and (shape.row.startswith('"') or is_indented):
         ways.append(["", *ways[0]])  # R gives the row names no header
     if len(ways[0]) == width - 1 and shape.data.get(1) is Looks.DATE and shape.delimiter == " ":
         ways.append([ways[0][0], "", *ways[0][1:]])  # one name for a date and its clock
