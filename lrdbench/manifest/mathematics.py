@@ -81,7 +81,8 @@ def plain_text(text: str) -> str:
 def _row(tokens: deque[str]) -> Formula:
     parts = []
     while tokens and tokens[0] != "}":
-        (tex, mathml), scripts = _atom(tokens), {}
+        is_bare = not parts and tokens[0] in "_^"  # as in LR$_8$
+        (tex, mathml), scripts = ("", "<mrow></mrow>") if is_bare else _atom(tokens), {}
         while tokens and tokens[0] in "_^" and (sign := tokens[0]) not in scripts:
             tokens.popleft()
             scripts[sign] = _atom(tokens)

@@ -15,6 +15,7 @@ from report.test_latex import compile_in, needs_pdflatex
 from report.test_paper_tables import CELLS, A, lines, with_grids, with_tables
 
 import lrdbench
+from lrdbench.core.estimands import Null
 from lrdbench.manifest.mathematics import COMMANDS, parse, with_formulas
 from lrdbench.report.latex.escaping import escape
 from lrdbench.report.render import choose_charts
@@ -38,6 +39,28 @@ def test_a_key_that_the_table_does_not_name_becomes_a_row():
         " & B & 0.120 & 0.050",
     ]
     assert "mean over" not in text and "errors are at most 0.050" in text
+
+
+def test_a_value_stands_only_under_its_own_metric_and_strata():
+    points = {"T": [0.01, 0.5, 0.01, 0.01]}
+    table = {"metric": ["empirical_size", "empirical_power"], "name": "t", "errors": False}
+    settings = {
+        "estimands": {"T": Null.SHORT_MEMORY},
+        "report": {"figure_set": [], "tables": [table]},
+    }
+    made = as_study([fgn(0.5, 2), fgn(0.8, 2)], points, ["rejection_rate"], **settings)
+    assert lines(files_of(made), "t")[0] == ["H & Size & Power", "0.5 & 0.50 & ", "0.8 &  & 1.00"]
+    metrics = ["worst_rmse", "rmse"]
+    made = reported(metrics=metrics, tables=[{"metric": metrics, "name": "t"}])
+    worst = tidy(made, "latex/table_t.csv").query("metric == 'worst_rmse'")
+    assert len(worst) == 2 and worst["H"].isna().all()
+
+
+def test_a_ratio_of_errors_is_in_one_unit():
+    report = {"figure_set": [], "tables": [{"metric": "mae", "relative_to": "H"}]}
+    points, kinds = {"H": [0.6], "Beta": [0.2]}, {"Beta": "beta"}
+    made = as_study([fgn(0.5, 1)], points, ["mae"], estimands=kinds, report=report)
+    assert list(tidy(made, "latex/table_mae.csv")["value"]) == pytest.approx([1, 1])
 
 
 def test_bold_goes_to_the_nearest_to_the_ideal_and_never_to_one_that_fails():
@@ -145,7 +168,10 @@ def test_mathematics_outside_the_list_is_refused_before_the_run(text):
 
 @needs_pdflatex
 def test_every_command_is_set_by_latex_and_by_matplotlib(tmp_path):
-    formulas = [rf"x_1^{{-2}} \{name} d 2" for name in COMMANDS] + [r"|a|<[b]*!?;:/, \hat\phi_n"]
+    formulas = [rf"x_1^{{-2}} \{name} d 2" for name in COMMANDS] + [
+        "_8",
+        r"|a|<[b]*!?;:/, \hat\phi_n",
+    ]
     for formula in formulas:
         MathTextParser("path").parse(f"${parse(formula).tex}$")
     body = r"\par ".join(escape(with_formulas(f"${formula}$")) for formula in formulas)

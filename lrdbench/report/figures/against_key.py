@@ -60,8 +60,9 @@ def against_key(study: Study, figure: PaperFigure, most: int = MAX_PANELS) -> Ch
     down = chosen.unshown(shown + chosen.added) + down
     rows = _points(chosen, x)
     (row, above), (column, beside) = chosen.places(down, True), chosen.places(across, True)
+    metrics = {text for (text,) in chosen.places(["metric"], True)[1]}  # the axis names them
     titles = [
-        ", ".join(text for text in (*first, *second) if text not in {"", *rows["y_label"]})
+        ", ".join(text for text in (*first, *second) if text and text not in metrics)
         for first, second in product(above, beside)
     ]
     rows["panel"] = [at * len(beside) + other for at, other in zip(row, column, strict=True)]

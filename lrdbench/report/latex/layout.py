@@ -70,7 +70,8 @@ class _Fit(NamedTuple):
 
 # From the roomiest to the tightest.
 _FITS = [
-    _Fit(below, *wraps) for below, wraps in product((False, True), ((60, 30), (36, 14), (24, 8)))
+    _Fit(below, *wraps)
+    for below, wraps in product((False, True), ((60, 30), (36, 14), (24, 8), (15, 8)))
 ]
 
 
@@ -156,7 +157,10 @@ def _head(table: LatexTable, columns: list[int], fit: _Fit) -> Iterator[str]:
 
 
 def _body(rows: Sequence[LatexRow], columns: list[int], fit: _Fit) -> Iterator[str]:
-    above = None
+    above, errors = (
+        None,
+        {at: max((row.cells[at].error for row in rows), key=len) for at in columns},
+    )
     for row in rows:
         repeated = 0
         if above is None or row.group != above.group:
@@ -170,15 +174,16 @@ def _body(rows: Sequence[LatexRow], columns: list[int], fit: _Fit) -> Iterator[s
             if repeated < len(row.labels) - 1:
                 yield r"\addlinespace"
         labels = (_stacked(_lines(text, fit.labels), "l", "t") for text in row.labels[repeated:])
-        cells = (_cell(row.cells[at], fit) for at in columns)
+        cells = (_cell(row.cells[at], fit, errors[at]) for at in columns)
         yield " & ".join([*[""] * repeated, *labels, *cells]) + r" \\"
         above = row
 
 
-def _cell(cell: LatexCell, fit: _Fit) -> str:
+def _cell(cell: LatexCell, fit: _Fit, usual_error: str) -> str:
     text = rf"\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text)
-    if not cell.error:
-        return text
+    if not cell.error:  # in line with the values that have one
+        is_padded = text and usual_error and not fit.errors_below
+        return rf"{text} \phantom{{({escape(usual_error)})}}" if is_padded else text
     if fit.errors_below:
         return (
             rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{text} \\ ({escape(cell.error)})\end{{tabular}}"

@@ -1,10 +1,10 @@
 """The values that a table or a figure asks for, each with its keys."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
@@ -22,7 +22,15 @@ from lrdbench.manifest.report_keys import Exhibit
 from lrdbench.report.views.labels import spelt_out
 from lrdbench.report.views.ratios import relative
 from lrdbench.report.views.study import Study
-from lrdbench.report.wording import DASH, is_scaled, level, listing, metric_title, metric_words
+from lrdbench.report.wording import (
+    DASH,
+    MINUS,
+    is_scaled,
+    level,
+    listing,
+    metric_title,
+    metric_words,
+)
 
 # Before an estimand, this makes the key of its true value.
 TRUE = "true "
@@ -57,12 +65,9 @@ class Selection:
 
     def unshown(self, shown: list[str]) -> list[str]:
         """Those of `RESULT_KEYS` that are needed too, since their values are never averaged."""
-        found: list[str] = []
-        for key in RESULT_KEYS:
-            by = [self.keys[each] for each in shown + found] or [np.zeros(len(self.keys))]
-            if self.keys[key].groupby(by, dropna=False, observed=True).nunique().gt(1).any():
-                found.append(key)
-        return found
+        counts = self.keys[list(RESULT_KEYS)].nunique()
+        counts["level"] = self.keys.groupby("metric")["level"].nunique().gt(1).any() + 1
+        return [key for key in RESULT_KEYS if key not in shown and counts[key] > 1]
 
     def places(self, keys: list[str], named: bool) -> tuple[list[int], list[tuple[str, ...]]]:
         """Each cell's place among the distinct values of these keys, and the texts of those."""
@@ -85,8 +90,9 @@ class Selection:
         if (pair := f"{title} = {plain(value)}") in labels:
             return labels(pair)
         if named and key in LABEL_KEYS and value == self.study.design.NONE and value not in labels:
-            return f"No {key}"
+            return f"no {key}"
         text = labels(value) if isinstance(value, str) else plain(value)
+        text = re.sub(r"^-(?=[\d.]+$)", MINUS, text)
         is_word = title != key and title[0].isupper() and not key.startswith(TRUE)
         return f"{labels(title)} = {text}" if named and not is_word else text
 
@@ -114,7 +120,7 @@ class Selection:
         for key, values in exhibit.where.items():
             if table_key(key) in self.keys and table_key(key) not in (*RESULT_KEYS, *shown):
                 text += f", {self._key_words(key)} = {' or '.join(map(plain, values))}"
-        if len(unit) > 1 and any(map(is_scaled, exhibit.metric)):
+        if len(unit) > 1 and not exhibit.relative_to and any(map(is_scaled, exhibit.metric)):
             each = (f"{labels(name)} in {unit}" for name, unit in units.items())
             text += f". Units differ: {listing(each, 12)}"
         return f"{text}." if exhibit.metric[0] in labels else f"{text[0].upper()}{text[1:]}."
@@ -189,7 +195,8 @@ def _means(study: Study, metric: str, groups: pd.Series) -> pd.DataFrame:
         return rows.assign(group=rows["stratum"].map(groups)).dropna(subset="group")
     is_whole = groups.nunique() == 1 and rows["stratum"].isin(groups.index).all()
     if rows.empty or (is_whole and study.simulated):  # the run has that mean, with its exact error
-        return study.overall(metric).assign(group=0)
+        # A metric of the whole design belongs to none of its groups.
+        return study.overall(metric).assign(group=0 if groups.nunique() == 1 else -1)
     return study.pooled(metric, groups.to_frame())
 
 

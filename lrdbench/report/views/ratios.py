@@ -5,11 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from lrdbench.core.estimands import convert_spread
 from lrdbench.evaluation.fits import Fits
 from lrdbench.evaluation.measurement import measure, requests
 from lrdbench.evaluation.monte_carlo import ERROR_RESAMPLES
 from lrdbench.evaluation.resampling import Resampler
 from lrdbench.report.views.study import Study, with_bars
+from lrdbench.report.wording import is_scaled
 
 
 @np.errstate(all="ignore")
@@ -20,7 +22,13 @@ def relative(
     keys = ["estimator", "metric", "nominal", "group"]
     asked = cells[keys].assign(estimator=cells["estimator"].map(references).astype(str))
     found = asked.merge(cells[[*keys, "value"]].astype({"estimator": str}), how="left", on=keys)
-    cells = cells.assign(value=cells["value"] / found["value"].to_numpy(), mcse=np.nan)
+    # An error in beta is twice the same error in H.
+    unit = {
+        name: convert_spread(1.0, kind.common_scale, kind) for name, kind in study.estimand.items()
+    }
+    factor = asked["estimator"].map(unit) / cells["estimator"].map(unit)
+    factor = factor.where(cells["metric"].map(is_scaled).astype(bool), 1.0).astype(float)
+    cells = cells.assign(value=factor * cells["value"] / found["value"].to_numpy(), mcse=np.nan)
     cells = cells[np.isfinite(cells["value"])]
     fits, errors = Fits(study.run, study.outline), {}
     other = [study.position[references[name] or name] for name in study.names]
@@ -41,4 +49,4 @@ def relative(
         for row in cells.itertuples()
         for key in [(row.metric, str(row.nominal))]
     ]
-    return with_bars(cells.assign(mcse=np.array(mcse, float)))
+    return with_bars(cells.assign(mcse=factor[cells.index] * np.array(mcse, float)))
