@@ -52,7 +52,7 @@ def read(path: str | os.PathLike[str], **keys: Any) -> dict[str, pd.Series]:
     for step in steps:
         if step.operator.splits or step.operator.needs_latent:
             raise InputError(f"{step.name} does not give one series; use it in a manifest")
-    keep_gaps = not steps and "missing_policy" not in keys
+    keep_gaps = not steps and spec.missing_policy is None
     by_column = not (spec.record_id or spec.series_by or is_glob(spec, Path.cwd()))
     found = {}
     for series, reading in read_files(spec, Path.cwd(), steps, keep_gaps=keep_gaps):

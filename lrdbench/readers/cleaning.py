@@ -159,9 +159,9 @@ def _without_missing(
             "error; the other policies are drop, interpolate and longest_run"
         )
     found = f"{missing.sum():,} of {missing.size:,} samples are missing (first at {first})"
-    if spec.missing_policy == "drop":
+    if spec.missing_policy in (None, "drop"):
         effect = "they were dropped, and the other values keep their times"
-        if "missing_policy" in spec.model_fields_set:
+        if spec.missing_policy:
             effect = "they were dropped, which shifts every lag that spans one"
         return values, present, f"missing_values_dropped: {found}; {effect}"
     if spec.missing_policy == "interpolate":

@@ -75,8 +75,8 @@ class SeriesFile(SeriesLabels):
     grid: dict[str, Annotated[int, Field(ge=-24, le=9999)]] | None = Field(
         None, description="The columns of a grid, each with its value of that part."
     )
-    missing_policy: Literal["drop", "error", "interpolate", "longest_run"] = Field(
-        "drop", description="What to do with missing values."
+    missing_policy: Literal["drop", "error", "interpolate", "longest_run"] | None = Field(
+        None, description="How to close gaps. By default they stay, and values keep their times."
     )
     ignore_time: bool = Field(False, description="Take the rows in the file's order.")
     date_order: Literal["dmy", "mdy"] | None = Field(
@@ -148,7 +148,8 @@ class SeriesFile(SeriesLabels):
 
     def with_keys(self, **keys: Any) -> Self:
         """With those of the keys that are not set yet."""
-        return self.model_copy(update={k: v for k, v in keys.items() if getattr(self, k) is None})
+        new = {k: v for k, v in keys.items() if getattr(self, k) is None and v is not None}
+        return self.model_copy(update=new) if new else self
 
     def with_note(self, note: str) -> Self:
         return self.model_copy(update={"notes": tuple(dict.fromkeys((*self.notes, note)))})

@@ -313,7 +313,7 @@ def _how_read(channel: Channel, cleaned: Cleaned) -> dict[str, Any]:
     qc, spec = cleaned.qc, channel.keys
     described = {
         "value_column": channel.column.name,
-        "missing_policy": spec.missing_policy,
+        "missing_policy": spec.missing_policy or "drop",
         "original_row_count": qc["original_sample_count"],
         "retained_sample_count": qc["retained_sample_count"],
         "missing_sample_count": qc["missing_sample_count"],

@@ -46,6 +46,10 @@ class Lines:
         return matches(self.texts, _EMPTY)
 
     @cached_property
+    def filled(self) -> Lengths:
+        return np.flatnonzero(~self.empty)
+
+    @cached_property
     def content(self) -> Mask:
         """Neither empty nor a comment."""
         if not set("#%`=").intersection(self.characters):
@@ -54,9 +58,9 @@ class Lines:
 
     def window(self, spec: SeriesFile) -> range:
         """The places of the lines between ``skip_rows`` and ``skip_footer``."""
-        filled = np.flatnonzero(~self.empty)
+        filled = self.filled
         last = filled.size - 1 - (spec.skip_footer or 0)
-        start = int(np.count_nonzero(self.numbers <= spec.skip_rows))
+        start = int(self.numbers.searchsorted(min(spec.skip_rows, 2**62), "right"))
         return range(start, filled[last] + 1 if last >= 0 else 0)
 
     def regular(self, delimiter: str) -> pa.Array:

@@ -21,9 +21,11 @@ from lrdbench.readers.sniffing.delimiter import find_delimiter, spread
 from lrdbench.readers.sniffing.header import find_names, settings_above, stated_rate
 from lrdbench.readers.sniffing.shape import Shape
 from lrdbench.readers.spelling import DATA, Looks, looks, nearly_a_number
+from lrdbench.readers.table import as_array
 
 # A table with fewer rows than this, beside a longer one, is a list of settings or a summary.
 _LEAST_ROWS = 32
+_MOST_NOTES = 10_000
 _EDGE = 3
 
 
@@ -33,10 +35,10 @@ def with_delimiter(lines: Lines, spec: SeriesFile) -> tuple[SeriesFile, Lengths,
     content = window.start + np.flatnonzero(lines.content[window.start : window.stop])
     if not content.size:
         raise InputError("the file is empty" if lines.empty.all() else "there are no rows of data")
-    numeric = content[matches(lines.texts, r".*\d.*")[content]]
-    # Notes may outnumber the rows.
-    wordless = numeric[~matches(lines.texts, ".*[A-Za-z]{4}.*")[numeric]]
-    numeric = wordless if wordless.size >= max(8, numeric.size / 5) else numeric
+    numeric = content[as_array(pc.match_substring_regex(lines.texts, r"\d"))[content]]
+    if numeric.size < _MOST_NOTES:  # they may outnumber the rows
+        wordless = numeric[~matches(lines.texts, ".*[A-Za-z]{4}.*")[numeric]]
+        numeric = wordless if wordless.size >= max(8, numeric.size / 5) else numeric
     numeric = numeric if numeric.size else content
     if lines.unit != "line":  # the cells of a sheet are apart already
         return spec.model_copy(update={"delimiter": "\t"}), content, numeric
