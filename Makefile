@@ -22,7 +22,7 @@ lint: $(VENV)/.installed-dev
 test-extras: $(VENV)/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal -m extras
 
-# Needs root and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
+# Needs root, conda, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 test-slurm: $(VENV)/.installed-dev
 	PYTHON=$(abspath $(BIN))/python bash tests/cluster/run_on_private_slurm.sh
 

@@ -8,6 +8,7 @@ simulation:
       - {family: fGn, params: {H: [0.5, 0.6, 0.7, 0.8, 0.9], n: 1024}, replicates: 40}
   estimators: &estimators
     - {name: DFA, params: {n_bootstrap: 0}}
+    - {name: Rival, function: "rival.py:rescaled_range", conda: envs/hurst.yaml, params: {n_bootstrap: 0}}
   metrics: [bias, rmse]
   report: {export_root: results}
 

@@ -7,7 +7,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 if [ "${1:-}" != inside ]; then
-  for program in slurmctld slurmd sbatch munged ip unshare; do
+  for program in slurmctld slurmd sbatch munged ip unshare conda; do
     command -v $program >/dev/null || { echo "test-slurm needs $program" >&2; exit 1; }
   done
   work=$(mktemp -d)
@@ -16,6 +16,10 @@ if [ "${1:-}" != inside ]; then
   # Kept out of the environment: with no controller in reach, the plugin slows every Snakemake call.
   "$PYTHON" -m pip install --quiet --no-deps --target "$work/plugin" \
     "snakemake-executor-plugin-slurm>=2.8,<3" snakemake-executor-plugin-slurm-jobstep
+  # The cluster has no network, so the example's conda environment is built out here.
+  export SNAKEMAKE_CONDA_PREFIX="$work/conda"
+  cp -r examples/pipeline "$work"
+  (cd "$work/pipeline" && "$PYTHON" -m snakemake --rulegraph >/dev/null)
   unshare --net --mount --uts --pid --fork --kill-child --mount-proc bash "$0" inside "$work"
   exit
 fi
