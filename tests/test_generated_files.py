@@ -22,7 +22,9 @@ def test_the_schema_and_the_reference_pages_match_the_code():
 def test_the_schema_accepts_every_shipped_manifest():
     SCHEMA.check_schema(SCHEMA.schema)
     for path in (*suites().values(), STARTER, *ROOT.glob("examples/*/*.yaml")):
-        assert list(SCHEMA.iter_errors(read_document(path).data)) == [], path.name
+        data = read_document(path).data
+        for study in data.values() if path.name == "config.yaml" else [data]:
+            assert list(SCHEMA.iter_errors(study)) == [], path.name
 
 
 @pytest.mark.parametrize(
