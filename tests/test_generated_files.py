@@ -23,8 +23,8 @@ def test_the_schema_accepts_every_shipped_manifest():
     SCHEMA.check_schema(SCHEMA.schema)
     for path in (*suites().values(), STARTER, *ROOT.glob("examples/*/*.yaml")):
         data = read_document(path).data
-        for study in data.values() if path.name == "config.yaml" else [data]:
-            assert list(SCHEMA.iter_errors(study)) == [], path.name
+        for each in data.values() if path.name == "config.yaml" else [data]:
+            assert list(SCHEMA.iter_errors(each)) == [], path.name
 
 
 @pytest.mark.parametrize(
