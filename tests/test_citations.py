@@ -2,7 +2,7 @@ import pytest
 from pybtex.database import parse_file
 
 from lrdbench.core.citations import BIBLIOGRAPHY, entries
-from lrdbench.estimators.intervals.registry import INTERVALS
+from lrdbench.estimators.interval_registry import INTERVALS
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.evaluation.registry import METRICS
 from lrdbench.records.registry import CONTAMINATIONS, GENERATORS, PREPROCESSING

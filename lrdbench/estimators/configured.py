@@ -13,7 +13,7 @@ from lrdbench.core.arrays import Batch, Vector, read_only
 from lrdbench.core.estimands import Estimand, Kind, Role
 from lrdbench.core.parameters import Location, ParameterError, Params, explain
 from lrdbench.estimators.gaps import Gaps
-from lrdbench.estimators.intervals.registry import INTERVALS, interval_columns
+from lrdbench.estimators.interval_registry import INTERVALS, interval_columns
 from lrdbench.estimators.registry import Fit, Method, TooShort, Unfittable
 from lrdbench.estimators.settings import SharedSettings
 from lrdbench.numerics.gaussian import MemoryModel

@@ -15,8 +15,8 @@ from lrdbench.estimators.checks.fits import check_fits
 from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.estimates import Estimates, Rows
 from lrdbench.estimators.gap_treatment import treated
+from lrdbench.estimators.interval_registry import INTERVALS
 from lrdbench.estimators.intervals.points import PointEstimates
-from lrdbench.estimators.intervals.registry import INTERVALS
 from lrdbench.estimators.registry import Fit, TooShort, Unfittable
 from lrdbench.numerics.rows import chunks, extremes
 

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from lrdbench.core.errors import unknown
 from lrdbench.core.limits import MAX_RESAMPLES
 from lrdbench.core.parameters import Fraction, Settings, Text
-from lrdbench.estimators.intervals.registry import INTERVALS
+from lrdbench.estimators.interval_registry import INTERVALS
 
 
 class SharedSettings(Settings):

@@ -23,7 +23,7 @@ _ALIAS_TERMS = 32
 _STRIDE = 5
 
 
-class Bands(NamedTuple):
+class FrequencyBands(NamedTuple):
     """The first m Fourier frequencies, pooled so that their number grows only as log m.
 
     Up to m = 4096 each is a band. Pooling moves an estimate by about 0.001 standard errors.
@@ -40,15 +40,15 @@ class Bands(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def bands(m: int) -> Bands:
+def bands(m: int) -> FrequencyBands:
     edges = list(range(min(m, 2 * _RESOLUTION) + 1))
     while edges[-1] < m:
         edges.append(min(m, edges[-1] + edges[-1] // _RESOLUTION))
     starts, counts = np.array(edges[:-1]), np.diff(edges).astype(float)
-    return Bands(starts, counts, starts + (counts + 1) / 2)
+    return FrequencyBands(starts, counts, starts + (counts + 1) / 2)
 
 
-def full_band(n: int) -> Bands:
+def full_band(n: int) -> FrequencyBands:
     """Every frequency between 0 and the Nyquist frequency, without those two."""
     return bands((n - 1) // 2)
 

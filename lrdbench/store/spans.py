@@ -25,7 +25,7 @@ class Span(NamedTuple):
         return Span(self.cell, start, stop) if self.cell == other.cell and start < stop else None
 
 
-class Gaps:
+class MissingSpans:
     """The records of a campaign that no stored file or planned job covers yet."""
 
     def __init__(self, wanted: Iterable[Span]) -> None:

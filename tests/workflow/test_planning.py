@@ -15,7 +15,7 @@ from lrdbench.campaign.planning.plan import make_plan
 from lrdbench.campaign.planning.preparation import prepare
 from lrdbench.campaign.planning.resources import request
 from lrdbench.core.identity import derive_seed, derive_seeds
-from lrdbench.store.spans import Gaps, Span, pack
+from lrdbench.store.spans import MissingSpans, Span, pack
 
 SPANS = st.lists(
     st.builds(
@@ -34,7 +34,7 @@ def records(spans):
 @given(SPANS, st.integers(1, 9))
 def test_stored_parts_and_new_jobs_cover_each_record_once(stored, limit):
     wanted = [Span("a", 0, 25), Span("b", 0, 7)]
-    gaps = Gaps(wanted)
+    gaps = MissingSpans(wanted)
     reused = gaps.fill(stored)
     jobs = list(pack(gaps, lambda cell: 1, limit))
     assert sorted(records(reused) + [r for job in jobs for r in records(job)]) == records(wanted)

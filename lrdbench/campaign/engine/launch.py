@@ -9,7 +9,7 @@ from urllib.parse import quote
 from lrdbench.campaign.engine import profiles
 from lrdbench.campaign.engine.session import Launch, Session
 from lrdbench.campaign.engine.snakemake_link import run_snakemake
-from lrdbench.campaign.engine.study import BASE_DIR_KEY, MANIFEST_KEY
+from lrdbench.campaign.engine.study_config import BASE_DIR_KEY, MANIFEST_KEY
 from lrdbench.campaign.workers.forkserver import start_forkserver
 from lrdbench.core import bundle
 from lrdbench.core.errors import LrdbenchError

@@ -20,7 +20,7 @@ from lrdbench.campaign.engine.environments import build_environments
 from lrdbench.campaign.engine.final_warnings import never_worked, print_final_warnings
 from lrdbench.campaign.engine.profiles import check_profiles, options
 from lrdbench.campaign.engine.snakemake_link import Engine
-from lrdbench.campaign.engine.study import Study
+from lrdbench.campaign.engine.study_config import StudyConfig
 from lrdbench.campaign.planning import preparation
 from lrdbench.campaign.planning.campaign import Campaign
 from lrdbench.campaign.planning.places import module_store
@@ -55,7 +55,7 @@ class Launch:
 
 
 class Session:
-    def __init__(self, study: Study, engine: Engine) -> None:
+    def __init__(self, study: StudyConfig, engine: Engine) -> None:
         self.study, self.engine = study, engine
         self._launch: Launch | None = engine.caller
         # Whether it has ended with a finished folder, as --dag and --until do not.
@@ -85,7 +85,7 @@ class Session:
                 )
             launch: Launch | None = engine.caller
             given = launch and launch.manifest
-            study = Study.of(given) if given else Study.from_config(engine, config)
+            study = StudyConfig.of(given) if given else StudyConfig.from_config(engine, config)
             if known := next((each for each in others if each._is_for(study)), None):
                 return known
             if engine.is_main and not launch:
@@ -100,7 +100,7 @@ class Session:
         atexit.register(session.close)
         return session
 
-    def _is_for(self, study: Study) -> bool:
+    def _is_for(self, study: StudyConfig) -> bool:
         own = self.study
         if own.settings == study.settings:
             return True

@@ -15,7 +15,7 @@ from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import bound_columns
 from lrdbench.core.shareable import without_folders
 from lrdbench.core.text_dtype import TEXT_DTYPE
-from lrdbench.estimators.intervals.registry import interval_columns
+from lrdbench.estimators.interval_registry import interval_columns
 from lrdbench.manifest.model import Manifest
 from lrdbench.records.sources import Observed
 from lrdbench.runs.record_tables import Order

@@ -23,7 +23,7 @@ from lrdbench.core.registry import Component
 from lrdbench.core.shareable import without_folders
 from lrdbench.core.version import FORMAT_VERSION, __version__
 from lrdbench.estimators.conda.estimator import CondaCommand
-from lrdbench.estimators.intervals.registry import INTERVALS
+from lrdbench.estimators.interval_registry import INTERVALS
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.evaluation.registry import METRICS
 from lrdbench.manifest.document import parse_document

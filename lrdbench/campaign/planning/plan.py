@@ -13,7 +13,7 @@ from lrdbench.campaign.stages import calibrate, train
 from lrdbench.campaign.stages.job import Context, Job
 from lrdbench.campaign.stages.stage import PlannedFile, RecordStage
 from lrdbench.store import parts
-from lrdbench.store.spans import Gaps, Span, pack
+from lrdbench.store.spans import MissingSpans, Span, pack
 
 # Up to this many fits, a local job is one record x one estimator.
 ONE_RECORD_JOBS = 2000
@@ -112,7 +112,7 @@ def make_plan(
     """
     plan = Plan(campaign, earlier.writer if earlier else uuid.uuid4().hex, outdated=outdated)
     wanted = [Span(key, 0, cell.size) for key, cell in campaign.cells.items()]
-    gaps = {stage: Gaps(wanted) for stage in campaign.stages}
+    gaps = {stage: MissingSpans(wanted) for stage in campaign.stages}
     for stage, missing in gaps.items():
         done = [file for file in earlier.files[stage.folder] if not file.stored] if earlier else []
         missing.fill(span for file in done for span in file.spans)
@@ -151,7 +151,7 @@ def make_plan(
 
 
 def _stored_files(
-    plan: Plan, stage: RecordStage, missing: Gaps, done: list[PlannedFile]
+    plan: Plan, stage: RecordStage, missing: MissingSpans, done: list[PlannedFile]
 ) -> Iterator[PlannedFile]:
     campaign = plan.campaign
     passed_over = {file.path for file in done}
@@ -169,7 +169,7 @@ def _stored_files(
     plan.needs_repair |= suspect and stage is not campaign.records and any(missing)
 
 
-def _folder_is_stale(plan: Plan, gaps: dict[RecordStage, Gaps]) -> bool:
+def _folder_is_stale(plan: Plan, gaps: dict[RecordStage, MissingSpans]) -> bool:
     """Whether what the run folder holds may differ from what a run would give today."""
     campaign = plan.campaign
     if plan.outdated:

@@ -25,7 +25,7 @@ from lrdbench.records.sources import Observed
 from lrdbench.store import parts
 from lrdbench.store.record_parts import read_records
 from lrdbench.store.shards import unsettled_spans
-from lrdbench.store.spans import Gaps, Span, pack
+from lrdbench.store.spans import MissingSpans, Span, pack
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -124,7 +124,7 @@ def write_shard(
             for rows in compute(task):
                 shard.write(rows)
                 unsettled += unsettled_spans(rows)
-        settled = Gaps(spans)
+        settled = MissingSpans(spans)
         settled.fill(unsettled)
         shard.footer.spans, shard.footer.unsettled = list(settled), len(unsettled)
 

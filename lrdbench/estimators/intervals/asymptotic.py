@@ -4,8 +4,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from lrdbench.estimators.interval_registry import Bounds, interval_method
 from lrdbench.estimators.intervals.points import PointEstimates
-from lrdbench.estimators.intervals.registry import Bounds, interval_method
 from lrdbench.estimators.registry import Method
 
 

@@ -8,8 +8,8 @@ from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Kind, convert_spread
 from lrdbench.core.identity import derive_seed
 from lrdbench.estimators.configured import Estimator
+from lrdbench.estimators.interval_registry import Bounds, interval_method
 from lrdbench.estimators.intervals.points import PointEstimates
-from lrdbench.estimators.intervals.registry import Bounds, interval_method
 from lrdbench.estimators.registry import Unfittable
 from lrdbench.numerics.resampling import circular_blocks
 from lrdbench.numerics.rows import chunks, partial_sums

@@ -7,6 +7,7 @@ import numpy as np
 
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Estimand, convert
+from lrdbench.estimators.interval_registry import Bounds, interval_method
 from lrdbench.estimators.intervals.asymptotic import asymptotic
 from lrdbench.estimators.intervals.calibration_table import (
     GRID,
@@ -16,7 +17,6 @@ from lrdbench.estimators.intervals.calibration_table import (
     on_scale_of_h,
 )
 from lrdbench.estimators.intervals.points import PointEstimates
-from lrdbench.estimators.intervals.registry import Bounds, interval_method
 from lrdbench.estimators.registry import Method
 
 # Estimates this close are one value: a search stops near its bound, not on it.

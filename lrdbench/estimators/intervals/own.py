@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from lrdbench.estimators.interval_registry import Bounds, interval_method
 from lrdbench.estimators.intervals.points import PointEstimates
-from lrdbench.estimators.intervals.registry import Bounds, interval_method
 from lrdbench.estimators.registry import Method
 
 

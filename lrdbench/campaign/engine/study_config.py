@@ -26,7 +26,7 @@ MANIFEST_KEY, BASE_DIR_KEY = "lrdbench_manifest", "lrdbench_base_dir"
 
 
 @dataclass
-class Study:
+class StudyConfig:
     settings: ManifestSettings
     base_dir: Path
     # The manifest if it has been read, data and all; or else the document to read it from.
