@@ -27,14 +27,14 @@ _HOMES = {
     "estimate_batch": "estimators.api",
     "load_manifest": "campaign.loading",
     "load_run": "runs.folder",
-    "mean_interval": "diagnosis.inference",
+    "mean_interval": "diagnosis.trend",
     "multifractal": "estimators.hypotheses.multifractal_api",
     "qu_test": "estimators.hypotheses.api",
     "read": "readers.api",
     "run_test": "estimators.hypotheses.api",
     "simulate": "records.api",
     "transform": "records.api",
-    "trend_test": "diagnosis.inference",
+    "trend_test": "diagnosis.trend",
 }
 __all__ = ["SNAKEFILE", "__version__", *_HOMES]
 

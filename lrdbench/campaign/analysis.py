@@ -17,8 +17,8 @@ from lrdbench.manifest.settings import diagnose_options
 from lrdbench.readers.paths import stem_of
 from lrdbench.store.files import write_bytes
 
-_WITH_STANDARD_ERROR = ("WhittleFGN", "WhittleARFIMA", "LocalWhittle", "GPH", "WaveletVeitchAbry")
-_CANDIDATES = (*_WITH_STANDARD_ERROR, "TwoStepELW", "HouPerron", "DFA", "DMA", "RS", "Higuchi")
+_CANDIDATES = ["WhittleFGN", "WhittleARFIMA", "LocalWhittle", "GPH", "WaveletVeitchAbry"]
+_CANDIDATES += ["TwoStepELW", "HouPerron", "DFA", "DMA", "RS", "Higuchi"]
 # Samples simulated for each cell of a benchmark, and the bounds on its replicates.
 _BENCHMARK_SAMPLES, _REPLICATES = 400_000, (10, 200)
 
@@ -64,8 +64,8 @@ def analysis_manifest(
         "mode": "observational",
         "diagnose": True,
         "source": {"type": "csv_series_index", "series": series},
-        "estimators": [*_WITH_STANDARD_ERROR, "DFA", "NeuralPosterior"],
-        "metrics": ["validity_rate", "cross_estimator_dispersion"],
+        "estimators": [],
+        "metrics": ["validity_rate"],
         "report": {"export_root": str(out), "figure_set": []},
     }
 
@@ -79,13 +79,14 @@ def with_explicit_keys(manifest: Mapping[str, Any], out: Path) -> dict[str, Any]
 
 
 def with_figures(manifest: Mapping[str, Any]) -> dict[str, Any]:
-    """Figures take a while to draw, so only series with labels or windows get them."""
+    """Series with labels or windows are compared in figures, which need an estimator."""
     entry = manifest["source"]["series"][0]
     steps = [step if isinstance(step, str) else step["name"] for step in entry.get("transform", ())]
     if "window" not in steps and not entry.keys() & {"path_pattern", "participants", "series_by"}:
         return dict(manifest)
     report = {key: value for key, value in manifest["report"].items() if key != "figure_set"}
-    return {**manifest, "report": report}
+    estimators = manifest["estimators"] or ["SpectralPosterior"]
+    return {**manifest, "estimators": estimators, "report": report}
 
 
 def benchmark_manifest(analysis: Manifest, out: Path) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def analyse(
     column: Columns = None,
     preset: Annotated[
         str | None,
-        typer.Option(help="Use a field's usual analysis: hrv, eeg, volatility or climate."),
+        typer.Option(help="Use a field's usual analysis: hrv, eeg, volatility, climate or river."),
     ] = None,
     out: Annotated[Path, typer.Option(help="Where the manifest and the run go.")] = Path("reports"),
     as_json: Annotated[
@@ -45,6 +45,19 @@ def analyse(
     min_scale: Annotated[
         str | None,
         typer.Option(help="The shortest period that the verdict uses, in samples or as 2s or 30d."),
+    ] = None,
+    max_scale: Annotated[str | None, typer.Option(help="The longest one, likewise.")] = None,
+    offset: Annotated[
+        list[str] | None,
+        typer.Option(help="The date or time of a known step; repeat for several."),
+    ] = None,
+    period: Annotated[
+        list[str] | None,
+        typer.Option(help="The period of a known cycle, such as 1y; repeat for several."),
+    ] = None,
+    estimator: Annotated[
+        list[str] | None,
+        typer.Option(help="Also run this estimator, such as DFA; repeat for several."),
     ] = None,
     clean: Annotated[
         bool, typer.Option(help="Remove outliers, shifts and cycles before reaching the verdict.")
@@ -62,11 +75,15 @@ def analyse(
     if preset:
         mapping = with_preset(mapping, preset)
         console.note("note", [mapping["description"]])
-    if multifractal:
-        mapping["estimators"] = [*mapping["estimators"], {"name": "MultifractalTest"}]
-    if min_scale or not clean:
-        scale = int(min_scale) if min_scale and min_scale.isdecimal() else min_scale
-        mapping["diagnose"] = {"min_scale": scale, "clean": clean}
+    asked = [*(estimator or []), *(["MultifractalTest"] if multifractal else [])]
+    mapping["estimators"] += [name for name in asked if name not in mapping["estimators"]]
+    scales = {"min_scale": min_scale, "max_scale": max_scale}
+    lists = {"offsets": offset, "periods": period}
+    settings = {key: _number(text) for key, text in scales.items() if text}
+    settings |= {key: list(map(_number, texts)) for key, texts in lists.items() if texts}
+    if settings or not clean:
+        usual = mapping["diagnose"] if isinstance(mapping["diagnose"], dict) else {}
+        mapping["diagnose"] = usual | settings | {"clean": clean}
     mapping = analysis.with_explicit_keys(analysis.with_figures(mapping), out)
     manifest = analysis.checked(mapping, out)
     read = (cell.source.series for cell in manifest.cells if isinstance(cell.source, Observed))
@@ -86,8 +103,16 @@ def analyse(
     spectra = multifractal_findings(folder) if multifractal else []
     if manifest.settings.diagnose:
         print_verdicts(folder, as_json, multifractal_json(spectra))
-    else:
+    if not manifest.settings.diagnose or (estimator and not as_json):
         print_estimates(folder, as_json, multifractal_json(spectra))
     for line in multifractal_lines(spectra) + white_noise_lines(folder) + contrast_lines(folder):
         print(line, file=stream)
     console.print_pairs(pointers, stream)
+
+
+def _number(text: str) -> Any:
+    """A flag's text as a manifest would hold it."""
+    try:
+        return int(text) if text.isdecimal() else float(text)
+    except ValueError:
+        return text

@@ -27,18 +27,24 @@ def has_unit(value: Any) -> bool:
     return isinstance(value, str) and re.match(_FORM, value) is not None
 
 
+def in_seconds(duration: str) -> float:
+    found = re.match(_FORM, duration)
+    if not found or found[2] not in SECONDS:
+        raise InputError(f"{duration!r} has an unknown unit; use {', '.join(SECONDS)}")
+    return float(found[1]) * SECONDS[found[2]]
+
+
 def in_samples(value: Any, sampling_rate: float | None) -> Any:
     """The nearest number of samples to a duration; any other value as it is. Rates are in Hz."""
-    if not (isinstance(value, str) and (found := re.match(_FORM, value))):
+    if not (isinstance(value, str) and has_unit(value)):
         return value
-    if found[2] not in SECONDS:
-        raise InputError(f"{value!r} has an unknown unit; use {', '.join(SECONDS)}")
+    seconds = in_seconds(value)
     if sampling_rate is None:
         raise InputError(
             f"{value!r} needs the time between samples: give a sampling_rate (per second) or "
             "dates, or write a number of samples"
         )
-    samples = round(float(found[1]) * SECONDS[found[2]] * sampling_rate)
+    samples = round(seconds * sampling_rate)
     if samples < 1:
         raise InputError(f"{value!r} is shorter than one sample ({1 / sampling_rate:g} s)")
     return samples

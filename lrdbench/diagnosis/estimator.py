@@ -1,16 +1,73 @@
-"""The verdict of `diagnose` as a discriminator, so that it is judged beside the others."""
+"""The diagnosis as estimators, so that the benchmark judges it like any other."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Estimand
-from lrdbench.diagnosis.assessment import MIN_LENGTH, NoNoise, assess
+from lrdbench.core.times import Times
+from lrdbench.diagnosis.fitting import MIN_LENGTH, NoNoise, fit_series
+from lrdbench.diagnosis.grid import Grid, MostlyGaps
+from lrdbench.diagnosis.memory import Memory
+from lrdbench.diagnosis.structure import Known
 from lrdbench.estimators.registry import Fit, estimator
 
-# The margin, in deviance, that scores 0.75.
-_WIDTH = 5.0
+_FAILURE = "insufficient_signal_for_diagnosis: the series needs a random part"
+# A posterior is kept as its quantiles at these shares.
+_SHARES = np.linspace(0, 1, 401)
+
+
+def _cost(n: int) -> float:
+    return 0.03 + 4e-6 * n
+
+
+def _memories(x: Batch) -> Iterator[tuple[int, Memory]]:
+    for row, series in enumerate(x):
+        with suppress(NoNoise, MostlyGaps):
+            fit = fit_series(Grid.of(series, Times(range(series.size))).place(series), Known())
+            yield row, Memory(fit, *fit.passband)
+
+
+@estimator(
+    "SpectralPosterior",
+    cites="fox1986 beran1994",
+    family="spectral",
+    estimand=Estimand.D,
+    tag="diagnosis",
+    min_length=MIN_LENGTH,
+    has_stderr=True,
+    has_interval=True,
+    assumes="a power law at the longest periods, under the prior of the diagnosis",
+    n_bootstrap=0,
+    cost=_cost,
+)
+def spectral_posterior(x: Batch) -> Fit:
+    """The d of `lrdbench.diagnose`: the memory at the longest periods, from a posterior.
+
+    The series is modelled as a line, shifts and cycles, plus noise whose spectrum is a power law
+    times a short-range shape. The estimate is the mean of the
+    posterior's central 60%. The interval (`ci_method: own`) is the central credible one, and
+    allows for not knowing the shape or the shifts. The standard error is the posterior's standard
+    deviation. d may be anywhere from about -1 to 2.
+
+    The prior has a peak at d = 0, so weak memory in a short series is pulled towards none.
+    `WhittleFGN` is better when the series is known to be fGn.
+    """
+    point, quantiles = np.full(len(x), np.nan), np.full((len(x), _SHARES.size), np.nan)
+    for row, memory in _memories(x):
+        point[row] = memory.posterior.summary(memory.d)[0]
+        quantiles[row] = memory.posterior.quantile(memory.d, _SHARES.tolist())
+
+    def at(shares: Batch) -> Batch:
+        return np.array([np.interp(shares, _SHARES, row) for row in quantiles])
+
+    def interval(levels: Sequence[float]) -> tuple[Batch, Batch]:
+        return at((1 - np.array(levels)) / 2), at((1 + np.array(levels)) / 2)
+
+    stderr = quantiles[:, 1:-1].std(axis=1)
+    return Fit(point, stderr, interval=interval, failure=_FAILURE)
 
 
 @estimator(
@@ -21,25 +78,15 @@ _WIDTH = 5.0
     tag="diagnosis",
     min_length=MIN_LENGTH,
     n_bootstrap=0,
-    cost=lambda n: 0.02 + 4e-6 * n,
+    cost=_cost,
 )
 def diagnosis_discriminator(x: Batch) -> Fit:
-    """The evidence for long memory that `lrdbench.diagnose` finds.
+    """The probability of long memory that `lrdbench.diagnose` finds.
 
-    Shifts, trends, cycles and outliers are removed, and fractional, short-memory and
-    nonstationary models are compared by penalised Whittle likelihood. If `long_memory` wins by a
-    margin of u in deviance (negative if it loses), the score is (1 + u / (5 + abs(u))) / 2. So it
-    is at least 0.5 exactly when that is the verdict. It is not a calibrated probability.
-
-    It needs about 2,000 points to find H = 0.8 reliably, and can take a sum of AR(1) series with
-    widely spread timescales for long memory.
+    It is the posterior probability that d lies between 0.05 and 1/2 at the longest periods, under
+    the model of `SpectralPosterior`. It takes about 2,000 points to find H = 0.7 reliably.
     """
-    margin = np.full(len(x), np.nan)
-    for row, series in enumerate(x):
-        with suppress(NoNoise):
-            margin[row] = assess(series).margin
-    return Fit(
-        (1 + margin / (_WIDTH + abs(margin))) / 2,
-        diagnostics={"margin": margin},
-        failure="insufficient_signal_for_diagnosis: the series needs a random part",
-    )
+    chance = np.full(len(x), np.nan)
+    for row, memory in _memories(x):
+        chance[row] = memory.probabilities["long_memory"]
+    return Fit(chance, failure=_FAILURE)

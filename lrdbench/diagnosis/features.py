@@ -1,106 +1,105 @@
 """The shifts, trend, cycles and outliers that were found, as the report and a manifest need them.
 
 Sizes are in standard deviations of the cleaned series. Positions count the rows of the series as
-given, from 0.
+given, from 0, and periods are in samples.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from lrdbench.diagnosis.assessment import Assessment, View
-from lrdbench.diagnosis.clock import Clock
-from lrdbench.diagnosis.structure import Part
+from lrdbench.core.arrays import Vector
+from lrdbench.diagnosis.fitting import SeriesFit
+from lrdbench.diagnosis.grid import Grid
+from lrdbench.diagnosis.regression import Decomposition
 
 Feature = dict[str, Any]
 
 _MAX_POSITIONS = 1000
-# Smaller cycles are not reported. They stand out where a filter left no power, but bias nothing.
+# Smaller cycles are not reported. They stand out where there is little power, but bias nothing.
 _NEGLIGIBLE = 0.05
-# Models fit poorly near a filter's cutoff, which gives false cycles of up to this size there.
-_UNMISTAKABLE = 0.5
-_TRENDS = {1: "linear", 2: "quadratic", 3: "cubic"}
+_TRENDS = {2: "quadratic", 3: "cubic"}
 
 
-def features(found: Assessment, clock: Clock) -> list[Feature]:
-    view = found.judged
-    # A smoothed series is downsampled, so its fastest cycles come from the full resolution.
-    fast = _cycles(found.whole, clock) if found.smoothed else []
-    fast = [c for c in fast if c["period"] < 2 * view.block and c["size"] > _UNMISTAKABLE]
-    shifts, cycles = _shifts(view, clock), _cycles(view, clock)
-    return [*shifts, *_trend(view), *cycles, *fast, *_outliers(found, clock)]
+def features(fit: SeriesFit, grid: Grid) -> list[Feature]:
+    return [*_shifts(fit, grid), *_curve(fit), *_cycles(fit, grid), *_outliers(fit, grid)]
 
 
-def _shifts(view: View, clock: Clock) -> list[Feature]:
-    listed = []
-    for shift in view.structure.shifts:
-        size, slot = float(shift.wave[-1]) / view.relative_sd, round(shift.place * view.block)
+def _shifts(fit: SeriesFit, grid: Grid) -> Iterator[Feature]:
+    for term, wave in sorted(fit.best.parts("shift"), key=lambda part: part[0].place):
+        size = float(wave[-1]) / fit.noise_sd
+        chance = float(fit.shares @ [term.place in _steps(each) for each in fit.structures])
         text = (
             f"The level {'rises' if size > 0 else 'falls'} by {abs(size):.3g} standard deviations "
-            f"{clock.moment(slot)}."
+            f"{grid.moment(term.place)}"
         )
-        position = clock.row(slot)
-        listed.append({"kind": "shift", "description": text, "position": position, "size": size})
-    return listed
+        text += ", an offset that you gave" if term.known else ""
+        text += f" (probability {chance:.0%})." if chance < 0.95 else "."
+        yield {"kind": "shift", "description": text, "position": grid.row(term.place), "size": size}
 
 
-def _trend(view: View) -> list[Feature]:
-    degree, trend = view.structure.trend_degree, view.structure.trend / view.relative_sd
-    if not degree:
-        return []
-    text = f"A {_TRENDS[degree]} trend spans {np.ptp(trend):.3g} standard deviations."
-    size = float(np.copysign(trend.std(), trend[-1] - trend[0]))
-    return [{"kind": "trend", "description": text, "order": degree, "size": size}]
+def _steps(structure: Decomposition) -> list[float]:
+    return [term.place for term in structure.terms_of("shift")]
 
 
-def _cycles(view: View, clock: Clock) -> list[Feature]:
-    listed = []
-    for family in _harmonic_families(view.structure.sinusoids, view.structure.n):
-        size = float(np.sqrt(2) * np.std(sum(part.wave for part in family))) / view.relative_sd
-        if size < _NEGLIGIBLE:
-            continue
-        # A cycle whose strength varies is found as several sinusoids of nearly one period.
-        multiples = [round(part.place / family[0].place) for part in family]
-        fundamental = max(family[: multiples.count(1)], key=lambda part: part.wave.std())
-        period = view.block / fundamental.place
-        text = f"A cycle of {clock.length(period)}"
-        if harmonics := len(set(multiples)) - 1:
-            text += f", with {harmonics} harmonic{'s' * (harmonics > 1)},"
+def _curve(fit: SeriesFit) -> Iterator[Feature]:
+    parts = fit.best.parts("trend")
+    if (degree := len(parts)) > 1:
+        trend = np.sum([wave for _, wave in parts], axis=0) / fit.noise_sd
+        text = f"A {_TRENDS[degree]} trend spans {np.ptp(trend):.3g} standard deviations."
+        size = float(np.copysign(trend.std(), trend[-1] - trend[0]))
+        yield {"kind": "trend", "description": text, "order": degree, "size": size}
+
+
+def _cycles(fit: SeriesFit, grid: Grid) -> Iterator[Feature]:
+    for period, harmonics, wave in _harmonic_families(fit.best):
+        size = float(np.sqrt(2) * wave.std()) / fit.noise_sd
+        text = f"A cycle of {grid.length(period)}"
+        if harmonics:
+            text += f", with {harmonics} harmonic{'s' if harmonics > 1 else ''},"
         text += f" has an amplitude of {size:.3g} standard deviations."
-        listed.append({"kind": "cycle", "description": text, "period": period, "size": size})
-    return listed
+        if size >= _NEGLIGIBLE:
+            period *= grid.samples or grid.rows.size / grid.size
+            yield {"kind": "cycle", "description": text, "period": period, "size": size}
 
 
-def _harmonic_families(sinusoids: tuple[Part, ...], n: int) -> list[list[Part]]:
-    families: list[list[Part]] = []
-    for part in sorted(sinusoids, key=lambda part: part.place):
+def cycle_periods(structure: Decomposition) -> list[float]:
+    """In points: the longest of each cycle, and every one that the user gave."""
+    given = [1 / term.place for term in structure.terms_of("cycle") if term.known]
+    return sorted({*given, *(period for period, _, _ in _harmonic_families(structure))})[::-1]
+
+
+def _harmonic_families(structure: Decomposition) -> Iterator[tuple[float, int, Vector]]:
+    """Each cycle's period, its number of harmonics, and its value at each point."""
+    families: list[list[tuple[int, float, Vector]]] = []
+    for term, wave in sorted(structure.parts("cycle"), key=lambda part: part[0].place):
         for family in families:
-            multiple = round(part.place / family[0].place)
+            multiple = round(term.place / family[0][1])
             # Allow about one Fourier frequency, plus the fundamental's error times the multiple.
-            if abs(part.place - multiple * family[0].place) * n < 1.2 + 0.05 * multiple:
-                family.append(part)
+            if abs(term.place - multiple * family[0][1]) * structure.n < 1.2 + 0.05 * multiple:
+                family.append((multiple, term.place, wave))
                 break
         else:
-            families.append([part])
-    return families
+            families.append([(1, term.place, wave)])
+    for family in families:
+        # A cycle whose strength varies is found as several sinusoids of nearly one period.
+        frequency = max((wave.std(), place) for multiple, place, wave in family if multiple == 1)[1]
+        multiples, _, waves = zip(*family, strict=True)
+        yield 1 / frequency, len(set(multiples)) - 1, np.sum(waves, axis=0)
 
 
-def _outliers(found: Assessment, clock: Clock) -> list[Feature]:
-    if not (count := found.prepared.spike_positions.size):
-        return []
-    sizes = abs(found.prepared.spike_sizes) / found.whole.relative_sd
-    subject = "1 point lies" if count == 1 else f"{count:,} points lie"
-    text = (
-        f"{subject} far from the running median, by {'up to ' * (count > 1)}{sizes.max():.3g} "
-        "standard deviations."
-    )
-    largest = np.sort(found.prepared.spike_positions[np.argsort(-sizes)[:_MAX_POSITIONS]])
-    return [
-        {
-            "kind": "outliers",
-            "description": text,
-            "positions": [clock.row(slot) for slot in largest],
-            "count": count,
-            "size": float(np.median(sizes)),
-        }
-    ]
+def _outliers(fit: SeriesFit, grid: Grid) -> Iterator[Feature]:
+    if not (count := fit.prepared.spike_positions.size):
+        return
+    sizes = abs(fit.prepared.spike_sizes) / fit.noise_sd
+    subject, most = ("1 point lies", "") if count == 1 else (f"{count:,} points lie", "up to ")
+    text = f"{subject} far from the running median, by {most}{sizes.max():.3g} standard deviations."
+    largest = np.sort(fit.prepared.spike_positions[np.argsort(-sizes)[:_MAX_POSITIONS]])
+    yield {
+        "kind": "outliers",
+        "description": text,
+        "positions": [grid.row(point) for point in largest],
+        "count": count,
+        "size": float(np.median(sizes)),
+    }

@@ -3,17 +3,30 @@
 from typing import Any
 
 import numpy as np
+import scipy
 
+from lrdbench.core.arrays import Vector
 from lrdbench.core.errors import InputError
 from lrdbench.diagnosis.features import Feature
+from lrdbench.diagnosis.prior import fgn_log_spectrum, power_law
 from lrdbench.diagnosis.verdict import Diagnosis
 
 _OFFSETS = np.array([-0.1, -0.05, 0.0, 0.05, 0.1])
 _LARGEST_D = 0.48
-# AR and MA roots are shrunk to this modulus, so that rounding cannot put one on the unit circle.
-_LARGEST_ROOT = 0.995
-# The ARFIMA generator takes at most 64 AR coefficients, and the AR(2) term needs two.
-_LONGEST_SEASON = 62
+# Partial autocorrelations stay below this, so that rounding cannot put a root on the unit circle.
+_LARGEST_ROOT = 0.99
+# The first model whose log spectrum is this close to the posterior's is taken.
+_CLOSE = 0.05
+# A generator, its AR and MA orders, and whether white noise is added.
+_MODELS = (
+    ("fGn", 0, 0, False),
+    ("ARFIMA", 0, 0, False),
+    ("ARFIMA", 1, 0, False),
+    ("ARFIMA", 0, 1, False),
+    ("fGn", 0, 0, True),
+    ("ARFIMA", 1, 1, False),
+    ("ARFIMA", 2, 2, False),
+)
 
 
 def lookalike(diagnosis: Diagnosis) -> dict[str, list[dict[str, Any]]]:
@@ -22,47 +35,66 @@ def lookalike(diagnosis: Diagnosis) -> dict[str, list[dict[str, Any]]]:
     Only the largest contamination of each kind is used. For a nonstationary series the model is of
     the increments; for one that was averaged in blocks, it is of the block means.
     """
-    if not (model := diagnosis.details.get("model")):
+    details = diagnosis.details
+    if diagnosis.d is None:
         raise InputError(
             f"no model was fitted to {diagnosis.series}, so there is nothing to simulate. "
             + " ".join(diagnosis.reasons)
         )
-    by_size = sorted(diagnosis.details["features"], key=lambda feature: abs(feature["size"]))
-    largest = {feature["kind"]: feature for feature in by_size}
-    operators = [_operator(feature, model["n"], model["block"]) for feature in largest.values()]
-    if model.get("noise"):
-        operators.append({"name": "white_noise", "params": {"scale": _rounded(model["noise"])}})
-    return {"generators": [_generator(model)], "operators": operators}
+    frequency = 2 * np.pi * np.array(details["spectrum"]["frequency"])
+    spectrum, d = np.log(details["spectrum"]["fits"]["posterior"]), diagnosis.d - details["is_path"]
+    by_size = sorted(details["features"], key=lambda feature: abs(feature["size"]))
+    if diagnosis.verdict == "nonstationary":
+        spectrum, d, by_size = spectrum - power_law(frequency), d - 1, []
+    n, d = details["points"], float(np.clip(d, -_LARGEST_D, _LARGEST_D))
+    fits = [_fitted(frequency, spectrum, d, *model) for model in _MODELS]
+    _, family, params, noise = min(fits, key=lambda fit: max(fit[0], _CLOSE))
 
-
-def _generator(model: dict[str, Any]) -> dict[str, Any]:
     reach = _LARGEST_D - _OFFSETS.max()
-    grid = np.clip(model["d"], -reach, reach).round(2) + _OFFSETS
-    if model["self_similar"] and not model["season"]:
-        return {"family": "fGn", "params": {"n": model["n"], "H": (grid + 0.5).round(2).tolist()}}
-    params = {"n": model["n"], "d": (grid.round(2) + 0.0).tolist()}
-    for name, sign in (("phi", -1), ("theta", 1)):
-        coefficients = _drawn_in(model[name], sign)
-        if name == "phi" and model["season"] and model["season"]["lag"] <= _LONGEST_SEASON:
-            coefficients = _with_season(coefficients, **model["season"])
-        if coefficients:
-            # A list is an axis of the grid, so one model of order 2 is a list inside it.
-            params[name] = coefficients[0] if len(coefficients) == 1 else [coefficients]
-    return {"family": "ARFIMA", "params": params}
+    grid = np.clip(d, -reach, reach).round(2) + _OFFSETS
+    name, grid = ("H", grid + 0.5) if family == "fGn" else ("d", grid)
+    generator = {
+        "family": family,
+        "params": {"n": n, name: (grid.round(2) + 0.0).tolist()} | params,
+    }
+    largest = {feature["kind"]: feature for feature in by_size}
+    operators = [_operator(feature, n, details["block"]) for feature in largest.values()]
+    if noise:
+        operators.append({"name": "white_noise", "params": {"scale": _rounded(noise)}})
+    return {"generators": [generator], "operators": operators}
 
 
-def _drawn_in(coefficients: list[float], sign: int) -> list[float]:
-    radius = abs(np.roots([1, *np.multiply(sign, coefficients)])).max(initial=_LARGEST_ROOT)
-    shrink = (_LARGEST_ROOT / radius) ** np.arange(1, len(coefficients) + 1)
-    return (coefficients * shrink).round(6 if len(coefficients) > 1 else 3).tolist()
+def _fitted(
+    frequency: Vector, spectrum: Vector, d: float, family: str, p: int, q: int, noisy: bool
+) -> tuple[float, str, dict[str, Any], float]:
+    """By least squares on the log spectrum: the misfit, the family, its parameters, the noise."""
+    base = d * power_law(frequency)
+    if family == "fGn":
+        # Scaled to unit variance, which the noise is measured in.
+        scale = 2 * np.cos(np.pi * d) * scipy.special.gamma(2 * d + 2) / (2 * np.pi) ** (2 * d + 2)
+        base = fgn_log_spectrum(frequency, np.array([d]))[0] + np.log(2 * np.pi * scale)
+
+    def coefficients(free: Vector) -> Vector:
+        partial = _LARGEST_ROOT * np.tanh(free)
+        return partial * [1 - partial[1], 1] if partial.size == 2 else partial
+
+    def gain(weights: Vector) -> Vector:
+        return np.log(abs(np.polyval([*-weights[::-1], 1], np.exp(1j * frequency))) ** 2)
+
+    def misses(free: Vector) -> Vector:
+        model = base + gain(coefficients(free[p : p + q])) - gain(coefficients(free[:p]))
+        difference = spectrum - (np.logaddexp(model, 2 * free[-1]) if noisy else model)
+        return difference - difference.mean()
+
+    found = scipy.optimize.least_squares(misses, [0.5] * p + [0.0] * (q + 1))
+    terms = {"phi": coefficients(found.x[:p]), "theta": -coefficients(found.x[p : p + q])}
+    # A list is an axis of the grid, so one model of order 2 is a list inside it.
+    params = {name: c.round(6).tolist() for name, c in terms.items() if c.size}
+    params = {name: [c] if len(c) > 1 else c[0] for name, c in params.items()}
+    return float(found.fun.std()), family, params, float(np.exp(found.x[-1])) if noisy else 0.0
 
 
-def _with_season(phi: list[float], lag: int, coefficient: float) -> list[float]:
-    seasonal = [1, *[0] * (lag - 1), -round(min(coefficient, _LARGEST_ROOT), 3)]
-    return (0.0 - np.convolve([1, *np.negative(phi)], seasonal)[1:]).round(9).tolist()
-
-
-def _operator(feature: Feature, n: int, block: int) -> dict[str, Any]:
+def _operator(feature: Feature, n: int, block: float) -> dict[str, Any]:
     size = _rounded(feature["size"])
     match feature["kind"]:
         case "shift":

@@ -1,165 +1,164 @@
-"""One d with its interval, from the fits to one band, and the verdict that follows from it."""
+"""What the posterior says of a series' memory: d by range of scales, and the verdict."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from lrdbench.diagnosis.comparison import PENALTY, Comparison
-from lrdbench.diagnosis.models import Fitted, Memory, fit_at
+from lrdbench.core.arrays import Batch, Vector
+from lrdbench.diagnosis.fitting import SeriesFit
+from lrdbench.diagnosis.posterior import Posterior, mixed
+from lrdbench.diagnosis.prior import NO_MEMORY, Bands, bands_of
 
-# The penalty on d when it is tested against d = 0.
-MEMORY_PENALTY = 6.5
-# A unit root is rejected only if a stationary model's score is better by this much.
-_PRESUMPTION = 2.0
-# The interval holds every d whose score is within this of the best. That is more than chi-square's
-# 3.84, because the model is chosen from the data too. It is less than MEMORY_PENALTY, so that the
-# interval excludes d = 0 whenever the test rejects it.
-_CUTOFF = 5.5
-# The large penalty and cutoff guard against mild short-range correlation. In a smoothed series the
-# models' term for the filter absorbs that, so the penalty is lowered by this much.
-_SMOOTHED_DISCOUNT = 2.0
-# The cutoff for a smoothed series, and for fits with added noise, which can only raise d.
-_LOWER_CUTOFF = 4.2
-_LONGEST_STEP = 0.15
-_MAX_STEPS = 30
+# A verdict needs this probability. Short memory needs less, and that `STRONG` is ruled out.
+_VERY_SURE, _SURE, _LIKELY = 0.9, 0.85, 0.6
+STRONG = 0.25
+# Long memory returns to its level in the end, so its interval must end short of a random walk.
+_NEARLY_A_WALK = 0.95
+# A range ends where its slope may well differ by this much, and spans this ratio at least.
+_OTHER_SLOPE, _NARROWEST = 0.15, 4.0
+# A local slope is fitted under a normal window of this width in log frequency.
+_WINDOW = 0.4
 
 
-@dataclass(frozen=True)
-class Reading:
-    """What one band says about d."""
+class Range(NamedTuple):
+    """d from one period to another, in points of the grid."""
 
-    comparison: Comparison
-    # The best of the fits that estimate d.
-    fit: Fitted
+    shortest: float
+    longest: float
     d: float
-    low: float
-    high: float
-    # The evidence against d = 0: the gain in deviance less the penalty. Positive rejects it.
-    evidence: float
-    # Whether no stationary model clearly beats a unit root.
-    walk_stands: bool
-    # False if d cannot be separated from the short-range terms; it is then given as 0.
-    determined: bool = True
+    d_low: float
+    d_high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """The posterior from one cosine to another. ``named``: the user has set the longest period."""
+
+    fit: SeriesFit
+    first: int
+    last: int
+    named: bool = False
+
+    @cached_property
+    def bands(self) -> Bands:
+        return bands_of(self.fit.best.n, self.first, self.last)
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        return mixed(self.fit.posteriors(self.first, self.last), self.fit.shares)
+
+    @cached_property
+    def d(self) -> Vector:
+        """The draws of d: at the longest periods, or across a named range."""
+        if self.named and self._knee < self.bands.centres.size:
+            return self._slopes(np.ones(self.bands.centres.size))
+        return self.posterior.d
+
+    @cached_property
+    def local_d(self) -> Batch:
+        """For each draw, the slope around each band."""
+        u = self.bands.centres
+        return self._slopes(np.exp(-(((u[:, None] - u) / _WINDOW) ** 2) / 2))
+
+    def _slopes(self, windows: np.ndarray) -> Batch:
+        weights, law = windows * np.diff(np.log(self.bands.edges - 0.5)), self.bands.power_law
+        centred = law - (weights @ law / weights.sum(axis=-1))[..., None]
+        contrast = weights * centred / np.sum(weights * centred**2, axis=-1, keepdims=True)
+        return (self.posterior.spectra - self.posterior.drifts) @ contrast.T
+
+    @cached_property
+    def _knee(self) -> int:
+        """The first band of another regime than the longest periods', or one past the last."""
+        edges, posterior = self.bands.edges, self.posterior
+        departs = posterior.mean(abs(self.local_d - posterior.d[:, None]) > _OTHER_SLOPE) > 1 / 4
+        # Under noise the slope nears d only slowly, so the longest range always gets a decade.
+        inside = (edges[:-1] >= edges[0] * 2 + 18) & (edges[:-1] * _NARROWEST <= edges[-1])
+        return int(np.argmax(np.append(departs & inside, True)))
+
+    @cached_property
+    def ranges(self) -> list[Range]:
+        """From the shortest periods to the longest, whose d is the verdict's."""
+        size = self.bands.centres.size
+        knee = size if self.named else self._knee
+        cuts = [knee, *self._cuts(knee, size), size] if knee < size else []
+        found = [self._range(0, knee, self.d)]
+        for start, end in pairwise(cuts):
+            inside = (np.arange(size) >= start) & (np.arange(size) < end)
+            found.append(self._range(start, end, self._slopes(inside)))
+        return found[::-1]
 
     @property
+    def overall(self) -> Range:
+        """The average slope across all the periods."""
+        size = self.bands.centres.size
+        return self._range(0, size, self._slopes(np.ones(size)))
+
+    def _range(self, start: int, end: int, d: Vector) -> Range:
+        n, edges = self.bands.n, self.bands.edges
+        return Range(2 * n / edges[end], min(2 * n / edges[start], n), *self.posterior.summary(d))
+
+    def _cuts(self, start: int, end: int) -> list[int]:
+        """Halve a range where its slope changes most, for as long as the halves differ."""
+        edges, widths = self.bands.edges, -np.gradient(self.bands.power_law)
+        slope = self.posterior.mean(self.local_d)
+
+        def change(cut: int) -> tuple[float, float]:
+            parts = slice(start, cut), slice(cut, end)
+            left, right = (np.average(slope[part], weights=widths[part]) for part in parts)
+            balance = np.prod([widths[part].sum() for part in parts])
+            return balance * (left - right) ** 2, abs(left - right)
+
+        wide = (edges >= _NARROWEST * edges[start]) & (_NARROWEST * edges <= edges[end])
+        cut = max(np.flatnonzero(wide).tolist(), key=change, default=None)
+        if cut is None or change(cut)[1] < 2 * _OTHER_SLOPE:
+            return []
+        return [*self._cuts(start, cut), cut, *self._cuts(cut, end)]
+
+    @cached_property
+    def probabilities(self) -> dict[str, float]:
+        kinds = np.digitize(self.d, [-NO_MEMORY, NO_MEMORY, 0.5])
+        shares = np.bincount(kinds, self.posterior.weights, 4).clip(0, 1).tolist()
+        names = ("antipersistent", "short_memory", "long_memory", "nonstationary")
+        return dict(zip(names, shares, strict=True))
+
+    @property
+    def emptied(self) -> bool:
+        """Whether a filter has taken the longest periods. No natural series has d below -1/2."""
+        return not self.named and (self.first > 1 or self.ranges[-1].d < -0.5)
+
+    @property
+    def mixes_regimes(self) -> bool:
+        """Whether a named range has more than one slope."""
+        return self.named and self._knee < self.bands.centres.size
+
+    @cached_property
     def verdict(self) -> str:
-        if self.low > 0.5:
-            return "nonstationary"
-        if self.walk_stands and (self.holds(1) or self.holds(0)):
+        chance, (low, high) = self.probabilities, self.ranges[-1][3:]
+        if self.emptied or self.mixes_regimes:
             return "inconclusive"
-        if self.holds(0):
-            return "short_memory" if self.d <= 0.5 else "inconclusive"
-        return "long_memory" if self.low > 0 else "antipersistent"
+        if chance["antipersistent"] >= _SURE:
+            return "antipersistent"
+        # A slow AR(1) looks much like a walk, and differencing it by mistake is costly.
+        if chance["nonstationary"] >= _VERY_SURE:
+            return "nonstationary"
+        if chance["long_memory"] + chance["nonstationary"] >= _SURE and high < _NEARLY_A_WALK:
+            return "long_memory"
+        if chance["short_memory"] >= _LIKELY and low > -0.5 and high < STRONG:
+            return "short_memory"
+        return "inconclusive"
 
     @property
-    def lead_needed(self) -> float:
-        """By how much a fit's score must beat the best with d = 0, to reject d = 0."""
-        return _lead_needed(self.comparison)
+    def probability(self) -> float | None:
+        """Of the verdict. Memory past d = 1/2 is long too."""
+        beyond = self.probabilities["nonstationary"] if self.verdict == "long_memory" else 0
+        own = self.probabilities.get(self.verdict)
+        return None if own is None else min(own + beyond, 1.0)
 
     @property
-    def close_call(self) -> bool:
-        """Whether d = 0 is kept only because d has a larger penalty than other parameters."""
-        return -self.lead_needed < self.evidence <= 0
-
-    @property
-    def chosen(self) -> Fitted:
-        return self.comparison.short if self.verdict == "short_memory" else self.fit
-
-    def holds(self, d: float) -> bool:
-        return self.low <= d <= self.high
-
-    def contradicts(self, other: "Reading") -> bool:
-        return not self.holds(other.d) and not other.holds(self.d)
-
-
-def read_memory(found: Comparison) -> Reading:
-    def undisguised(one: Fitted) -> bool:
-        # Two kinds of fit give a misleading d. An AR root near 1 lowers it by 1. And a negative d
-        # is not antipersistence if the spectrum still rises towards frequency zero.
-        return not found.hides_unit_root(one) and (one.d >= 0 or found.sinks(one))
-
-    candidates = [one for one in found.fractional if undisguised(one)]
-    best, short = candidates[0], found.score(found.short)
-    evidence = short - found.score(best) - _lead_needed(found)
-    stationary = min([short, *(found.score(one) for one in candidates if one.d < 0.499)])
-    walk_stands = found.score(found.walk) - _PRESUMPTION < stationary
-    if evidence > 0 or walk_stands:
-        alike = [one for one in candidates if one.d * best.d >= 0]
-        if walk_stands and best.d > 0.5:
-            # AR terms can imitate a unit root even with no root near 1, so drop their low d.
-            alike = [one for one in alike if one.d > 0.5 or not one.model.p]
-        low, high = _interval(found, alike, undisguised)
-        return Reading(
-            found,
-            best,
-            float(np.clip(_averaged(found, alike), low, high)),
-            low,
-            high,
-            evidence,
-            walk_stands,
-        )
-    # A signal of size zero under added noise fits with any d, so such fits are left out.
-    fits = [one for one in found.fractional if not one.model.noisy or _has_signal(found, one)]
-    low, high = _interval(found, fits, lambda _: True)
-    if found.score(best) > short:
-        best = next(one for one in fits if one.model.memory.value[0] < 0 and not one.model.noisy)
-    determined = abs(best.d) < 0.49 or found.score(best) <= short
-    d = best.d if determined else 0.0
-    low, high = min(low, d, 0.0), max(high, d, 0.0)
-    return Reading(found, best, d, low, high, evidence, walk_stands, determined)
-
-
-def _lead_needed(found: Comparison) -> float:
-    return MEMORY_PENALTY - PENALTY - _SMOOTHED_DISCOUNT * (found.short.rolloff > 0)
-
-
-def _has_signal(found: Comparison, noisy: Fitted) -> bool:
-    """Whether the fit beats the same model with d = 0, with and without a wandering mean."""
-    alone = replace(noisy.model, memory=Memory.SHORT, noisy=False)
-    rivals = (one for one in found.fits if one.model in (alone, replace(alone, wanders=True)))
-    return found.score(noisy) < min(map(found.score, rivals))
-
-
-def _averaged(found: Comparison, fits: list[Fitted]) -> float:
-    """The likelihood-weighted mean of d, which does not jump when the best model changes."""
-    distinct = {(one.model.name, round(one.d, 2)): one for one in fits}.values()
-    excess = np.array([found.score(one) - found.score(fits[0]) for one in distinct])
-    return np.average([one.d for one in distinct], weights=np.exp(-excess / 2) * (excess < _CUTOFF))
-
-
-def _interval(
-    found: Comparison, fits: list[Fitted], allowed: Callable[[Fitted], bool]
-) -> tuple[float, float]:
-    """Every d at which some fit's profile likelihood comes near the best of all."""
-    ends = []
-    for one in fits:
-        cutoff = _LOWER_CUTOFF if one.model.noisy or found.band.smoothed else _CUTOFF
-        if (slack := (found.score(fits[0]) + cutoff - found.score(one)) * found.inflation) > 0:
-            ends += [_profile_end(found, one, slack, side, allowed) for side in (-1, 1)]
-    return float(min(ends)), float(max(ends))
-
-
-def _profile_end(
-    found: Comparison, best: Fitted, slack: float, side: int, allowed: Callable[[Fitted], bool]
-) -> float:
-    """Step d away from the optimum until the deviance has risen by ``slack``.
-
-    The last step is interpolated in the square root of the rise, which is nearly linear in d.
-    """
-    limit = best.model.memory.value[side > 0]
-    step = min(max(np.sqrt(slack * abs(best.d_variance)), 1e-3), _LONGEST_STEP)
-    inside, inside_root = best, 0.0
-    for _ in range(_MAX_STEPS):
-        if inside.d == limit:
-            break
-        d = float(np.clip(inside.d + side * step, *best.model.memory.value))
-        trial = fit_at(d, inside, found.band)
-        root = np.sqrt(max(trial.deviance - best.deviance, 0) / slack)
-        if root >= 1:
-            return float(inside.d + (d - inside.d) * (1 - inside_root) / (root - inside_root))
-        if not allowed(trial) or found.is_walk(trial):
-            break
-        inside, inside_root = trial, root
-        step = min(1.3 * step, _LONGEST_STEP)
-    return inside.d
+    def times_as_long(self) -> float:
+        """Roughly, for a verdict: an interval narrows as the square root of the record's length."""
+        longest = self.ranges[-1]
+        return float(f"{max(((longest.d_high - longest.d_low) / (1.5 * STRONG)) ** 2, 2):.1g}")

@@ -23,19 +23,19 @@ _NARROW_GAP, _WIDE_GAP = 1.6, 4.0
 _CLOSE_GAP, _BURST_LEVEL = 0.2, 0.001
 
 
-def find_spikes(x: Vector) -> tuple[np.ndarray, Vector]:
-    """The positions of the outliers, and their sizes as multiples of the limit."""
+def find_spikes(x: Vector) -> np.ndarray:
+    """The positions of the outliers."""
     kink = np.pad(abs(x[1:-1] - (x[:-2] + x[2:]) / 2), 1, mode="edge")
     roughness = np.quantile(kink, _QUANTILE) / _GAUSSIAN_QUANTILE
     if roughness <= 1e-12 * np.quantile(abs(x), _QUANTILE):
-        return np.empty(0, dtype=int), np.empty(0)
+        return np.empty(0, dtype=int)
     # Just past the largest kink that Gaussian noise of this length has.
     limit = roughness * (np.sqrt(2 * np.log(x.size)) + 1.5)
     # The peak of a smooth series is far from the median too, but has no kink.
     suspects = np.flatnonzero(kink > _SHOULDER * limit)
     sizes = np.minimum(abs(x[suspects] - running_median(x, suspects)), kink[suspects]) / limit
     far = sizes > _end_of_tail(sizes, _in_bursts(suspects[sizes > 1], x.size))
-    return suspects[far], sizes[far]
+    return suspects[far]
 
 
 def running_median(x: Vector, positions: np.ndarray) -> Vector:

@@ -6,7 +6,6 @@ import numpy as np
 
 from lrdbench.core.arrays import Vector
 from lrdbench.diagnosis.outliers import find_spikes, running_median
-from lrdbench.diagnosis.structure import FIRM
 
 _TAILS, _BULK = (0.05, 0.5, 0.95), (0.005, 0.995)
 # Logs are considered if the two tails' lengths differ by this share of their sum. A lognormal
@@ -18,28 +17,32 @@ _GAIN_A_STEP, _LEAST_GAIN = 0.02, 10.0
 
 @dataclass(frozen=True)
 class Prepared:
+    """A series without its outliers: on the scale that is fitted, and on its own."""
+
     values: Vector
+    measured: Vector
     spike_positions: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
     # As multiples of the standard deviation of the values.
     spike_sizes: Vector = field(default_factory=lambda: np.empty(0))
-    logged: bool = False
-    # Whether ``firm_only``, which takes no logs and only clear outliers, would have done less.
-    doubtful: bool = False
+
+    @property
+    def logged(self) -> bool:
+        return self.values is not self.measured
 
 
-def prepare(x: Vector, firm_only: bool) -> Prepared:
-    x, present = x.copy(), np.flatnonzero(~np.isnan(x))
+def prepare(x: Vector) -> Prepared:
+    measured, present = x.copy(), np.flatnonzero(~np.isnan(x))
     values = x[present]
     # A flood stands out much less on a log scale, and a stray value still does.
     logs = _log_scaled(values)
-    spikes, multiples = find_spikes(values if logs is None else logs)
-    spikes = spikes[multiples > FIRM * firm_only]
+    spikes = find_spikes(values if logs is None else logs)
     values[spikes] = running_median(values, spikes)
     sizes = (x[present] - values)[spikes] / (values.std() or 1)
-    logs = None if firm_only else _log_scaled(values) if spikes.size else logs
-    x[present] = values if logs is None else logs
-    logged = logs is not None
-    return Prepared(x, present[spikes], sizes, logged, logged or bool(np.any(multiples <= FIRM)))
+    measured[present], fitted = values, measured
+    if (logs := _log_scaled(values) if spikes.size else logs) is not None:
+        fitted = x.copy()
+        fitted[present] = logs
+    return Prepared(fitted, measured, present[spikes], sizes)
 
 
 def _log_scaled(x: Vector) -> Vector | None:

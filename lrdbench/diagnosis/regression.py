@@ -1,4 +1,8 @@
-"""Generalised least squares in the frequency domain, with a noise spectrum that is fitted too."""
+"""Generalised least squares on a series' cosine transform, with the posterior of its noise.
+
+The cosines (DCT-II) are independent for white noise and for a random walk, and nearly so for all
+between, so nothing is differenced or tapered. Missing values are unknowns of the regression.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,125 +11,198 @@ from typing import Literal
 import numpy as np
 import scipy
 
-from lrdbench.core.arrays import Batch, Vector
-from lrdbench.diagnosis.bands import binned
-from lrdbench.diagnosis.models import BACKGROUND, Fitted, fit
+from lrdbench.core.arrays import Batch, Mask, Vector
+from lrdbench.diagnosis.gaps import solve_in_gaps
+from lrdbench.diagnosis.posterior import Posterior, infer
+from lrdbench.diagnosis.prior import Bands
 
 # Keeps logarithms finite when the terms explain everything. The series has unit variance.
 POWER_FLOOR = 1e-24
+_SEARCH_DRAWS = 200
+# What the gaps take is measured on random series of about this many points in all.
+_PROBED_POINTS, _MAX_PROBES = 2**14, 8
+_WIDE = 50
+
+TermKind = Literal["trend", "shift", "cycle", "covariate"]
 
 
-def transform(x: np.ndarray) -> np.ndarray:
-    """The DFT past frequency zero, scaled so that its squared modulus is the periodogram."""
-    return scipy.fft.rfft(x, norm="ortho")[..., 1:]
+def transform(x: Batch) -> Batch:
+    return scipy.fft.dct(x, norm="ortho")
 
 
-def inverse(coefficients: np.ndarray, n: int) -> Vector:
-    return scipy.fft.irfft(np.concatenate([[0], coefficients]), n, norm="ortho")
+def inverse(cosines: Batch) -> Batch:
+    return scipy.fft.idct(cosines, norm="ortho")
+
+
+def capped_weights(noise: Vector) -> Vector:
+    """One over the noise of each cosine, but rising no faster than a random walk's.
+
+    What is left of a steeper spectrum comes from the two ends of the series, and would let those
+    few points decide a trend.
+    """
+    gain = np.sin(np.pi / 2 / noise.size * np.arange(1, noise.size)) ** 2
+    return np.append(0, gain / np.maximum.accumulate(noise[1:] * gain))
 
 
 @dataclass(frozen=True, eq=False)
 class Term:
     """A deterministic part of a series: any combination of its ``columns``."""
 
-    kind: Literal["trend", "shift", "cycle"]
-    # The degree of a trend, the number of samples before a shift, or the frequency of a sinusoid.
+    kind: TermKind
+    # The degree of a trend, the number of points before a shift, or the frequency of a sinusoid.
     place: float
     columns: Batch
-
-    @cached_property
-    def spectra(self) -> np.ndarray:
-        return transform(self.columns)
+    # The transform of the columns, with their gaps filled as those of the series are.
+    cosines: Batch
+    known: bool = False
 
 
 @dataclass(frozen=True, eq=False)
-class Regression:
-    """Explains ``target``, the DFT of a series of length n, as a sum of terms plus noise."""
+class Decomposition:
+    """A series as the sum of some terms and noise. ``cosines`` is its transform."""
 
-    n: int
-    target: np.ndarray
+    cosines: Vector
+    missing: Mask
+    bands: Bands
     terms: tuple[Term, ...]
-    # The noise spectrum at each Fourier frequency, which weights the regression.
-    noise: Vector
-    background: Fitted | None = None
-    # The share of each ordinate's noise that is not lost to gaps in the series.
+    # The log spectrum of the noise in each band, as estimated so far.
+    spectrum: Vector
+    # The one that weights the regression. A trial of more terms changes this one only, so that
+    # the two evidences assume the same slope within each band.
+    weighting: Vector
+    # A factor of the noise at each cosine, from seasonal autocorrelation.
+    echo: Vector | float
+    # The share of each cosine's noise that is not lost to gaps.
     observed: Vector | float = 1.0
 
-    @cached_property
-    def _design(self) -> Batch:
-        spectra = np.concatenate([term.spectra for term in self.terms])
-        return (spectra / np.sqrt(self.noise)).view(np.float64)
-
-    @cached_property
-    def _inverse_gram(self) -> Batch:
-        gram = self._design @ self._design.T
-        # Singular for a sinusoid at the Nyquist frequency, whose sine is zero.
-        ridge = 1e-13 * np.diag(gram) + 1e-13 / self.noise.max()
-        return np.linalg.inv(gram + np.diag(ridge))
-
     @property
-    def covariance(self) -> Batch:
-        return self._inverse_gram / 2
+    def n(self) -> int:
+        return self.cosines.size
 
     @cached_property
-    def _weights(self) -> Vector:
-        whitened = (self.target / np.sqrt(self.noise)).view(np.float64)
-        return self._inverse_gram @ (self._design @ whitened)
+    def noise(self) -> Vector:
+        return np.exp(self.bands.spread(self.spectrum)) * self.echo
+
+    @cached_property
+    def weights(self) -> Vector:
+        return capped_weights(np.exp(self.bands.spread(self.weighting))) / self.echo
+
+    @cached_property
+    def design(self) -> Batch:
+        return np.concatenate([term.cosines for term in self.terms])
+
+    @cached_property
+    def covariance(self) -> Batch:
+        gram = (self.design * self.weights) @ self.design.T
+        # Singular for a sinusoid of two points, whose sine is zero.
+        return np.linalg.inv(gram + np.diag(1e-12 * (np.diag(gram) + self.weights[1])))
+
+    @cached_property
+    def influence(self) -> Batch:
+        """Each coefficient as a combination of the cosines."""
+        return self.covariance @ (self.design * self.weights)
 
     @cached_property
     def coefficients(self) -> list[Vector]:
         """One array for each term."""
         ends = np.cumsum([len(term.columns) for term in self.terms])
-        return np.split(self._weights, ends[:-1])
+        return np.split(self.influence @ self.cosines, ends[:-1])
 
     @cached_property
-    def residual(self) -> np.ndarray:
-        explained = (self._weights @ self._design).view(np.complex128)
-        return self.target - explained * np.sqrt(self.noise)
-
-    @cached_property
-    def power(self) -> Vector:
-        return self.residual.real**2 + self.residual.imag**2 + POWER_FLOOR
-
-    @cached_property
-    def _causal_filter(self) -> np.ndarray:
-        """The causal (Kolmogorov) factor of the noise spectrum.
-
-        Whitening by the plain square root would spread each shock over its neighbours.
-        """
-        logs = np.log(self.noise)
-        cepstrum = scipy.fft.irfft(np.concatenate([logs[:1], logs]), self.n)
-        cepstrum[(self.n + 1) // 2 :] = 0
-        return np.sqrt(self.noise) * np.exp(1j * scipy.fft.rfft(cepstrum)[1:].imag)
-
-    def whitened(self, coefficients: np.ndarray) -> Vector:
-        return inverse(coefficients / self._causal_filter, self.n)
+    def residual(self) -> Vector:
+        return self.cosines - np.concatenate(self.coefficients) @ self.design
 
     @cached_property
     def innovations(self) -> Vector:
-        return self.whitened(self.residual)
+        return inverse(self.residual * np.sqrt(self.weights))
 
     @cached_property
     def leverage(self) -> Vector:
-        """The share of each ordinate's noise that the terms absorb."""
-        parts = np.einsum("kj,kj->j", self._design, self._inverse_gram @ self._design)
-        return (parts[::2] + parts[1::2]) / 2
-
-    @property
-    def kept(self) -> Vector:
-        """The share of each ordinate's noise that is lost neither to the terms nor to gaps."""
-        return (1 - self.leverage) * self.observed
+        return np.einsum("kj,kj->j", self.design, self.influence)
 
     @cached_property
-    def deviance(self) -> float:
-        return 2 * float(np.sum(self.observed * np.log(self.noise) + self.power / self.noise))
+    def kept(self) -> Vector:
+        """The share of each cosine's noise that is lost neither to the terms nor to gaps."""
+        return np.clip(1 - self.leverage, 1e-3, 1) * self.observed
 
-    def adding(self, term: Term) -> "Regression":
-        return replace(self, terms=(*self.terms, term))
+    def power(self, bands: Bands) -> tuple[Vector, Vector]:
+        """The residuals' log power at the centre of each band, and its degrees of freedom."""
+        freedom = bands.sums(self.kept)
+        ratio = bands.sums((self.residual**2 + POWER_FLOOR) / self.noise) / freedom
+        return np.log(ratio) + np.interp(bands.centres, self.bands.centres, self.spectrum), freedom
 
-    def refitted(self, *, afresh: bool = True) -> "Regression":
-        """The same regression, with the noise spectrum estimated again from its residuals."""
-        band = binned(self.power, self.n, self.kept)
-        near = [self.background] if self.background else []
-        background = fit(BACKGROUND, band, near, afresh=afresh)
-        return replace(self, noise=band.at_ordinates(background.spectrum), background=background)
+    @cached_property
+    def _inferred(self) -> tuple[Posterior, float]:
+        return infer(self.bands, *self.power(self.bands), _SEARCH_DRAWS)
+
+    @cached_property
+    def evidence(self) -> float:
+        """The log likelihood, with the noise and the coefficients (flat prior) integrated out."""
+        power, freedom = self.power(self.bands)
+        used = slice(1, self.bands.edges[-1])
+        deviance = (
+            freedom @ (power - self.spectrum + 1)
+            + self.kept[used] @ np.log(self.noise[used])
+            - (self.leverage * self.observed)[used] @ np.log(self.weights[used])
+            - np.linalg.slogdet(2 * np.pi * self.covariance)[1]
+        )
+        return float(self._inferred[1] - deviance / 2) + self.line_log_prior
+
+    @property
+    def line_log_prior(self) -> float:
+        """The first term is a line, whose slope is as likely to be zero as not.
+
+        So a step gains by leaving no slope to explain (the ratio of Savage and Dickey).
+        """
+        slope, variance = self.coefficients[0][0], self.covariance[0, 0]
+        absent = -(slope**2 / variance + np.log(2 * np.pi * variance)) / 2
+        return float(np.logaddexp(absent, -np.log(np.pi * (1 + slope**2))))
+
+    def reweighted(self) -> "Decomposition":
+        """With weights from the spectrum of the residuals."""
+        posterior = self._inferred[0]
+        return replace(self, weighting=posterior.mean(posterior.spectra))
+
+    def refitted(self) -> "Decomposition":
+        """With the spectrum and the gaps estimated again."""
+        state = self.reweighted()
+        return replace(state, spectrum=state.weighting).refilled()
+
+    def term(self, kind: TermKind, place: float, columns: Batch, known: bool = False) -> Term:
+        return Term(kind, place, columns, self.filled(transform(columns)), known)
+
+    def adding(self, *terms: Term) -> "Decomposition":
+        return replace(self, terms=(*self.terms, *terms))
+
+    def terms_of(self, kind: TermKind) -> list[Term]:
+        return [term for term in self.terms if term.kind == kind]
+
+    def parts(self, kind: TermKind) -> list[tuple[Term, Vector]]:
+        """The terms of a kind, each with its fitted value at every point."""
+        pairs = zip(self.terms, self.coefficients, strict=True)
+        return [(term, weights @ term.columns) for term, weights in pairs if term.kind == kind]
+
+    def refilled(self) -> "Decomposition":
+        """With the missing values predicted again, and what that costs each cosine measured."""
+        if not self.missing.any():
+            return self
+        count = int(np.clip(_PROBED_POINTS // self.n, 1, _MAX_PROBES))
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], (count, self.n))
+        probes = signs * np.sqrt(self.noise)
+        filled = self.filled(np.vstack([self.residual, probes]))
+        # What is left and what is lost add up to 1 if the prediction is the best one. The first
+        # holds in any case, and the second is the more precise in a narrow band.
+        left, lost = (np.mean(z**2, axis=0) / self.noise for z in (filled[1:], filled[1:] - probes))
+        widths = np.diff(self.bands.edges)
+        shares = np.where(widths > _WIDE, self.bands.sums(left), self.bands.sums(1 - lost)) / widths
+        observed = np.clip(self.bands.spread(scipy.ndimage.uniform_filter1d(shares, 3)), 0.02, 2)
+        return replace(self, cosines=self.cosines + filled[0] - self.residual, observed=observed)
+
+    def filled(self, cosines: Batch) -> Batch:
+        """Each row with its best linear prediction in the gaps."""
+        if not self.missing.any():
+            return cosines
+        change = np.zeros(cosines.shape)
+        score = inverse(cosines * self.weights)[:, self.missing]
+        change[:, self.missing] = solve_in_gaps(self.weights, np.flatnonzero(self.missing), score)
+        return cosines - transform(change)

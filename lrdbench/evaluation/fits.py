@@ -34,10 +34,10 @@ class Fits:
 
     @cached_property
     def is_classifier(self) -> Grid:
-        return np.array([estimand is Estimand.CLASS for estimand in self.estimands])
+        return np.array([estimand is Estimand.CLASS for estimand in self.estimands], dtype=bool)
 
     def has_role(self, *roles: Role) -> Grid:
-        return np.array([estimand.role in roles for estimand in self.estimands])
+        return np.array([estimand.role in roles for estimand in self.estimands], dtype=bool)
 
     @cached_property
     def record_ids(self) -> pd.Index:

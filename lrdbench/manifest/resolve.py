@@ -91,14 +91,19 @@ def _resolve(document: Document, path: Path | None, base_dir: Path, known: Catal
 
 
 def _check_diagnose(document: Document, rates: list[float | None]) -> None:
-    where = ("diagnose", "min_scale")
-    if not isinstance(scale := lookup(document, where), str):
-        return
-    if not has_unit(scale):
-        document.error(where, f"{scale!r} is neither a number of samples nor a time such as 30d")
-    with reporting(document, where):
-        for rate in rates:
-            in_samples(scale, rate)
+    if lookup(document, ("estimators",)) == [] and not lookup(document, ("diagnose",)):
+        document.error(("estimators",), "needs at least one entry")
+    periods = lookup(document, ("diagnose", "periods"))
+    places = [("periods", at) for at in range(len(periods) if isinstance(periods, list) else 0)]
+    for place in (("min_scale",), ("max_scale",), *places):
+        where = ("diagnose", *place)
+        if not isinstance(scale := lookup(document, where), str):
+            continue
+        if not has_unit(scale):
+            document.error(where, f"{scale!r} is neither a number nor a time such as 30d")
+        with reporting(document, where):
+            for rate in rates:
+                in_samples(scale, rate)
 
 
 def _check_report(document: Document, figures: Registry[Any], base_dir: Path) -> None:

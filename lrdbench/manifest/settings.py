@@ -241,10 +241,22 @@ class Validation(Settings):
     reject_unknown_keys: bool = Field(True, description="False makes unknown keys warnings.")
 
 
+def _date_as_text(value: Any) -> Any:
+    return value.isoformat() if hasattr(value, "isoformat") else value
+
+
+_Scale = Annotated[int, Field(ge=1)] | Annotated[float, Field(gt=0, allow_inf_nan=False)] | Text
+
+
 class Diagnose(Settings):
-    min_scale: Annotated[int, Field(ge=1)] | Text | None = Field(
+    min_scale: _Scale | None = Field(
         None, description="The shortest period to use: samples, or a time such as 2s or 30d."
     )
+    max_scale: _Scale | None = Field(None, description="The longest period to use, likewise.")
+    offsets: list[Annotated[float | Text, BeforeValidator(_date_as_text)]] = Field(
+        [], description="The times of known steps: dates, or numbers if the series has no dates."
+    )
+    periods: list[_Scale] = Field([], description="The periods of known cycles, such as 1y.")
     clean: bool = Field(True, description="Allow for outliers, skew, shifts, trends and cycles.")
 
 
@@ -277,7 +289,7 @@ class ManifestSettings(PeerManifestKeys):
     ) = Field(discriminator=Discriminator(_source_type))
     contamination: Contamination = Contamination.model_construct()
     preprocessing: Preprocessing = Preprocessing.model_construct()
-    estimators: list[EstimatorEntry] = Field(min_length=1)
+    estimators: list[EstimatorEntry] = Field(description="May be empty only with diagnose.")
     metrics: list[MetricEntry] = Field(min_length=1)
     leaderboards: list[Leaderboard] = Field([], description="Rankings of the estimators.")
     uncertainty: Uncertainty = Uncertainty.model_construct()

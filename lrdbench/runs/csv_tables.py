@@ -39,7 +39,7 @@ def csv_tables(
     )
     writer = MetricRows(run.strata, manifest)
     yield "tables/run_summary.csv", _run_summary(run, manifest)
-    yield "tables/estimator_metadata.csv", pd.DataFrame(map(_metadata, manifest.estimators))
+    yield "tables/estimator_metadata.csv", _metadata(manifest.estimators)
     yield from _leaderboards(run.leaderboards, manifest)
     yield "tables/failures.csv", _failures(unlisted, per_series, writer)
     yield "tables/failure_map.csv", _failure_map(aggregate, writer)
@@ -78,23 +78,23 @@ def _run_summary(run: Run, manifest: Manifest) -> pd.DataFrame:
     return pd.DataFrame([row], columns=["run_id", "manifest_id", "benchmark_name", "mode"])
 
 
-def _metadata(estimator: Enrolled) -> dict[str, Any]:
-    entry = estimator.entry
-    assumptions = [entry.assumptions] if isinstance(entry.assumptions, str) else entry.assumptions
-    return {
-        "estimator_name": estimator.name,
-        "family": estimator.family,
-        "target_estimand": estimator.estimand.value,
-        "supports_ci": bool(estimator.ci_levels)
-        if entry.supports_ci is None
-        else entry.supports_ci,
-        "supports_diagnostics": entry.supports_diagnostics,
-        "assumptions_json": json.dumps(assumptions),
-        "params_json": without_folders(
-            json.dumps(dict(estimator.params), sort_keys=True, default=str)
-        ),
-        "version": entry.version or "",
-    }
+def _metadata(estimators: Iterable[Enrolled]) -> pd.DataFrame:
+    def row(estimator: Enrolled) -> list[Any]:
+        entry, assumed = estimator.entry, estimator.entry.assumptions
+        return [
+            estimator.name,
+            estimator.family,
+            estimator.estimand.value,
+            bool(estimator.ci_levels) if entry.supports_ci is None else entry.supports_ci,
+            entry.supports_diagnostics,
+            json.dumps([assumed] if isinstance(assumed, str) else assumed),
+            without_folders(json.dumps(dict(estimator.params), sort_keys=True, default=str)),
+            entry.version or "",
+        ]
+
+    columns = ["estimator_name", "family", "target_estimand", "supports_ci", "supports_diagnostics"]
+    columns += ["assumptions_json", "params_json", "version"]
+    return pd.DataFrame(map(row, estimators), columns=columns)
 
 
 def _leaderboards(table: pd.DataFrame, manifest: Manifest) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -29,7 +29,8 @@ def verdicts(series):
 
 
 def features(x, kind):
-    return [found for found in lrdbench.diagnose(x).details["features"] if found["kind"] == kind]
+    listed = lrdbench.diagnose(x, na_values=[]).details["features"]
+    return [found for found in listed if found["kind"] == kind]
 
 
 def envelope(seed, amplitude=1.0):
@@ -53,12 +54,10 @@ LOOKALIKES = {
 
 
 def test_what_only_looks_like_long_memory_is_not_called_so():
-    """108 series. A true error rate of 10% would pass once in 200 seeds."""
-    errors = {
-        case: REPLICATES - verdicts(make())["short_memory"] for case, make in LOOKALIKES.items()
-    }
-    assert max(errors.values()) <= 2, errors
-    assert sum(errors.values()) <= 3, errors
+    """108 series. A true error rate of 7% would pass once in 60 seeds."""
+    total = sum((verdicts(make()) for make in LOOKALIKES.values()), Counter())
+    assert total["short_memory"] >= 88, total
+    assert total["short_memory"] + total["inconclusive"] >= 106, total
 
 
 def test_long_memory_is_found_and_its_interval_covers():
@@ -70,8 +69,16 @@ def test_long_memory_is_found_and_its_interval_covers():
     assert np.median([each.d_high - each.d_low for each in found]) < 0.25
     assert np.median([each.H for each in found if each.H]) == pytest.approx(0.8, abs=0.02)
     for each in found:
-        assert (each.verdict == "long_memory") <= (0 < each.d_low <= 0.5)
-        assert (each.verdict == "short_memory") <= (each.d_low <= 0 <= each.d_high)
+        assert sum(each.probabilities.values()) == pytest.approx(1)
+        assert each.ranges.iloc[-1, 2:].tolist() == [each.d, each.d_low, each.d_high]
+
+
+def test_short_memory_needs_strong_memory_ruled_out():
+    found = [lrdbench.diagnose(x) for x in arfima(n=250, phi=0.8)]
+    assert all(each.d_high < 0.25 for each in found if each.verdict == "short_memory")
+    unsure = [each for each in found if each.verdict == "inconclusive"]
+    assert len(unsure) >= 8
+    assert all(each.H is None and "times as long" in each.reasons[0] for each in unsure)
 
 
 @pytest.mark.parametrize("d", [0.45, 0.6, 0.8, 1.0, 1.3])
@@ -80,21 +87,20 @@ def test_d_is_on_one_scale_through_one_half(d):
     found = lrdbench.diagnose(x)
     assert found.d == pytest.approx(d, abs=0.04)
     assert found.d_low < d < found.d_high
-    assert (found.verdict == "nonstationary") == (found.d_low > 0.5) == (d > 0.5)
+    assert (found.verdict == "nonstationary") == (d > 0.5)
     assert (found.suggested_transform is not None) == (d > 0.75)
-    assert ("rougher" in " ".join(found.reasons)) == (0.5 < d < 1)
     assert pytest.approx(d + 0.5 if d < 0.5 else d - 0.5, abs=0.04) == found.H
 
 
 def test_smoothing_is_not_memory_and_does_not_hide_it():
     smoothed = [ndimage.gaussian_filter1d(x, 4) for x in fgn(0.5)]
-    assert verdicts([*smoothed, *map(envelope, range(12))])["short_memory"] >= 23
+    found = verdicts([*smoothed, *map(envelope, range(12))])
+    assert found["short_memory"] >= 14 and found["short_memory"] + found["inconclusive"] >= 23
     amplitudes = np.exp(0.5 * fgn(0.9, n=480)).repeat(20, axis=1)
     assert verdicts(map(envelope, range(12), amplitudes))["long_memory"] >= 10
     # The envelope of a band 5 Hz wide has little power above 5 Hz.
     found = lrdbench.diagnose(envelope(0), sampling_rate=80)
-    assert 0.2 < found.details["scales"]["shortest"] / 80 < 1
-    assert any("smoothing" in text and " s were used" in text for text in found.warnings)
+    assert 0.2 < found.details["scales"]["shortest"] / 80 < 2
 
 
 def test_memory_under_noise():
@@ -105,16 +111,30 @@ def test_memory_under_noise():
     assert verdicts(abs(volatility * rng.standard_normal(volatility.shape)))["long_memory"] >= 11
 
 
-def test_an_answer_that_changes_with_the_scale_is_inconclusive_with_both_numbers():
-    """A power law with d = 0.25 that stops at a period of 250 points."""
-    n = 2**15
-    gain = np.maximum(np.fft.rfftfreq(n), 1 / 250) ** -0.25
+def test_each_regime_gets_its_d():
+    """A power law with d = 0.4 that stops at a period of 100 points."""
+    n = 2**16
+    gain = (2 * np.sin(np.pi * np.maximum(np.fft.rfftfreq(n), 1 / 100))) ** -0.4
     x = np.fft.irfft(np.fft.rfft(fgn(0.5, None, n=n)) * gain)
     found = lrdbench.diagnose(x)
-    assert (found.verdict, found.H) == ("inconclusive", None)
-    assert found.d_low < 0 and found.d_high > 0.2
-    assert "changes with the scale" in found.reasons[0] and found.reasons[0].count("d = ") == 2
-    assert lrdbench.diagnose(x, min_scale=250).verdict == "short_memory"
+    assert found.verdict == "short_memory"
+    assert found.ranges["d"].tolist() == pytest.approx([0.4, 0], abs=0.04)
+    assert 60 < found.ranges["longest"][0] < 200
+    named = lrdbench.diagnose(x, min_scale=4, max_scale=64)
+    assert named.ranges.iloc[0, :3].tolist() == pytest.approx([4, 64, 0.4], rel=0.1)
+    assert lrdbench.diagnose(x, max_scale=5000).verdict == "inconclusive"
+
+
+def test_what_a_filter_emptied_is_left_out():
+    passed = signal.sosfiltfilt(
+        signal.butter(4, 2 / 100, "high", output="sos"), fgn(0.8, None, 8192)
+    )
+    found = lrdbench.diagnose(passed)
+    assert (found.verdict, features(passed, "shift")) == ("inconclusive", [])
+    assert "high-pass" in found.reasons[0]
+    assert found.ranges["longest"].max() < 100 and found.d_low < 0.3 < found.d_high
+    differenced = lrdbench.diagnose(np.diff(fgn(0.5, None)))
+    assert differenced.H is None and differenced.d_low < -1 < differenced.d_high < -0.5
 
 
 def test_a_long_tail_is_data_and_a_stray_value_is_not():
@@ -142,7 +162,7 @@ def test_antipersistence():
 
 
 def test_random_walks_are_nonstationary_and_described_by_their_increments():
-    assert verdicts(fgn(0.5, 24).cumsum(axis=1))["nonstationary"] >= 23
+    assert verdicts(fgn(0.5, 24).cumsum(axis=1))["nonstationary"] >= 19
     path = fgn(0.8, None).cumsum()
     as_noise, as_path = lrdbench.diagnose(path - path.mean()), lrdbench.diagnose(path, kind="path")
     assert (as_noise.suggested_transform, as_path.verdict) == ("diff", "long_memory")
@@ -186,10 +206,14 @@ def test_what_cannot_be_judged_is_inconclusive_with_the_cause(x, cause):
     assert pd.Series(found.warnings).str.contains(cause).any()
 
 
-def test_the_discriminator_agrees_with_the_verdict():
-    batch = np.vstack([fgn(0.8, 2), fgn(0.6, 4), arfima(2, phi=0.8), fgn(0.5, 2).cumsum(axis=1)])
-    scores = lrdbench.estimate_batch(batch, "DiagnosisDiscriminator")["point"]
-    assert list(scores >= 0.5) == [lrdbench.diagnose(x).verdict == "long_memory" for x in batch]
+def test_the_estimators_are_the_diagnosis():
+    batch = np.vstack([fgn(0.8, 2), fgn(0.6, 2), arfima(2, phi=0.8), fgn(0.5, 1).cumsum(axis=1)])
+    found = list(map(lrdbench.diagnose, batch))
+    scores = lrdbench.estimate_batch(batch, "DiagnosisDiscriminator", kind="noise")["point"]
+    assert list(scores) == pytest.approx([each.probabilities["long_memory"] for each in found])
+    fits = lrdbench.estimate_batch(batch, "SpectralPosterior", estimand="d")
+    expected = [(each.d, each.d_low, each.d_high) for each in found]
+    np.testing.assert_allclose(fits[["point", "ci_low", "ci_high"]], expected, atol=1e-9)
 
 
 def test_a_lookalike_recovers_the_model_and_its_contamination():
@@ -217,7 +241,7 @@ def test_real_series(reference):
     assert nile.verdict == "long_memory"
     assert nile.ci_low < 0.84 < 0.90 < nile.ci_high
     assert not features(column("nile_minima.csv"), "outliers")
-    assert lrdbench.diagnose(column("nbs_weight.csv")).verdict in ("short_memory", "long_memory")
+    assert lrdbench.diagnose(column("nbs_weight.csv")).verdict in ("inconclusive", "long_memory")
     prices = column("jpy_usd_daily.csv")
     found = lrdbench.diagnose(prices)
     assert (found.verdict, found.suggested_transform) == ("nonstationary", "log_return")

@@ -64,20 +64,23 @@ def test_a_dated_series_with_gaps_is_told_in_its_own_units(bench):
     )
     expected = lrdbench.diagnose(np.exp(0.01 * warming), min_scale=4)
     assert f"d = {expected.d:.2f} (95% interval" in done.out
-    assert "over periods from 28 days to 39.3 years" in done.out and ", after exp" in done.out
+    assert "for periods from 28 days to 39.3 years" in done.out and ", after exp" in done.out
     # 0.1 a year, times 0.01.
-    assert float(done.out.partition("trend per decade: ")[2].split()[0]) == pytest.approx(0.01, 0.2)
+    assert float(done.out.partition("Trend: ")[2].partition(" per decade")[0]) == pytest.approx(
+        0.01, 0.2
+    )
     page = next(bench.folder.rglob("report.html")).read_bytes()
     summary = words(page, "summary")
     parts = [
-        "long memory, ",
+        "long memory (probability",
+        done.out.splitlines()[3].strip(),
         "The series",
         " 1960 ",
         "Its spectrum",
-        "What H and d mean",
-        "Report ",
+        "Its memory at each period",
+        "What d and H mean",
     ]
-    parts += ["For a methods section", "per decade", "100 of 2,048 points"]
+    parts += ["per decade", "For a methods section", "100 of 2,048 points"]
     places = [summary.index(part) for part in parts]
     assert places == sorted(places)
     assert "ARFIMA" not in summary and "deviance" not in summary and "_" not in summary

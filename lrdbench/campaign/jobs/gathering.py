@@ -67,7 +67,7 @@ def estimates_table(
     def numbers(name: str, tables: Sequence[pa.Table] = fits) -> np.ndarray:
         absent = np.full(len(records), np.nan)
         columns = [t[name].to_numpy() if name in t.column_names else absent for t in tables]
-        return np.column_stack(columns).ravel()
+        return np.ravel(columns, order="F")
 
     def texts(name: str) -> pd.Categorical:
         encoded = pa.chunked_array([t[name].combine_chunks() for t in fits], pa.string())

@@ -18,6 +18,7 @@ from lrdbench.campaign.stages.stage import (
     write_shard,
 )
 from lrdbench.campaign.workers.pool import Workers
+from lrdbench.core.errors import InputError
 from lrdbench.core.hashing import package_hash
 from lrdbench.core.identity import digest
 from lrdbench.manifest.model import Manifest
@@ -82,21 +83,25 @@ def diagnose_records(
     stored: Sequence[StoredRecords], recordings: Mapping[Span, Cell], options: Mapping[str, Any]
 ) -> pa.Table:
     """Diagnose records, in a worker. The stage's key hashes all the code that this can call."""
-    from lrdbench.diagnosis.consequences import consequences
-    from lrdbench.diagnosis.verdict import diagnose
+    from lrdbench.diagnosis.verdict import Diagnosis, diagnose
+
+    def judged(x: Any, kind: str, rate: float | None) -> Diagnosis:
+        try:
+            # The reader has settled which values are missing.
+            return diagnose(x, kind=kind, sampling_rate=rate, na_values=[], **options)
+        except InputError as error:  # a setting that does not suit this series
+            reason = (f"{error}.",)
+            return Diagnosis("", len(x), "inconclusive", warnings=reason, reasons=reason)
 
     spans, results = [], []
     for alike, x in read_batches([each for each in stored if each.span not in recordings]):
         kind, rate = alike[0].kind, alike[0].sampling_rate
         spans += [records.span for records in alike]
-        results += [diagnose(row, kind=kind, sampling_rate=rate, **options) for row in x]
+        results += [judged(row, kind, rate) for row in x]
     for span, cell in recordings.items():
         series, spec = cell.timed(), cell.spec
-        found = diagnose(series, kind=spec.kind, sampling_rate=spec.sampling_rate, **options)
-        if found.details:
-            found.details.update(consequences(series, found.details["clock"]))
         spans.append(span)
-        results.append(found)
+        results.append(judged(series, spec.kind, spec.sampling_rate))
 
     def column(name: str, kind: pa.DataType) -> pa.Array:
         return pa.array([getattr(result, name) for result in results], kind)
@@ -108,5 +113,7 @@ def diagnose_records(
         | {name: ["|".join(getattr(r, name)) for r in results] for name in ("warnings", "reasons")}
         | {"suggested_transform": column("suggested_transform", pa.string())}
         | {name: column(name, pa.float64()) for name in ("d", "d_low", "d_high")}
+        | {"probability": pa.array([r.details.get("probability") for r in results], pa.float64())}
+        | {"periods": [r.details.get("scales", {}).get("text", "") for r in results]}
         | {"details_json": [strict_json(result.details) for result in results]}
     )

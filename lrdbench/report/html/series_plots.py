@@ -11,6 +11,7 @@ from lrdbench.report.html.time_axis import Clock, period_unit, times_of
 from lrdbench.report.palette import COLOURS
 
 _FITS = {
+    "posterior": "fitted",
     "short memory": "best fit without long memory",
     "fractional": "best fit with d free",
     "nonstationary": "best nonstationary fit",
@@ -77,30 +78,30 @@ def spectrum_plot(spectrum: Mapping[str, Any], clock: Clock | None) -> Plot:
     """The spectrum against the period, which is easier to interpret than a frequency."""
     unused = spectrum.get("unused", {"frequency": [], "power": []})
     unit, step = period_unit(clock, 1 / min(spectrum["frequency"]))
-    period, shorter = (step / _floats(part["frequency"]) for part in (spectrum, unused))
+    period, others = (step / _floats(part["frequency"]) for part in (spectrum, unused))
     power = _floats(spectrum["power"])
     fits = {label: _floats(values) for label, values in spectrum.get("fits", {}).items()}
     # Beyond a filter the power falls by many decades, which would flatten all the rest.
     faint = np.maximum(_floats(unused["power"]), np.nanmin(power) / 1000)
-    across = PlotAxis(f"Period ({unit})", period, shorter, log=True)
+    across = PlotAxis(f"Period ({unit})", period, others, log=True)
     plot = Plot("Its spectrum", across, PlotAxis("Power", power, faint, *fits.values(), log=True))
-    if shorter.size:
-        ends, heights = [10**across.low, period.min()], [10**plot.y.low, 10**plot.y.high]
-        plot.area(ends, [heights[0]] * 2, [heights[1]] * 2, "band", "not used")
-        plot.dots(shorter, unused["power"], "unused")
-    plot.dots(period, power, "measured")
+    if others.size:
+        plot.dots(others, unused["power"], "unused", "not used")
+    plot.dots(period, power, "measured", "measured")
     for at, (label, values) in enumerate(fits.items()):
         plot.line(period, values, f"model model{at % 3}", _FITS[label.partition(":")[0]])
     return plot
 
 
-def bandwidth_plot(bandwidth: Mapping[str, Any]) -> Plot:
-    m, hurst, low, high = (_floats(bandwidth[key]) for key in ("m", "H", "ci_low", "ci_high"))
-    axes = PlotAxis("Frequencies used, m", m, log=True), PlotAxis("H", hurst, low, high, 0.5)
-    plot = Plot("Estimate against bandwidth", *axes)
-    plot.area(m, low, high, "band", "95% interval")
-    plot.line(m, [0.5] * m.size, "guide", "no long memory")
-    plot.line(m, hurst, "fitted")
+def slope_plot(spectrum: Mapping[str, Any], clock: Clock | None) -> Plot:
+    unit, step = period_unit(clock, 1 / min(spectrum["frequency"]))
+    period = step / _floats(spectrum["frequency"])
+    d, low, high = (_floats(spectrum["slope"][key]) for key in ("d", "low", "high"))
+    axes = PlotAxis(f"Period ({unit})", period, log=True), PlotAxis("d", low, high, 0, 0.5)
+    plot = Plot("Its memory at each period", *axes)
+    plot.area(period, low, high, "band", "95% interval")
+    plot.line(period, 0 * d, "guide", "no memory")
+    plot.line(period, d, "model model0")
     return plot
 
 

@@ -41,8 +41,10 @@ def times_of(rows: Any, clock: Clock | None) -> Vector:
 
 def period_unit(clock: Clock | None, longest: float) -> tuple[str, float]:
     """The unit for periods of up to ``longest`` samples, and the length of a sample in it."""
-    if not clock or clock["unit"] not in ("date", "s"):
+    if not clock:
         return "points", 1.0
+    if clock["unit"] not in ("date", "s"):
+        return "points" if clock["unit"] == "sample" else "units of time", clock["step"]
     fitting = (unit for unit in _UNITS if longest * clock["step"] >= 200 * unit[1])
     name, seconds = next(fitting, _UNITS[-1])
     return name, clock["step"] / seconds

@@ -29,14 +29,13 @@ from lrdbench.report.html.sections.verdict import (
     finding_of,
     spelled_out,
     steps_of,
-    technical_blocks,
     verdict_blocks,
 )
 from lrdbench.report.html.series_plots import Forest, Plots, Tree, scaling_plot
 from lrdbench.report.html.svg import MAX_POINTS, PlotAxis
 from lrdbench.report.html.time_axis import Clock, ends_in_words, trace
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.verdicts import VERDICTS, DiagnosisRow
+from lrdbench.report.views.verdicts import DiagnosisRow
 from lrdbench.report.wording import (
     beside_span,
     count,
@@ -47,6 +46,7 @@ from lrdbench.report.wording import (
     plain_warning,
     span,
 )
+from lrdbench.runs import layout
 
 # Series are shown in full until either is reached; each plot is a few kilobytes.
 _MAX_DETAILED = 200
@@ -79,7 +79,7 @@ def series(study: Study, values: Callable[[str], Vector]) -> PageSection:
     most = _MAX_DETAILED if total <= _MAX_DETAILED else min(_EXAMPLES, _MAX_DETAILED)
     detailed = min(total, most, max(1, _MAX_PLOTS // (len(study.names) + 3)))
     if total > 1:
-        section.blocks.extend(_groups(study, key) for key in study.design.groupings)
+        section.blocks.extend(_groups(study, key) for key in study.design.groupings if study.names)
         section.blocks.append(_overview(study, detailed))
     if detailed < total:
         text = (
@@ -93,7 +93,7 @@ def series(study: Study, values: Callable[[str], Vector]) -> PageSection:
 
 def _points(study: Study) -> pd.DataFrame:
     """The estimates, with one row per record and one column per estimator."""
-    points = study.common_estimates["value"].to_numpy().reshape(-1, len(study.names))
+    points = study.common_estimates["value"].to_numpy().reshape(len(study.run.records), -1)
     return pd.DataFrame(points, index=study.run.records["stratum"], columns=study.names)
 
 
@@ -118,7 +118,7 @@ def _groups(study: Study, key: str) -> TextTable:
 def _overview(study: Study, detailed: int) -> TextTable:
     records, diagnosis = study.run.records, study.diagnosis
     design = study.design.table.loc[records["stratum"]]
-    judged = [] if diagnosis is None else ["Verdict", "H", "d"]
+    judged = [] if diagnosis is None else ["Verdict", "Probability", "d", "Periods"]
     columns = [*design, "n", *judged, "Warnings", *study.names]
     rows, points = [], _points(study).to_numpy()
     for at, record in enumerate(records.head(rows_that_fit(len(columns))).itertuples()):
@@ -128,23 +128,24 @@ def _overview(study: Study, detailed: int) -> TextTable:
             *map(key_cell, labels),
         ]
         row.append(whole(record.n))
-        warnings = set(pieces(record.warnings))
+        warnings = len(set(pieces(record.warnings)))
         if diagnosis is not None:
             found = DiagnosisRow(diagnosis.iloc[at])
-            warnings.update(pieces(found.row["warnings"]))
-            row.append(TextCell(VERDICTS[found.verdict]))
-            row += [
-                quantity(fixed(v, 2), v, span(low, high, 2))
-                for v, low, high in (found.hurst, found.d)
-            ]
-        row.append(whole(len(warnings)))
+            warnings, (d, low, high) = len(found.cautions), found.d
+            chance = found.details.get("probability") or np.nan
+            row += [TextCell(found.words), quantity(fixed(chance, 2), chance)]
+            row.append(quantity(fixed(d, 2), d, span(low, high, 2)))
+            row.append(TextCell(found.details.get("scales", {}).get("text", "")))
+        row.append(whole(warnings))
         rows.append(row + [quantity(fixed(point, 3), point) for point in points[at]])
-    note = "A blank estimate is a failed fit. Warnings are those about the series as a whole."
+    note, source = "Warnings are those about the series as a whole.", "raw/estimates.csv"
+    if study.names:
+        note += " A blank estimate is a failed fit."
     if diagnosis is not None:
-        note += " H and d are of the cleaned series, and the other estimates of the uncleaned one."
-    if diagnosis is not None and diagnosis["verdict"].eq("nonstationary").any():
-        note += " For a nonstationary series, the column H describes its increments."
-    return TextTable("Estimates by series", columns, rows, len(records), "raw/estimates.csv", note)
+        source = layout.DIAGNOSIS_CSV
+        if study.names:
+            note += " The estimators see the uncleaned series, and are in raw/estimates.csv."
+    return TextTable("Estimates by series", columns, rows, len(records), source, note)
 
 
 def _detail(study: Study, at: int, values: Callable[[str], Vector]) -> SeriesDetail:
@@ -157,17 +158,17 @@ def _detail(study: Study, at: int, values: Callable[[str], Vector]) -> SeriesDet
     warnings, finding = pieces(record["warnings"]), finding_of(study, at)
     clock = finding.details.get("clock") if finding else None
     if finding:
-        detail.synopsis += f", {VERDICTS[finding.verdict]}"
+        detail.synopsis += f", {finding.words}"
         detail.blocks += [] if spelled_out(study) else verdict_blocks(study, at, x)
     else:
         clock = _even_clock(record)
         detail.blocks.append(Plots([trace(x, clock)] if x.size else []))
         detail.blocks += [Paragraph(plain_warning(text), "Warning:", True) for text in warnings]
     detail.blocks.append(Facts(_quality(study, record, x, clock)))
-    if finding:
-        detail.blocks += [*technical_blocks(finding), _OTHER_ESTIMATES]
-    if warnings:
-        detail.synopsis += f", {count(len(warnings), 'warning')}"
+    if total := len(finding.cautions if finding else warnings):
+        detail.synopsis += f", {count(total, 'warning')}"
+    if finding and study.names:
+        detail.blocks.append(_OTHER_ESTIMATES)
     detail.blocks += _forests(study, study.common_estimates.iloc[own], fits, warnings)
     plots = [
         scaling_plot(name, study.position[name], scaling)

@@ -44,7 +44,8 @@ from lrdbench.runs.layout import METRICS_CSV
 def synopsis(study: Study) -> str:
     run, sizes = study.run, sorted({cell.size for cell in study.outline.cells})
     parts = [study.outline.mode.value.replace("_", " ").capitalize()]
-    parts += [count(len(study.names), "estimator"), count(len(run.records), "series", "series")]
+    parts += [count(len(study.names), "estimator")] if study.names else []
+    parts.append(count(len(run.records), "series", "series"))
     if study.simulated:
         fewest = f"{sizes[0]:,} to " if len(sizes) > 1 else ""
         strata = count(len(run.strata), "stratum", "strata")

@@ -9,26 +9,27 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.arrays import Vector
-from lrdbench.report.blocks import Paragraph, TextCell
+from lrdbench.report.blocks import TextCell
 from lrdbench.report.html.series_plots import (
     Forest,
     Plots,
     Tree,
-    bandwidth_plot,
     mark_features,
+    slope_plot,
     spectrum_plot,
 )
 from lrdbench.report.html.svg import PlotAxis
 from lrdbench.report.html.time_axis import trace
 from lrdbench.report.views.study import Study
-from lrdbench.report.views.verdicts import MEANING, VERDICTS, DiagnosisRow, second_opinion, tally
+from lrdbench.report.views.verdicts import MEANING, VERDICTS, DiagnosisRow, tally
 from lrdbench.report.wording import fixed, span
 
 _MAX_SPELLED_OUT, _MAX_IN_FOREST = 3, 40
 _SPECTRUM_NOTE = (
-    "The spectrum shows how strong the swings of each length are, after cleaning. It is level on "
-    "the right without long memory, and keeps rising with it."
+    "The spectrum shows how strong the swings of each length are, apart from any trend, shifts and "
+    "cycles. The steeper it rises to the right, the larger d is."
 )
+_SLOPE_NOTE = " Its slope gives d at each period; the verdict is about the right-hand end."
 
 
 def spelled_out(study: Study) -> bool:
@@ -59,43 +60,29 @@ def steps_of(record: pd.Series) -> str | None:
 def verdict_blocks(
     study: Study, at: int, x: Vector, name: str = "", explained: bool = False
 ) -> list[Any]:
-    finding, size = finding_of(study, at), len(study.names)
+    finding = finding_of(study, at)
     assert finding
     details, clock = finding.details, finding.details.get("clock")
-    plots = []
+    plots, note = [], ""
     if x.size:
         plots.append(replace(trace(x, clock), wide=False))
         mark_features(plots[0], details.get("features") or [], clock)
-    if details.get("spectrum"):
-        plots.append(spectrum_plot(details["spectrum"], clock))
-    explained &= len(plots) > 1
-    own = slice(at * size, (at + 1) * size)
-    warnings = study.run.estimates["warnings"].iloc[own].to_numpy()
-    fits = study.common_estimates.iloc[own].assign(warnings=warnings)
-    report = list(finding.to_report(steps_of(study.run.records.iloc[at])))
+    if spectrum := details.get("spectrum"):
+        plots.append(spectrum_plot(spectrum, clock))
+        note = _SPECTRUM_NOTE
+        if "slope" in spectrum:
+            plots.append(slope_plot(spectrum, clock))
+            note += _SLOPE_NOTE
     return [
         finding.headline(name),
-        Plots(plots, _SPECTRUM_NOTE * explained, large=True),
-        *[MEANING] * explained,
-        *report,
-        *second_opinion(fits, finding),
-        *finding.consequences(),
-        *finding.cautions(),
+        Plots(plots, note if explained else "", large=True),
+        *([MEANING] if explained and spectrum else []),
+        *filter(None, [finding.ranges()]),
+        *finding.features(),
+        *finding.trend_and_mean(),
+        *finding.methods(steps_of(study.run.records.iloc[at])),
+        *finding.cautions,
     ]
-
-
-def technical_blocks(finding: DiagnosisRow) -> list[Any]:
-    details, blocks = finding.details, []
-    if "technical" in details:
-        blocks.append(Paragraph(details["technical"], "Technical reason."))
-    if not details.get("bandwidth"):
-        return blocks
-    of = "increments" if finding.verdict == "nonstationary" and "clock" not in details else "series"
-    note = (
-        f"Local Whittle estimates of d + 0.5 for the cleaned {of}. Under long memory they level "
-        "off towards the left, where only the longest periods are used."
-    )
-    return [*blocks, Plots([bandwidth_plot(details["bandwidth"])], note, large=True)]
 
 
 def _forest(study: Study) -> Forest | None:

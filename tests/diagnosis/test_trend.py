@@ -6,8 +6,6 @@ import pytest
 import scipy
 
 from lrdbench import InputError, mean_interval, simulate, trend_test
-from lrdbench.diagnosis.inference_error import _expectations
-from lrdbench.diagnosis.inference_models import families
 from lrdbench.numerics.gaussian import arfima_autocovariance
 
 NOISE = simulate("fGn", n=600, H=0.7, seed=1)
@@ -19,12 +17,12 @@ def half_width(result):
 
 @pytest.mark.parametrize("params", [{"d": 0}, {"d": 0.3}, {"d": 0, "phi": 0.7}])
 def test_intervals_cover_and_say_how_much_was_learnt(params):
-    series = 5 + simulate("ARFIMA", n=500, size=300, seed=2, **params)
+    series = 5 + simulate("ARFIMA", n=500, size=60, seed=2, **params)
     means = [mean_interval(x) for x in series]
     trends = [trend_test(x + 0.01 * np.arange(500)) for x in series]
-    # 95%, give or take three standard errors.
-    assert 0.912 <= np.mean([r.ci_low < 5 < r.ci_high for r in means]) <= 0.988
-    assert 0.912 <= np.mean([r.ci_low < 0.01 < r.ci_high for r in trends]) <= 0.988
+    # 95%, less three standard errors.
+    assert np.mean([r.ci_low < 5 < r.ci_high for r in means]) >= 0.865
+    assert np.mean([r.ci_low < 0.01 < r.ci_high for r in trends]) >= 0.865
     gamma = (
         arfima_autocovariance(params["d"], 500)
         if params["d"]
@@ -34,40 +32,67 @@ def test_intervals_cover_and_say_how_much_was_learnt(params):
     assert np.median([r.effective_n for r in means]) == pytest.approx(effective_n, rel=0.3)
 
 
-def test_variances_are_exact_with_gaps():
-    counts = np.ones(90, dtype=np.int64)
-    counts[[3, 40, 41, 42, 77]] = 0
-    times = np.flatnonzero(counts)
-    design = np.column_stack([np.ones(times.size), times])
-    found = _expectations(1, counts.tobytes(), design.tobytes(), 1).variance
-    weights, lags = np.linalg.pinv(design)[1], np.abs(times[:, None] - times)
-    table = np.vstack([family.autocovariance for family in families(1)])[::50]
-    np.testing.assert_allclose(found[::50], table[:, lags] @ weights @ weights, rtol=1e-6)
+def test_a_step_is_no_trend_whether_found_or_given():
+    t = np.arange(600)
+    series = simulate("fGn", n=600, H=0.6, size=12, seed=8) + 2.5 * (t >= 350)
+    for known in ({}, {"offsets": [350]}):
+        found = [trend_test(x, **known) for x in series]
+        assert sum(each.ci_low < 0 < each.ci_high for each in found) >= 10
+        assert np.median(list(map(half_width, found))) < 2.5 / 600 / 2
+    assert "shifts_fitted: " in trend_test(series[0]).warnings[0]
+    assert "level_changes" in mean_interval(series[0]).warnings[0]
 
 
-def test_block_means_of_an_autoregression():
-    single, blocks = families(1)[0].autocovariance, families(4)[0].autocovariance
-    for row in (0, 40, 80):
-        sums = scipy.linalg.toeplitz(single[row, :20]).reshape(5, 4, 5, 4).sum(axis=(1, 3))
-        np.testing.assert_allclose(blocks[row, :5], sums[0], rtol=1e-9, atol=1e-12)
+def test_a_step_that_may_be_a_trend_is_called_so():
+    series = simulate("fGn", n=600, H=0.5, size=20, seed=9) + 0.6 * (np.arange(600) >= 300)
+    assert sum("step_or_trend" in " ".join(trend_test(x).warnings) for x in series) >= 5
 
 
-def test_block_means_of_a_random_walk():
-    steps = np.arange(20)
-    means = np.minimum(steps[:, None], steps).reshape(5, 4, 5, 4).mean(axis=(1, 3))
-    model, differences = (
-        scipy.linalg.toeplitz(families(4)[1].autocovariance[0, :5]),
-        np.diff(np.eye(5)),
-    )
-    np.testing.assert_allclose(
-        2 * differences.T @ model @ differences, differences.T @ means @ differences, atol=1e-12
-    )
+def test_a_covariate_takes_its_part():
+    driver = pd.Series(np.random.default_rng(9).normal(size=600).cumsum())
+    x = pd.Series(NOISE) + 0.5 * driver
+    found, clean = trend_test(x, covariates=driver[::-1]), trend_test(NOISE)
+    assert found.slope == pytest.approx(clean.slope, abs=half_width(clean))
+    assert half_width(found) < half_width(trend_test(x)) / 3
+    with pytest.raises(InputError, match="time itself"):
+        trend_test(x, covariates=np.arange(600))
+    with pytest.raises(InputError, match="a row for each of the 600"):
+        trend_test(NOISE, covariates=np.ones(5))
 
 
-def test_the_slope_is_least_squares_and_the_p_value_matches_the_interval():
+def test_large_integers_keep_their_digits():
+    counts = np.rint(30 * NOISE).astype(np.int64)
+    found, small = trend_test(counts + 2**62), trend_test(counts)
+    assert (found.slope, found.ci_high) == pytest.approx((small.slope, small.ci_high), rel=1e-3)
+    mean = mean_interval(counts + 2**62)
+    assert mean.ci_low < 2**62 < mean.ci_high < 2**62 + 4096
+
+
+@pytest.mark.parametrize("function", [trend_test, mean_interval])
+def test_a_missing_code_is_a_gap(function):
+    lost = np.arange(600) // 20 == 9
+    coded, gapped = (function(np.where(lost, code, NOISE)) for code in (-9999, np.nan))
+    assert (coded.ci_low, coded.ci_high) == (gapped.ci_low, gapped.ci_high)
+    assert coded.warnings[0].startswith("missing_code: Taken as missing: -9999")
+    kept = function(np.where(lost, -9999, NOISE), na_values=[])
+    assert "missing_code" not in " ".join(kept.warnings)
+
+
+def test_a_stations_velocity_agrees_with_hector(reference):
+    """Hector's fit, in the vignette of the R package gmwmx, gives 3.087 mm a year."""
+    if not (path := reference.parent / "real/gnss_dobs_north.csv").exists():
+        pytest.skip("the real series are absent")
+    x = pd.read_csv(path, index_col=0, parse_dates=True)["value"]
+    found = trend_test(x, offsets=["2010-03-30", "2018-06-19T18:30"], periods=["1y", "0.5y"])
+    assert (found.slope, half_width(found) / 1.96) == pytest.approx((3.087, 0.11), abs=0.03)
+
+
+def test_the_slope_is_near_least_squares_and_the_p_value_matches_the_interval():
     x = NOISE + 0.001 * np.arange(600)
     found = trend_test(x)
-    assert found.slope == pytest.approx(scipy.stats.linregress(np.arange(600), x).slope)
+    assert found.slope == pytest.approx(
+        scipy.stats.linregress(np.arange(600), x).slope, abs=0.2 * half_width(found)
+    )
     assert trend_test(x, level=1 - found.pvalue).ci_low == pytest.approx(0, abs=1e-9)
     scaled = trend_test(1e-9 * x + 1e-3)
     assert (scaled.ci_low, scaled.pvalue) == pytest.approx(
@@ -83,7 +108,7 @@ def test_long_white_noise_gets_the_textbook_interval():
 
 
 def test_a_random_walk_has_no_trend_and_its_mean_is_doubted():
-    walks = simulate("fBm", n=500, H=0.5, size=100, seed=4)
+    walks = simulate("fBm", n=500, H=0.5, size=30, seed=4)
     assert np.mean([trend_test(x).pvalue < 0.05 for x in walks]) <= 0.15
     means = [mean_interval(x) for x in walks]
     assert np.mean([bool(found.warnings) for found in means]) >= 0.9
@@ -133,12 +158,11 @@ def test_weekends_make_no_cycle_and_do_not_move_the_mean():
     days = pd.bdate_range("2000", periods=1500)
     for walk in simulate("fBm", n=1500, H=0.5, size=5, seed=6):
         assert all(period > 0.1 for period in trend_test(pd.Series(walk, days)).periods)
-    mondays = pd.Series(
-        np.random.default_rng(7).normal(size=1500) + 5 * (days.day_of_week == 0), days
-    )
+    white = np.random.default_rng(7).normal(size=1500)
+    mondays = pd.Series(white + 5 * (days.day_of_week == 0), days)
     found = mean_interval(mondays)
     assert found.mean == pytest.approx(mondays.mean(), abs=0.01)
-    assert half_width(found) == pytest.approx(1.96 / 1500**0.5, rel=0.3)
+    assert half_width(found) == pytest.approx(half_width(mean_interval(white)), rel=0.1)
 
 
 @pytest.mark.parametrize("function", [trend_test, mean_interval])

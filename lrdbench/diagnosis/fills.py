@@ -1,0 +1,39 @@
+"""Gaps that somebody has filled with a straight line or a constant."""
+
+import numpy as np
+
+from lrdbench.core.arrays import Mask, Vector
+
+_SHORTEST = 5
+# A straight run is a fill if the series would make one as long by itself less often than this.
+_CHANCE = 0.01
+_CLOSE = 0.1
+
+
+def find_fills(x: Vector) -> Mask:
+    """The values that lie inside such runs. x has no NaN, and its values are evenly spaced."""
+    filled, levels = np.zeros(x.size, bool), np.unique(x)
+    if levels.size < 2 * _SHORTEST:
+        return filled
+    # A line that was rounded bends by one unit of its last digit.
+    rounding = 1.5 * np.diff(levels / 4).min() + 1e-15 * abs(levels[[0, -1]]).max()
+    straight = abs(np.diff(x / 4, 2)) <= rounding
+    starts, ends = np.flatnonzero(np.diff(straight, prepend=False, append=False)).reshape(-1, 2).T
+    long = ends - starts >= _SHORTEST
+    for start, end in zip(starts[long], ends[long], strict=True):
+        filled[start + 1 : end + 1] = True
+    own = ~filled[1:-1]
+    if not filled.any() or own.sum() < 4 * _SHORTEST:
+        return np.zeros(x.size, bool)
+    # Calm spells make straight points come together, hence the square root.
+    rate = np.sqrt((straight[own].sum() + 1) / (own.sum() + 1))
+    # A series may rest at a limit that its other values come close to, as rain does at zero.
+    steps = np.diff(levels / 4)
+    limits = levels[[0, -1]][steps[[0, -1]] < _CLOSE * steps.sum()]
+    for start, end in zip(starts[long], ends[long], strict=True):
+        run = x[start : end + 2] / 4
+        curved = abs(run - np.linspace(run[0], run[-1], run.size)).max() > rounding
+        usual = np.median(x[start : end + 2]) in limits
+        if curved or usual or x.size * rate ** (end - start) > _CHANCE:
+            filled[start + 1 : end + 1] = False
+    return filled
