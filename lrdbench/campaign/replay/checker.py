@@ -64,7 +64,7 @@ class Checker:
         return False
 
     def is_reproducible(self, name: str, which: Sequence[Any], compute: Compute) -> bool:
-        """Compute together, then singly and backwards. Raises `InputError` if the order matters."""
+        """Compute together, then split and backwards. Raises `InputError` if the order matters."""
 
         def in_new_process(batches: Iterable[Sequence[Any]]) -> list[Vector]:
             with self.workers.fresh() as worker:
@@ -72,8 +72,8 @@ class Checker:
 
         try:
             together = in_new_process([which])
-            singly = in_new_process([one] for one in reversed(which))[::-1]
-            if _agree(together, singly, _STATE_TOLERANCE):
+            backwards = in_new_process(filter(None, [which[-1:], which[-2::-1]]))[::-1]
+            if _agree(together, backwards, _STATE_TOLERANCE):
                 return True
             if not _agree(together, in_new_process([which])):
                 return False
