@@ -130,6 +130,8 @@ def test_estimators_that_can_show_a_random_walk_do(x):
     assert dfa.ci_low < 1.5 < dfa.ci_high < dfa.ci_low + 0.3
     assert whittle.ci_low < 1 < whittle.ci_high
     assert not estimate(walk, "DFA", detrend_order=0).valid
+    shifts = estimate_batch(walk.reshape(4, -1), "HouPerron", n_bootstrap=0)["point"]
+    assert not (shifts < 1).any()
 
 
 @pytest.mark.parametrize("n", [256, 2048])

@@ -16,6 +16,7 @@ from lrdbench.estimators.checks.shape import Octaves, are_walks
 from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.estimates import Estimates, Rows
 from lrdbench.estimators.intervals.calibration_table import memoised_table
+from lrdbench.estimators.registry import AT_BOUND
 from lrdbench.numerics.rows import chunks
 
 _ADVICE = "give kind path for the memory of its steps, or use DFA or LocalWhittle"
@@ -31,6 +32,7 @@ _UNFAMILIAR = (
     "unlike_training_series: the series is unlike any that the model was trained on; "
     "plot it, and see what diagnose says"
 )
+_AT_A_LOSS = {AT_BOUND, "memory_not_identified"}
 
 Diagnostics = Mapping[str, Any]
 
@@ -61,14 +63,14 @@ def check_fits(
 
 
 def _void_walks(estimator: Estimator, n: int, walks: Rows, out: Estimates) -> None:
-    """Those for which the estimator gives the H of a stationary series, or is at its limit."""
-    above_one = convert(out.point[walks], estimator.method.estimand, Estimand.H) > 1
-    # A user's function is taken at its word, and not called again.
-    if above_one.any() and (
-        estimator.method.is_users
-        or memoised_table(replace(estimator, gaps=None), n, Kind.NOISE).exceeds_one
-    ):
-        walks = walks[~above_one]
+    """All, if the estimator cannot exceed 1; else those on which it is below 1 and at a loss."""
+    method = estimator.method
+    below_one = convert(out.point[walks], method.estimand, Estimand.H) <= 1
+    if method.is_users:  # it is taken at its word, and not called again
+        walks = walks[below_one]
+    elif walks.size and memoised_table(replace(estimator, gaps=None), n, Kind.NOISE).exceeds_one:
+        lost = [not _AT_A_LOSS.isdisjoint(out.warnings.get(row, ())) for row in walks.tolist()]
+        walks = walks[below_one & lost]
     out.fail(walks, _WALK.format(estimator.method.name))
 
 

@@ -59,7 +59,8 @@ def calibrated(points: PointEstimates) -> Bounds:
     low, high, corrected = (_on_own_scale(points, H) for H in (low, high, corrected))
     if estimator.method.stderr_widens:
         normal = asymptotic(points)
-        low, high = np.fmin(low, normal.low), np.fmax(high, normal.high)
+        least, most = _on_own_scale(points, np.array([0, GRID[-1]]))
+        low, high = np.fmin(low, normal.low.clip(least)), np.fmax(high, normal.high.clip(max=most))
     nodes, rows = np.unique(
         np.searchsorted(GRID, hurst).clip(max=_last(table)), return_inverse=True
     )
