@@ -13,8 +13,8 @@ from lrdbench.core.arrays import Batch, Lengths
 from lrdbench.core.durations import TakesUnit
 from lrdbench.core.limits import MAX_SERIES_LENGTH
 from lrdbench.core.parameters import Params
+from lrdbench.estimators.kernels.regression import log_log_slope
 from lrdbench.estimators.registry import Fit, Scaling, Unfittable, require_length
-from lrdbench.numerics.regression import log_log_slope
 
 LEAST_SCALES = 3
 MAX_SCALES = 4096

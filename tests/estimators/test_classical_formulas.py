@@ -8,9 +8,9 @@ from estimators.textbook import grid
 from scipy.special import expit
 
 from lrdbench import estimate, simulate
+from lrdbench.estimators.kernels.regression import slope
+from lrdbench.estimators.kernels.wavelets import detail_coefficients, level_count
 from lrdbench.numerics.local_whittle import local_whittle
-from lrdbench.numerics.regression import slope
-from lrdbench.numerics.wavelets import detail_coefficients, level_count
 
 N = 1001
 SCALES = [4, 7, 64, 127, 128, 129, 300, 500]

@@ -7,7 +7,7 @@ from scipy.signal import lombscargle
 from scipy.special import softmax
 
 from lrdbench import estimate, estimate_batch, simulate
-from lrdbench.numerics.gapped import detrended_shortfall, lomb_scargle
+from lrdbench.estimators.kernels.gapped import detrended_shortfall, lomb_scargle
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ from pytest import approx
 from scipy.signal import lfilter
 
 from lrdbench import InputError, estimate_batch, run_test, simulate
-from lrdbench.numerics.bridge_laws import range_tails, square_tail, variance_tail
-from lrdbench.numerics.haslett_raftery import PERSISTENT, arma_part_by_aic
+from lrdbench.estimators.kernels.bridge_laws import range_tails, square_tail, variance_tail
+from lrdbench.estimators.kernels.haslett_raftery import PERSISTENT, arma_part_by_aic
 
 SHORT_MEMORY = ["Lo", "KPSS", "VS", "LobatoRobinson"]
 NAMES = {"lo_modified_rs": "Lo", "kpss": "KPSS", "vs_test": "VS"}

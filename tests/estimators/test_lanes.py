@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis.extra import numpy as arrays
 
+from lrdbench.estimators.kernels.autocorrelation import lagged_products
+from lrdbench.estimators.kernels.detrending import detrended_variance
+from lrdbench.estimators.kernels.wavelets import level_variances
 from lrdbench.numerics import lanes
-from lrdbench.numerics.autocorrelation import lagged_products
 from lrdbench.numerics.compiled import compiled
-from lrdbench.numerics.detrending import detrended_variance
 from lrdbench.numerics.rows import extremes, partial_sums
 from lrdbench.numerics.spectra import periodogram
-from lrdbench.numerics.wavelets import level_variances
 
 
 def noise(rows, n):

@@ -8,9 +8,9 @@ import scipy
 
 from lrdbench import InputError, estimate, estimate_batch, multifractal, simulate
 from lrdbench.core.estimands import Estimand
-from lrdbench.numerics.leaders import wavelet_leaders
-from lrdbench.numerics.multifractal import leader_moments
-from lrdbench.numerics.surrogates import iaaft_surrogates
+from lrdbench.estimators.kernels.leaders import wavelet_leaders
+from lrdbench.estimators.kernels.multifractal import leader_moments
+from lrdbench.estimators.kernels.surrogates import iaaft_surrogates
 from lrdbench.records.registry import GENERATORS
 
 METHODS = ["MFDFA", "WaveletLeaders"]

@@ -9,13 +9,13 @@ from pydantic import Field
 
 from lrdbench.core.arrays import Batch, Lengths, Mask, Vector
 from lrdbench.core.estimands import Estimand, Null
+from lrdbench.estimators.kernels.multifractal import Moments, detrended_moments
+from lrdbench.estimators.kernels.surrogates import cubic_trend, iaaft_surrogates
 from lrdbench.estimators.methods.detrended import DFA_SCALES, Order
 from lrdbench.estimators.methods.multifractal import MomentOrder, flat_warnings
 from lrdbench.estimators.registry import Fit, estimator
 from lrdbench.estimators.scales import Scale, ScaleList
-from lrdbench.numerics.multifractal import Moments, detrended_moments
 from lrdbench.numerics.rows import partial_sums
-from lrdbench.numerics.surrogates import cubic_trend, iaaft_surrogates
 
 # The width of the spectrum is taken between q = -4 and 4, whichever orders are drawn.
 WIDTH_Q = 4.0

@@ -13,8 +13,8 @@ from lrdbench.core.identity import derive_seed
 from lrdbench.core.parameters import Count, Fraction
 from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
 from lrdbench.estimators.hypotheses.declaration import hypothesis_test, outcome
+from lrdbench.estimators.kernels.haslett_raftery import EITHER_SIGN, PERSISTENT, arma_part_by_aic
 from lrdbench.estimators.registry import Fit
-from lrdbench.numerics.haslett_raftery import EITHER_SIGN, PERSISTENT, arma_part_by_aic
 from lrdbench.numerics.local_whittle import local_whittle
 from lrdbench.numerics.rows import chunks, standardise
 from lrdbench.numerics.spectra import periodogram

@@ -13,9 +13,13 @@ from lrdbench.core.estimands import Null
 from lrdbench.core.parameters import Count, Fraction
 from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
 from lrdbench.estimators.hypotheses.declaration import hypothesis_test, outcome
+from lrdbench.estimators.kernels.bridge_laws import range_tails, square_tail, variance_tail
+from lrdbench.estimators.kernels.long_run_variance import (
+    andrews_lags,
+    bartlett_variance,
+    hobijn_lags,
+)
 from lrdbench.estimators.registry import Fit, require_length
-from lrdbench.numerics.bridge_laws import range_tails, square_tail, variance_tail
-from lrdbench.numerics.long_run_variance import andrews_lags, bartlett_variance, hobijn_lags
 from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
 from lrdbench.numerics.rows import centred, partial_sums
 from lrdbench.numerics.spectra import periodogram

@@ -10,8 +10,8 @@ from lrdbench.core.identity import derive_seed
 from lrdbench.estimators.configured import Estimator
 from lrdbench.estimators.interval_registry import Bounds, interval_method
 from lrdbench.estimators.intervals.points import PointEstimates
+from lrdbench.estimators.kernels.resampling import circular_blocks
 from lrdbench.estimators.registry import Unfittable
-from lrdbench.numerics.resampling import circular_blocks
 from lrdbench.numerics.rows import chunks, partial_sums
 
 _LEAST_DRAWS = 5

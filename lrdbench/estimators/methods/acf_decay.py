@@ -7,9 +7,9 @@ from pydantic import Field
 
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Estimand
+from lrdbench.estimators.kernels.autocorrelation import autocorrelation
+from lrdbench.estimators.kernels.regression import slope
 from lrdbench.estimators.registry import Fit, estimator
-from lrdbench.numerics.autocorrelation import autocorrelation
-from lrdbench.numerics.regression import slope
 
 _LEAST_LAGS = 3
 # A correlation, and a slope of its logarithm, have no units.

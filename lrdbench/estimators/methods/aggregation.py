@@ -3,9 +3,9 @@
 from typing import Any
 
 from lrdbench.core.arrays import Batch
+from lrdbench.estimators.kernels.fluctuations import block_mean_spread
 from lrdbench.estimators.registry import Fit, estimator
 from lrdbench.estimators.scales import Scale, ScaleList, ScaleRatio, ScaleRule, power_law_fit
-from lrdbench.numerics.fluctuations import block_mean_spread
 
 _SCALES = ScaleRule(2, lambda n, first: max(first + 2, n // 4), ratio=1.5, floor=2)
 _TRAITS: dict[str, Any] = {

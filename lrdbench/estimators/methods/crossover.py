@@ -8,10 +8,10 @@ import numpy as np
 from lrdbench.core.arrays import Batch, Lengths, Vector
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import NonNegative, Probability
+from lrdbench.estimators.kernels.detrending import detrended_fluctuation
 from lrdbench.estimators.methods.detrended import Average, Order, Windows
 from lrdbench.estimators.registry import AT_BOUND, Fit, estimator
 from lrdbench.estimators.scales import EVERY_SCALE, Scale, ScaleList, ScaleRule, power_law_fit
-from lrdbench.numerics.detrending import detrended_fluctuation
 from lrdbench.numerics.gaussian import fgn_autocovariance, stationary_gaussian
 from lrdbench.numerics.rows import chunks
 

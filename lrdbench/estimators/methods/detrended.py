@@ -6,6 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from lrdbench.core.arrays import Batch
+from lrdbench.estimators.kernels.detrending import detrended_fluctuation, detrended_variance
+from lrdbench.estimators.kernels.fluctuations import moving_average_variance
+from lrdbench.estimators.kernels.gapped import detrended_shortfall, straight_filled
 from lrdbench.estimators.registry import Fit, estimator
 from lrdbench.estimators.scales import (
     EVERY_SCALE,
@@ -15,9 +18,6 @@ from lrdbench.estimators.scales import (
     ScaleRule,
     power_law_fit,
 )
-from lrdbench.numerics.detrending import detrended_fluctuation, detrended_variance
-from lrdbench.numerics.fluctuations import moving_average_variance
-from lrdbench.numerics.gapped import detrended_shortfall, straight_filled
 
 Order = Annotated[int, Field(ge=0, le=10)]
 Windows = Literal["forward", "half_overlap", "forward_strict"]

@@ -9,14 +9,14 @@ from pydantic import Field
 from lrdbench.core.arrays import Batch, Lengths, Vector
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import Fraction, Positive
+from lrdbench.estimators.kernels.autoregression import whitening_filters, whittle_deviance
+from lrdbench.estimators.kernels.detrending import detrended_variance
 from lrdbench.estimators.methods.band_whittle import modified_local_whittle, stationary_whittle
 from lrdbench.estimators.methods.detrended import DFA_SCALES, dfa
 from lrdbench.estimators.methods.log_periodogram import gph
 from lrdbench.estimators.methods.rescaled_range import rs
 from lrdbench.estimators.registry import Fit, Scaling, estimator
 from lrdbench.estimators.scales import power_law_fit
-from lrdbench.numerics.autoregression import whitening_filters, whittle_deviance
-from lrdbench.numerics.detrending import detrended_variance
 from lrdbench.numerics.spectra import difference_gain, fourier_frequencies, periodogram
 
 _TRAITS: dict[str, Any] = {"family": "discrimination", "estimand": Estimand.CLASS}

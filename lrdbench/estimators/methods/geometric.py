@@ -10,9 +10,9 @@ from lrdbench.core.arrays import Batch, Lengths
 from lrdbench.core.estimands import Kind
 from lrdbench.core.limits import MAX_SERIES_LENGTH
 from lrdbench.core.parameters import Params
+from lrdbench.estimators.kernels.increments import curve_lengths, increment_norms
 from lrdbench.estimators.registry import Fit, estimator, require_length
 from lrdbench.estimators.scales import MAX_SCALES, Scale, increasing, power_law_fit
-from lrdbench.numerics.increments import curve_lengths, increment_norms
 
 _LEAST_LAGS = 4
 _Lags = Annotated[

@@ -8,11 +8,11 @@ import scipy
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Kind
 from lrdbench.core.parameters import Params
+from lrdbench.estimators.kernels.gapped import restricted_deviance
 from lrdbench.estimators.methods.likelihood_whittle import fgn_with_gaps
 from lrdbench.estimators.registry import AT_BOUND, Fit, estimator
 from lrdbench.numerics import noisy_likelihood
 from lrdbench.numerics.densities import midpoints
-from lrdbench.numerics.gapped import restricted_deviance
 from lrdbench.numerics.gaussian import MemoryModel, memory_autocovariance
 from lrdbench.numerics.rows import standardise
 from lrdbench.numerics.toeplitz import InverseCovariance, padded_spectrum

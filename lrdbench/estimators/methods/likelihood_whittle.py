@@ -8,8 +8,9 @@ from pydantic import Field
 
 from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Estimand
+from lrdbench.estimators.kernels.gapped import Covariance, arfima_covariance, debiased_whittle
+from lrdbench.estimators.kernels.whittle_arma import fit_arfima
 from lrdbench.estimators.registry import AT_BOUND, NOT_CONVERGED, Fit, estimator, require_length
-from lrdbench.numerics.gapped import Covariance, arfima_covariance, debiased_whittle
 from lrdbench.numerics.gaussian import MemoryModel, fgn_autocovariance
 from lrdbench.numerics.lattice import Lattice
 from lrdbench.numerics.whittle import (
@@ -19,7 +20,6 @@ from lrdbench.numerics.whittle import (
     whittle_logit,
     whittle_stderr,
 )
-from lrdbench.numerics.whittle_arma import fit_arfima
 
 Order = Annotated[int, Field(ge=0, le=8)]
 

@@ -11,9 +11,9 @@ from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import Count, Fraction
 from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
+from lrdbench.estimators.kernels.gapped import arfima_covariance
 from lrdbench.estimators.methods.likelihood_whittle import debiased_fit
 from lrdbench.estimators.registry import AT_BOUND, Fit, Scaling, estimator
-from lrdbench.numerics.gapped import arfima_covariance
 from lrdbench.numerics.lattice import Lattice
 from lrdbench.numerics.local_whittle import local_whittle, local_whittle_stderr
 from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding

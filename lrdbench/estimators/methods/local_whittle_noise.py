@@ -8,9 +8,9 @@ from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import Count, Fraction
 from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
+from lrdbench.estimators.kernels.two_power_laws import TwoPowerLaws
 from lrdbench.estimators.registry import AT_BOUND, NOT_CONVERGED, Fit, estimator
 from lrdbench.numerics.spectra import periodogram
-from lrdbench.numerics.two_power_laws import TwoPowerLaws
 from lrdbench.numerics.whittle import bands
 
 _LEAST_M = 8

@@ -10,9 +10,9 @@ from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import Count, Fraction
 from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
+from lrdbench.estimators.kernels.newton import newton
 from lrdbench.estimators.registry import AT_BOUND, NOT_CONVERGED, Fit, estimator
 from lrdbench.numerics.compiled import compiled
-from lrdbench.numerics.newton import newton
 from lrdbench.numerics.rows import row_products
 from lrdbench.numerics.spectra import periodogram
 from lrdbench.numerics.whittle import bands

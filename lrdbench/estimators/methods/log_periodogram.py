@@ -8,8 +8,8 @@ from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import Count, Fraction
 from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
+from lrdbench.estimators.kernels.regression import log_log_slope
 from lrdbench.estimators.registry import Fit, Scaling, estimator
-from lrdbench.numerics.regression import log_log_slope
 from lrdbench.numerics.rows import centred
 from lrdbench.numerics.spectra import difference_gain, fourier_frequencies, periodogram
 

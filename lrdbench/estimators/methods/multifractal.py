@@ -8,12 +8,12 @@ from pydantic import Field
 from lrdbench.core.arrays import Batch, Mask
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import Params
+from lrdbench.estimators.kernels.leaders import leader_counts
+from lrdbench.estimators.kernels.multifractal import Moments, detrended_moments, leader_moments
+from lrdbench.estimators.kernels.wavelets import WaveletName
 from lrdbench.estimators.methods.detrended import DFA_SCALES, Order
 from lrdbench.estimators.registry import Fit, Scaling, estimator, require_length
 from lrdbench.estimators.scales import LEAST_SCALES, Scale, ScaleList
-from lrdbench.numerics.leaders import leader_counts
-from lrdbench.numerics.multifractal import Moments, detrended_moments, leader_moments
-from lrdbench.numerics.wavelets import WaveletName
 
 MAX_Q = 20
 MomentOrder = Annotated[float, Field(ge=-MAX_Q, le=MAX_Q)]

@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from lrdbench.core.arrays import Batch
+from lrdbench.estimators.kernels.fluctuations import rescaled_range
 from lrdbench.estimators.registry import Fit, estimator
 from lrdbench.estimators.scales import Scale, ScaleList, ScaleRatio, ScaleRule, power_law_fit
-from lrdbench.numerics.fluctuations import rescaled_range
 
 _SCALES = ScaleRule(8, lambda n, first: n // 2, ratio=1.5, floor=8, shortest=2)
 

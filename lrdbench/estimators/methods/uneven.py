@@ -8,9 +8,9 @@ from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import Count, Fraction
 from lrdbench.estimators.bandwidth import bandwidth, check_bandwidth
+from lrdbench.estimators.kernels.gapped import haar_fluctuation, lomb_scargle
 from lrdbench.estimators.registry import AT_BOUND, Fit, Scaling, estimator
 from lrdbench.estimators.scales import Scale, ScaleList, ScaleRule, power_law_fit
-from lrdbench.numerics.gapped import haar_fluctuation, lomb_scargle
 from lrdbench.numerics.local_whittle import local_whittle, local_whittle_stderr
 from lrdbench.numerics.rounding import zero_if_rounding
 from lrdbench.numerics.spectra import fourier_frequencies

@@ -8,10 +8,10 @@ from pydantic import Field
 
 from lrdbench.core.arrays import Batch
 from lrdbench.core.parameters import Params
+from lrdbench.estimators.kernels.regression import slope
+from lrdbench.estimators.kernels.wavelets import WaveletName, detail_coefficients, filter_length
 from lrdbench.estimators.registry import Fit, Scaling, estimator, require_length
-from lrdbench.numerics.regression import slope
 from lrdbench.numerics.rounding import root_mean_square, zero_if_rounding
-from lrdbench.numerics.wavelets import WaveletName, detail_coefficients, filter_length
 
 Level = Annotated[int, Field(ge=1, le=26)]
 

@@ -8,11 +8,11 @@ from pydantic import AfterValidator, Field
 
 from lrdbench.core.arrays import Batch, Mask, Vector
 from lrdbench.core.parameters import Params
+from lrdbench.estimators.kernels.regression import slope
+from lrdbench.estimators.kernels.wavelets import WaveletName, level_count, level_variances
 from lrdbench.estimators.registry import AT_BOUND, Fit, Scaling, estimator, require_length
 from lrdbench.estimators.scales import increasing
 from lrdbench.numerics.local_whittle import local_whittle
-from lrdbench.numerics.regression import slope
-from lrdbench.numerics.wavelets import WaveletName, level_count, level_variances
 
 _Drop = Annotated[int, Field(ge=0, le=20)]
 _Level = Annotated[int, Field(ge=1, le=26)]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Mask, Vector
+from lrdbench.estimators.kernels.newton import newton
+from lrdbench.estimators.kernels.products import matvec, vecmat
 from lrdbench.numerics.compiled import compiled
-from lrdbench.numerics.newton import newton
-from lrdbench.numerics.products import matvec, vecmat
 from lrdbench.numerics.spectra import difference_gain
 from lrdbench.numerics.whittle import H_RANGE, full_band
 

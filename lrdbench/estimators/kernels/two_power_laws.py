@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Mask, Vector
-from lrdbench.numerics.newton import newton
-from lrdbench.numerics.products import matvec
+from lrdbench.estimators.kernels.newton import newton
+from lrdbench.estimators.kernels.products import matvec
 
 _LONGEST_STEP = np.array([0.25, 3.0])
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Vector
-from lrdbench.numerics.autocorrelation import lagged_products
+from lrdbench.estimators.kernels.autocorrelation import lagged_products
 from lrdbench.numerics.compiled import compiled
 from lrdbench.numerics.rows import centred_with_spread
 from lrdbench.numerics.spectra import fourier_frequencies

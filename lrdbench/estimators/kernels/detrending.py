@@ -3,10 +3,10 @@
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Lengths, read_only
+from lrdbench.estimators.kernels.windows import window_variances
 from lrdbench.numerics.compiled import compiled
 from lrdbench.numerics.lanes import WIDTH, gather, load, scatter, store, zero
 from lrdbench.numerics.rows import partial_sums
-from lrdbench.numerics.windows import window_variances
 
 # Running sums start afresh after this many samples, so that they never grow large.
 _CELL = 128

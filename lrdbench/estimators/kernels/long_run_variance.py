@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lrdbench.core.arrays import Batch, Vector
-from lrdbench.numerics.autocorrelation import autocorrelation
+from lrdbench.estimators.kernels.autocorrelation import autocorrelation
 from lrdbench.numerics.compiled import compiled
 
 Lags = NDArray[np.int64]

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Lengths, Mask, Vector
+from lrdbench.estimators.kernels.leaders import wavelet_leaders
+from lrdbench.estimators.kernels.regression import slope
+from lrdbench.estimators.kernels.windows import window_variances
 from lrdbench.numerics.compiled import compiled
-from lrdbench.numerics.leaders import wavelet_leaders
-from lrdbench.numerics.regression import slope
 from lrdbench.numerics.rows import partial_sums
-from lrdbench.numerics.windows import window_variances
 
 # A smaller |q| counts as 0: the q-th root would magnify rounding error.
 _LEAST_Q = 1e-6

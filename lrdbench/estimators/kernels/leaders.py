@@ -3,8 +3,8 @@
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Lengths, Vector
+from lrdbench.estimators.kernels.wavelets import filter_bank, filter_length
 from lrdbench.numerics.compiled import compiled
-from lrdbench.numerics.wavelets import filter_bank, filter_length
 
 
 def leader_counts(n: int, wavelet: str) -> list[int]:

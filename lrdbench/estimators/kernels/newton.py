@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from lrdbench.core.arrays import Batch, Mask, Vector
-from lrdbench.numerics.products import matvec, vecmat
+from lrdbench.estimators.kernels.products import matvec, vecmat
 
 # (parameters, the indices of their rows) -> values, gradients and Hessians
 Derivatives = Callable[[Batch, np.ndarray], tuple[Vector, Batch, np.ndarray]]

@@ -1,0 +1,1 @@
+"""The numerical work that only estimators need."""
