@@ -1,7 +1,7 @@
 """A run's figures, LaTeX tables and HTML page, as bytes for the caller to store."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePath
 
@@ -12,7 +12,7 @@ from lrdbench.manifest.outline import Outline
 from lrdbench.report.blocks import Picture
 from lrdbench.report.figures.against_key import paper_figure
 from lrdbench.report.figures.charts import Chart
-from lrdbench.report.figures.drawing.pictures import draw_all
+from lrdbench.report.figures.drawing.pictures import Files, drawing
 from lrdbench.report.figures.registry import FIGURES
 from lrdbench.report.html.page import page
 from lrdbench.report.latex.tables import latex_files, paper_table
@@ -42,29 +42,35 @@ def render(run: Run, outline: Outline, extras: Extras) -> Iterator[tuple[str, by
     for_papers = "latex" in outline.settings.report.formats
     charts, omitted = choose_charts(study)
     position = study.position | {study.labels(name): at for name, at in study.position.items()}
-    drawn = draw_all(charts, position, for_papers, extras.processes)
-    pictures = list(map(_picture, charts, charts.values(), drawn))
-    files = {each.path(suffix): each.files[suffix] for each in pictures for suffix in each.files}
-    for name, chart in charts.items():
-        if chart.tidy is not None:
-            files[f"figures/{name}.csv"] = csv_bytes(chart.tidy)
-    tables = pivots(study)
-    for table in tables:
-        files[table.path("tex")] = paper_table(table).encode()
-        files[table.path("csv")] = csv_bytes(table.tidy)
-    if for_papers:
-        own = [PurePath(table.path("tex")).stem for table in tables]
-        files |= {path: text.encode() for path, text in latex_files(study, own).items()}
+    with drawing(charts, position, for_papers, extras.processes) as drawn:
+        pictures = [_picture(name, chart, drawn[name]) for name, chart in charts.items()]
+        # The tables and the page are made while the pictures are drawn.
+        files = {
+            f"figures/{name}.csv": csv_bytes(chart.tidy)
+            for name, chart in charts.items()
+            if chart.tidy is not None
+        }
+        tables = pivots(study)
+        for table in tables:
+            files[table.path("tex")] = paper_table(table).encode()
+            files[table.path("csv")] = csv_bytes(table.tidy)
+        if for_papers:
+            own = [PurePath(table.path("tex")).stem for table in tables]
+            files |= {path: text.encode() for path, text in latex_files(study, own).items()}
+        paths = [picture.path(suffix) for picture in pictures for suffix in picture.files]
+        pages = page(
+            study,
+            pictures,
+            omitted,
+            tables,
+            files=[*extras.artefacts, *paths, *files],
+            values=extras.values,
+            benchmark_run=extras.benchmark_run,
+        )
+        contents = [content for picture in pictures for content in picture.files.values()]
+    yield from zip(paths, contents, strict=True)
     yield from files.items()
-    yield from page(
-        study,
-        pictures,
-        omitted,
-        tables,
-        files=[*extras.artefacts, *files],
-        values=extras.values,
-        benchmark_run=extras.benchmark_run,
-    ).items()
+    yield from pages.items()
 
 
 def choose_charts(study: Study) -> tuple[dict[str, Chart], dict[str, str]]:
@@ -86,13 +92,14 @@ def choose_charts(study: Study) -> tuple[dict[str, Chart], dict[str, str]]:
             if not chart.subcharts:
                 raise NoData("no estimator has a value to draw")
             charts[name] = chart.with_labels(study.labels) if study.labels else chart
+            charts[name] = replace(charts[name], math=report.math)
         except NoData as absent:
             if name not in suited:
                 omitted[name] = str(absent)
     return charts, omitted
 
 
-def _picture(name: str, chart: Chart, files: dict[str, bytes]) -> Picture:
+def _picture(name: str, chart: Chart, files: Files) -> Picture:
     title, section = (
         (name, "tables") if chart.for_paper else (FIGURES[name].title, FIGURES[name].section)
     )

@@ -114,6 +114,8 @@ class Chart:
     # Whether its texts already have the manifest's labels, and whether it needs a PDF and 300 dpi.
     labelled: bool = False
     for_paper: bool = False
+    # Whether its texts may hold formulas.
+    math: bool = False
 
     def with_labels(self, label: Callable[[str], str]) -> Chart:
         if self.labelled:

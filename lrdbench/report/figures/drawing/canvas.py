@@ -100,7 +100,8 @@ def compose(chart: Chart, position: Mapping[str, int]) -> Figure:
     for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
         if not axis.get_label_text():  # or every draw measures its ticks, to place nothing
             axis.set_label_coords(0, 0)
-    _set_formulas(figure)
+    if chart.math:
+        _set_formulas(figure)
     return figure
 
 
