@@ -5,10 +5,12 @@ a figure or a suite. A test fails while any of them is out of date.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pybtex.database import parse_string
 from pybtex.style.formatting.plain import Style
 
@@ -20,10 +22,12 @@ from lrdbench.core.registry import Component
 from lrdbench.estimators.checks.notes import NOTES
 from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.estimators.settings import SharedSettings
+from lrdbench.evaluation.like_for_like import tiers
 from lrdbench.manifest.schema import manifest_schema
 from lrdbench.manifest.settings import ManifestSettings
 from lrdbench.manifest.structure import models_in
 from lrdbench.records.registry import CONTAMINATIONS, GENERATORS, PREPROCESSING, TRANSFORMS
+from lrdbench.report.score import MEASURES
 
 NOTICE = "<!-- Written by `make generate`; edit the code, not this page. -->"
 BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
@@ -112,6 +116,33 @@ def suite_rows() -> Iterator[list[Any]]:
         yield [f"`{name}`", *(f"{count:,}" for count in counts), manifest.settings.description]
 
 
+def leaderboards() -> Iterator[str]:
+    """Results are compared only if they are on the same part of the same suite."""
+    parts = defaultdict(list)
+    for path in sorted((ROOT / "benchmarks" / "results").rglob("*.json")):
+        result = json.loads(path.read_text("utf-8"))
+        parts[result["suite"], result["description"], result["series"]].append(result)
+
+    def shown(results: list[dict[str, Any]], key: str, columns: list[str]) -> Iterator[list[str]]:
+        for each in results:
+            values = (each[key].get(column) for column in columns)
+            yield [f"`{each['estimator']}`", *("" if v is None else f"{v:.3f}" for v in values)]
+
+    for (suite, description, count), results in parts.items():
+        measures = [name for name in MEASURES if any(name in each["scores"] for each in results)]
+        main, sign = measures[0], -1 if measures[0] == "balanced_accuracy" else 1
+        failed = np.array([1 - each["scores"]["validity_rate"] for each in results])
+        losses = sign * np.array([each["scores"][main] for each in results], float)
+        results = [results[at] for at in np.lexsort((losses, tiers(failed)))]
+        scenarios = list(results[0]["scenarios"])
+        yield f"## {suite}"
+        yield f"{description} There are {count:,} series."
+        header = ["Estimator", *(MEASURES[name][0] for name in measures)]
+        yield table(header, shown(results, "scores", measures))
+        yield f"{results[0]['error']} by scenario, over the series that got a number:"
+        yield table(["Estimator", *scenarios], shown(results, "scenarios", scenarios))
+
+
 def pages() -> dict[str, list[str]]:
     return {
         "manifest-keys": [
@@ -160,6 +191,14 @@ def pages() -> dict[str, list[str]]:
             "# Warning codes",
             "The codes that a fit can get. [Warnings](../warnings.md) explains the checks.",
             table(["Code", "Note"], ([f"`{code}`", note] for code, note in NOTES.items())),
+        ],
+        "leaderboards": [
+            "# Leaderboards",
+            "Built from the result files in `benchmarks/results/`, the lowest error first, "
+            "except that failing on over 1% more of the series puts an estimator lower. "
+            "[The benchmarks](../standard-benchmark.md) explains them. A blank means that there is "
+            "no interval, or that no series of some cell got a number.",
+            *leaderboards(),
         ],
         "suites": [
             "# Suites",

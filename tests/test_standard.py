@@ -1,5 +1,6 @@
 """standard_v1, which must never change, and `lrdbench score`, which runs it."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ from lrdbench.campaign.standard import challenger, standard_manifest, with_chall
 from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind
 from lrdbench.core.identity import digest
-from lrdbench.report.views.scenarios import by_scenario, standings
+from lrdbench.report.score import overall
+from lrdbench.report.views.scenarios import by_scenario
 
 HURSTS, LENGTHS = (0.2, 0.35, 0.5, 0.65, 0.8, 0.9), (256, 1024, 4096)
 # For each scenario: the last series of each cell times cos(t^2), all summed, as first released.
@@ -28,6 +30,11 @@ FINGERPRINTS = {
     "trend": 7.860611097,
     "cycle": -111.964854925,
     "outliers": -27.651670337,
+}
+# The digest of the cells, and a sum like those above over some of them.
+FROZEN = {
+    "observed_v1": ("3c1dd3ccce55b9d39282", 59.854197),
+    "andi_fbm": ("58c9881577e8a5508ed2", 20204.40493),
 }
 MINE = """
 import numpy as np
@@ -134,12 +141,16 @@ def test_score_says_where_a_function_stands_and_then_fits_only_the_next(bench):
     fits = run.fits[run.fits["estimator_name"] == "plain"].assign(square=lambda f: f["error"] ** 2)
     cells = np.sqrt(fits.groupby("stratum")["square"].mean())
     scenarios = np.sqrt(fits.groupby("scenario", observed=True)["square"].mean())
-    own, board = standings(run).loc["plain"], run.leaderboards.set_index("estimator_name")
+    own, board = overall(run).loc["plain"], run.leaderboards.set_index("estimator_name")
     assert own["rmse"] == pytest.approx(cells.mean()) == board["metric__rmse"]["plain"]
     assert own["worst_rmse"] == pytest.approx(scenarios.max())
     assert own["worst_rmse"] == pytest.approx(board["metric__worst_rmse"]["plain"])
     assert by_scenario(run, "rmse").loc["plain"].to_dict() == pytest.approx(scenarios.to_dict())
-    assert pd.isna(own["interval_score"])
+    assert pd.isna(own.get("interval_score"))
+    result = json.loads(Path(bench.folder, first.pairs["result"]).read_text())
+    assert (result["suite"], result["series"]) == ("standard_v1", 216)
+    assert result["scores"]["rmse"] == pytest.approx(cells.mean(), abs=1e-5)
+    assert result["versions"]["numpy"] == np.__version__ and len(result["code_hash"]) >= 16
     assert f"plain ranks {board['rank']['plain']:.0f} of 14" in first.out
     assert f"with {cells.mean():.3f}" in first.out
     assert "It loses most in" in first.out and "It gives no interval" in first.out
@@ -148,3 +159,20 @@ def test_score_says_where_a_function_stands_and_then_fits_only_the_next(bench):
     second = bench.lrdbench("score", "mine.py:with_interval", *options)
     assert len({shard.parent for shard in set(bench.shards()) - before}) == 1
     assert "It gives no interval" not in second.out
+
+
+@pytest.mark.parametrize(("name", "expected"), FROZEN.items())
+def test_the_other_suites_are_frozen(name, expected):
+    cells = lrdbench.load_manifest(name).cells
+    some = cells[:: len(cells) // 24]
+    total = sum(np.nansum(c.values(range(1))[0] * np.cos(np.arange(c.spec.n) ** 2.0)) for c in some)
+    assert (digest([cell.identity for cell in cells]), total) == pytest.approx(expected)
+
+
+def test_score_takes_another_suite_and_gives_its_own_measure(bench):
+    bench.write(MINE, "mine.py")
+    done = bench.lrdbench("score", "mine.py:plain", "--suite=andi_fbm", "--length=24")
+    fits = lrdbench.load_run(done.pairs["result_store"]).fits.query("estimator_name == 'plain'")
+    result = json.loads(Path(bench.folder, done.pairs["result"]).read_text())
+    assert result["scores"]["mae"] == pytest.approx(2 * fits["error"].abs().mean(), abs=1e-5)
+    assert "MAE of alpha" in done.out and f"{result['scores']['mae']:.3f}" in done.out

@@ -1,4 +1,4 @@
-"""The manifests that ``lrdbench score`` runs: the standard benchmark plus one estimator."""
+"""The manifests that ``lrdbench score`` runs: a frozen suite plus one estimator."""
 
 import copy
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lrdbench.core.arguments import one_of
 from lrdbench.core.bundle import suites
 from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Estimand, Kind
@@ -21,47 +22,72 @@ from lrdbench.estimators.registry import ESTIMATORS
 from lrdbench.manifest.document import parse_document
 from lrdbench.numerics.gaussian import fgn_autocovariance, stationary_gaussian
 
-SUITE = "standard_v1"
+# Each frozen suite, and the quantities that it can score. Errors in beta would be twice as large.
+_MEMORY = (Estimand.H, Estimand.D)
+SCORED = {
+    "standard_v1": _MEMORY,
+    "observed_v1": _MEMORY,
+    "andi_fbm": _MEMORY,
+    "verdicts_v1": (Estimand.CLASS,),
+}
 
 
 def standard_manifest(
-    out: Path, lengths: Sequence[int] = (), replicates: int | None = None
+    out: Path,
+    lengths: Sequence[int] = (),
+    replicates: int | None = None,
+    suite: str = "standard_v1",
 ) -> dict[str, Any]:
     """The suite, or the part of it with these lengths and the first ``replicates`` of each cell.
 
     A part holds the very same series, so it shares stored fits with the whole.
     """
-    manifest = copy.deepcopy(parse_document(suites()[SUITE].read_text("utf-8"), SUITE).data)
+    text = suites()[one_of("suite", suite, SCORED)].read_text("utf-8")
+    manifest = copy.deepcopy(parse_document(text, suite).data)
     entries = manifest["source"]["generators"]
-    offered, most = entries[0]["params"]["n"], entries[0]["replicates"]
+    own = [np.ravel(entry["params"]["n"]).tolist() for entry in entries]
+    offered, most = sorted(set().union(*own)), entries[0]["replicates"]
     if foreign := [n for n in lengths if n not in offered]:
         raise InputError(
-            f"{SUITE} has the lengths {', '.join(map(str, offered))}, not {foreign[0]}"
+            f"{suite} has the lengths {', '.join(map(str, offered))}, not {foreign[0]}"
         )
     if replicates is not None and not 2 <= replicates <= most:
-        raise InputError(f"{SUITE} can run with 2 to {most} replicates, not {replicates}")
+        raise InputError(f"{suite} can run with 2 to {most} replicates, not {replicates}")
     kept = [n for n in offered if n in (lengths or offered)]
     manifest["source"]["generators"] = [
-        entry | {"params": entry["params"] | {"n": kept}, "replicates": replicates or most}
-        for entry in entries
+        entry | {"params": entry["params"] | {"n": left}, "replicates": replicates or most}
+        for entry, listed in zip(entries, own, strict=True)
+        if (left := [n for n in listed if n in kept])
     ]
     if kept != offered or (replicates or most) != most:
         part = f"n = {', '.join(map(str, kept))} with {replicates or most} replicates"
-        manifest["description"] = f"Part of {SUITE}: {part}."
-    # The series are 300 MB, and the same in every run.
-    manifest["report"] |= {"export_root": str(out), "include_simulated_series": False}
-    return manifest
+        manifest["description"] = f"Part of {suite}: {part}."
+    if "leaderboards" not in manifest:
+        board = {"component_metrics": ["balanced_accuracy"], "weights": {"balanced_accuracy": 1}}
+        manifest["leaderboards"] = [{"name": suite, **board}]
+    # The series are large, and the same in every run.
+    unsaved = {"export_root": str(out), "include_simulated_series": False}
+    return manifest | {"report": manifest.get("report", {}) | unsaved}
 
 
 def challenger(
-    reference: str, params: Params, estimand: Estimand, takes: Kind, *, batched: bool
+    reference: str,
+    params: Params,
+    estimand: Estimand | None,
+    takes: Kind,
+    *,
+    batched: bool,
+    suite: str = "standard_v1",
 ) -> dict[str, Any]:
     """The manifest's entry for a function or a named estimator, with the interval that it offers.
 
     It is tried on two series first, so that one that cannot run stops here.
     """
-    if estimand not in (Estimand.H, Estimand.D):  # errors in beta are twice as large
-        raise InputError(f"{SUITE} scores estimates of H or d, not of {estimand.symbol}")
+    scored = SCORED[suite]
+    estimand = estimand or scored[0]
+    scores = f"{suite} scores estimates of {' or '.join(each.symbol for each in scored)}"
+    if estimand not in scored:
+        raise InputError(f"{scores}, not of {estimand.symbol}")
     if isinstance(model := params.get("model_path"), str):
         params = {**params, "model_path": str(Path(model).expanduser().absolute())}
     entry: dict[str, Any]
@@ -71,12 +97,12 @@ def challenger(
         method = wrap(code.load(), name, estimand, takes, batched=batched)
         entry = {"name": name, "function": code.reference, "takes": takes.value}
         entry |= {"batched": batched, "target_estimand": estimand.value}
-    elif batched or takes is not Kind.NOISE or estimand is not Estimand.H:
+    elif batched or takes is not Kind.NOISE or estimand is not scored[0]:
         raise InputError("--takes, --estimand and --batched are for your own functions only")
     else:
         method, entry = find_method(reference), {"name": reference}
-        if not method.estimand.is_memory:
-            raise InputError(f"{SUITE} scores estimates of H or d; {reference} gives none")
+        if method.estimand.common_scale not in scored:
+            raise InputError(f"{scores}; {reference} gives none")
     plain = {"ci_method": "own" if method.has_interval else "block_bootstrap", "n_bootstrap": 0}
     configure(method, params)
     x = stationary_gaussian(
@@ -100,5 +126,5 @@ def with_challenger(manifest: Mapping[str, Any], entry: Mapping[str, Any]) -> di
     """The panel and one more estimator, which takes the place of any of its name."""
     name = entry["name"]
     panel = [e for e in manifest["estimators"] if (e if isinstance(e, str) else e["name"]) != name]
-    labels = {"manifest_id": f"score-{slug(name)}", "name": f"{name} on {SUITE}"}
+    labels = {"manifest_id": f"score-{slug(name)}", "name": f"{name} on {manifest['manifest_id']}"}
     return {**manifest, **labels, "estimators": [dict(entry), *panel]}

@@ -5,9 +5,9 @@ It is computed at Chebyshev nodes, which all series of one length share, and int
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
-import scipy
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from lrdbench.core.arrays import Batch, Vector
@@ -25,7 +25,7 @@ _HURST_NODES, _RATIO_NODES = chebpts1(24), chebpts1(20)
 _DRIFTS = (0.0, 1.0, 1e3, 1e9)
 
 
-def log_likelihoods(x: Batch, model: MemoryModel, kind: Kind) -> Iterator[tuple[Batch, Vector]]:
+def likelihoods(x: Batch, model: MemoryModel, kind: Kind) -> Iterator[tuple[Batch, Vector]]:
     """For each series: the table, with a row for each cell of H; and each column's noise share.
 
     That share is the noise's standard deviation over the whole's. The mean and the scale are
@@ -36,39 +36,50 @@ def log_likelihoods(x: Batch, model: MemoryModel, kind: Kind) -> Iterator[tuple[
     means = x.mean(axis=1)
     x = x - means[:, None]
     spectrum = padded_spectrum(x)
-    noise = np.zeros(n)
-    noise[:2] = (1, -0.5) if kind is Kind.PATH else (1, 0)
     priors = _DRIFTS if kind is Kind.PATH else (math.inf,)
-    at_nodes = np.empty((len(x), len(priors), _HURST_NODES.size, _RATIO_NODES.size))
-    # The likelihood is smooth in the cube root of H.
-    for i, hurst in enumerate(((_HURST_NODES + 1) / 2) ** 3):
-        signal = memory_autocovariance(model, hurst, n)
-        # Sized by its variance about the sample mean, which stays finite as H nears 1.
-        signal = signal / (signal[0] - (2 * (n - np.arange(n)) @ signal - n * signal[0]) / n**2)
-        for j, ratio in enumerate(_ratios(_RATIO_NODES)):
-            inverse = InverseCovariance(signal + ratio**2 * noise)
-            weights = inverse.solve(np.ones(n))
-            total = weights.sum()
-            offsets = np.vecdot(x, weights) / total
-            squares = inverse.quadratic_form(spectrum) - total * offsets**2
-            for k, variance in enumerate(priors):
-                if variance == math.inf:
-                    deviance = np.log(total) + (n - 1) * np.log(squares)
-                else:
-                    of_mean = (means + offsets) ** 2 * total / (1 + variance * total)
-                    deviance = np.log1p(variance * total) + n * np.log(squares + of_mean)
-                at_nodes[:, k, i, j] = -(inverse.covariance_log_determinant + deviance) / 2
+    inverses = _inverses(model, kind, n)
+    weights = np.array([row_sums for _, row_sums in inverses])
+    totals = weights.sum(axis=1)
+    offsets = np.vecdot(x[:, None], weights) / totals
+    squares = np.column_stack([inverse.quadratic_form(spectrum) for inverse, _ in inverses])
+    squares -= totals * offsets**2
+
+    def deviance(prior: float) -> Batch:
+        if prior == math.inf:
+            return np.log(totals) + (n - 1) * np.log(squares)
+        of_mean = (means[:, None] + offsets) ** 2 * totals / (1 + prior * totals)
+        return np.log1p(prior * totals) + n * np.log(squares + of_mean)
+
+    determinants = [inverse.covariance_log_determinant for inverse, _ in inverses]
+    at_nodes = -(np.stack([deviance(prior) for prior in priors], axis=1) + determinants) / 2
     places = midpoints(np.linspace(-1, 1, 20 + 3 * math.isqrt(n)))
     by_hurst = interpolation(_HURST_NODES, 2 * np.cbrt(midpoints(HURST_EDGES)) - 1)
     by_ratio, ratios = interpolation(_RATIO_NODES, places), _ratios(places)
-    for values in at_nodes:
-        table = np.logaddexp.reduce(by_hurst @ (values - values.max()) @ by_ratio.T)
-        yield table, ratios / np.hypot(1, ratios)
+    for values in at_nodes.reshape(len(x), len(priors), _HURST_NODES.size, -1):
+        logs = by_hurst @ values @ by_ratio.T
+        # Single precision, away from underflow, is several times as quick and is enough.
+        logs = np.maximum(logs - logs.max(), -50).astype(np.float32)
+        yield np.exp(logs).sum(axis=0), ratios / np.hypot(1, ratios)
 
 
-def posterior(table: Batch, shares: Vector) -> Batch:
-    """The probability of each cell, if H and the noise share are uniform on (0, 1)."""
-    return scipy.special.softmax(table + np.log(np.diff([0, *midpoints(shares), 1])))
+def posterior(table: Batch, shares: Vector) -> Vector:
+    """The probability of each cell of H, if H and the noise share are uniform on (0, 1)."""
+    masses = table @ np.diff(midpoints(shares), prepend=0, append=1)
+    return masses / masses.sum()
+
+
+@lru_cache(maxsize=1)
+def _inverses(model: MemoryModel, kind: Kind, n: int) -> list[tuple[InverseCovariance, Vector]]:
+    """At each pair of nodes: the inverse of the covariance, and its row sums."""
+    noise, inverses = np.zeros(n), []
+    noise[:2] = (1, -0.5) if kind is Kind.PATH else (1, 0)
+    # The likelihood is smooth in the cube root of H.
+    for hurst in ((_HURST_NODES + 1) / 2) ** 3:
+        signal = memory_autocovariance(model, hurst, n)
+        # Sized by its variance about the sample mean, which stays finite as H nears 1.
+        signal = signal / (signal[0] - (2 * (n - np.arange(n)) @ signal - n * signal[0]) / n**2)
+        inverses += [InverseCovariance(signal + r**2 * noise) for r in _ratios(_RATIO_NODES)]
+    return [(inverse, inverse.solve(np.ones(n))) for inverse in inverses]
 
 
 def _ratios(places: Vector) -> Vector:

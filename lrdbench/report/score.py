@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from lrdbench.core.results import Run
+from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.like_for_like import TOLERATED_FAILURES
 from lrdbench.report.blocks import Columns, TextCell, TextTable, quantity, table_of, whole
-from lrdbench.report.views.scenarios import by_scenario, standings
+from lrdbench.report.views.scenarios import by_scenario
 from lrdbench.report.wording import count, listing
 
 # Multiples of the panel's best RMSE: up to the first is a match, and past the second a bad loss.
@@ -17,8 +17,45 @@ _INTERVAL_ADVICE = (
 )
 
 
-def _error(value: float, aside: str = "") -> TextCell:
+# A metric's heading, and the factor to its unit. The one suite ranked on MAE scores alpha = 2H.
+MEASURES = {
+    "rmse": ("Mean RMSE", 1),
+    "mae": ("MAE of alpha", 2),
+    "balanced_accuracy": ("Balanced accuracy", 1),
+    "worst_rmse": ("Worst RMSE", 1),
+    "interval_score": ("Interval score", 1),
+    "coverage": ("Coverage", 1),
+    "validity_rate": ("Valid", 1),
+}
+
+
+def _number(value: float, aside: str = "") -> TextCell:
     return quantity(f"{value:.3f}", value, aside)
+
+
+def overall(run: Run, column: str = "value") -> pd.DataFrame:
+    """A row for each estimator, and a column for each of `MEASURES`; the main one comes first."""
+    rows = run.metrics.aggregate
+    rows = rows[rows["stratum"] == GLOBAL].astype({"estimator_name": object, column: float})
+    measured = set(run.metrics.aggregate["metric_name"])
+    found = {
+        name: factor * rows[rows["metric_name"] == name].groupby("estimator_name")[column].first()
+        for name, (_, factor) in MEASURES.items()
+        if name in measured
+    }
+    return pd.DataFrame(found).reindex(run.estimates["estimator_name"].unique().tolist())
+
+
+def scenario_errors(run: Run) -> tuple[str, pd.DataFrame]:
+    """The name of the suite's error, and its value for each estimator and scenario."""
+    main = overall(run).columns[0]
+    if main == "balanced_accuracy":
+        fits = run.fits
+        wrong = (fits["point"] >= 0.5).ne(fits["truth"] == 1).astype(float)
+        wrong = wrong.where(fits["error"].notna())
+        by = [fits[key].astype(object) for key in ("estimator_name", "scenario")]
+        return "error rate", wrong.groupby(by, sort=False).mean().unstack(sort=False)
+    return main.upper(), MEASURES[main][1] * by_scenario(run, main)
 
 
 def _ranks(run: Run) -> pd.Series:
@@ -27,22 +64,22 @@ def _ranks(run: Run) -> pd.Series:
 
 def ranking_table(run: Run, name: str) -> TextTable:
     """In the order of the run's leaderboard."""
-    rows = standings(run).join(_ranks(run).rename("place"), how="right")
-    columns: Columns = {
-        "Rank": lambda row: whole(row.place),
-        "Estimator": lambda row: TextCell(row.Index, aside="<-" if row.Index == name else ""),
-        "Mean RMSE": lambda row: _error(row.rmse, f"+/- {row.rmse_mcse:.4f}"),
-        "Worst RMSE": lambda row: _error(row.worst_rmse),
-        "Worst in": lambda row: row.worst_scenario,
-        "Interval score": lambda row: _error(row.interval_score),
-        "Coverage": lambda row: quantity(f"{row.coverage:.0%}", row.coverage),
-    }
-    return table_of("Ranking", list(rows.itertuples()), columns)
+    values, errors = overall(run), overall(run, "mcse").iloc[:, 0]
+    rows = [
+        [
+            whole(rank),
+            TextCell(str(estimator), aside="<-" * (estimator == name)),
+            _number(values.loc[estimator].iloc[0], f"+/- {errors[estimator]:.4f}"),
+            *map(_number, values.loc[estimator].iloc[1:]),
+        ]
+        for estimator, rank in _ranks(run).items()
+    ]
+    return TextTable("Ranking", ["Rank", "Estimator", *(MEASURES[m][0] for m in values)], rows)
 
 
 def _against_panel(run: Run, name: str) -> pd.DataFrame:
-    """By scenario: its RMSE and place, and the best of the others."""
-    errors, valid = by_scenario(run, "rmse"), by_scenario(run, "validity_rate")
+    """By scenario: its error and place, and the best of the others."""
+    errors, valid = scenario_errors(run)[1], by_scenario(run, "validity_rate")
     fair = errors.mask(valid < valid.max() - TOLERATED_FAILURES)
     others = fair.drop(index=name)
     found = {
@@ -50,7 +87,7 @@ def _against_panel(run: Run, name: str) -> pd.DataFrame:
         "place": fair.rank(method="min").loc[name],
         "best": others.min(),
         "by": others.fillna(np.inf).idxmin().where(others.notna().any(), ""),
-        "bias": by_scenario(run, "bias").loc[name],
+        "bias": MEASURES[overall(run).columns[0]][1] * by_scenario(run, "bias").loc[name],
     }
     return pd.DataFrame(found)
 
@@ -58,10 +95,10 @@ def _against_panel(run: Run, name: str) -> pd.DataFrame:
 def scenario_table(run: Run, name: str) -> TextTable:
     columns: Columns = {
         "Scenario": lambda row: str(row.Index),
-        f"RMSE of {name}": lambda row: _error(row.own),
+        f"{scenario_errors(run)[0]} of {name}": lambda row: _number(row.own),
         "Bias": lambda row: quantity(f"{row.bias:+.3f}", row.bias),
         "Place": lambda row: whole(row.place),
-        "Best of the panel": lambda row: _error(row.best),
+        "Best of the panel": lambda row: _number(row.best),
         "Whose": lambda row: row.by,
     }
     return table_of("By scenario", list(_against_panel(run, name).itertuples()), columns)
@@ -69,18 +106,20 @@ def scenario_table(run: Run, name: str) -> TextTable:
 
 def placing(run: Run, name: str) -> list[str]:
     """A few sentences: its rank, where it wins and loses, and what to beware of."""
-    table, against = standings(run), _against_panel(run, name)
+    table, against = overall(run), _against_panel(run, name)
     own, ratio = table.loc[name], (against["own"] / against["best"]).sort_values()
     ratio = ratio.mask(against["place"].isna() & (ratio <= _CLOSE))
     lines = [f"{name} ranks {_ranks(run)[name]:.0f} of {len(table)}."]
-    if pd.notna(own["rmse"]):
+    if pd.notna(own.get("rmse")):
         place = run.leaderboards.set_index("estimator_name")["rank__rmse"].rank(method="min")[name]
         lines[0] += f" On mean RMSE alone it ranks {place:.0f}, with {own['rmse']:.3f}."
 
     def where(ratios: pd.Series) -> str:
         return listing((f"{scenario} ({r:.2f})" for scenario, r in ratios.items()), len(ratio))
 
-    lines.append("With its RMSE as a multiple of the panel's best in each scenario:")
+    lines.append(
+        f"With its {scenario_errors(run)[0]} as a multiple of the panel's best in each scenario:"
+    )
     wins, matches = ratio[ratio < 1], ratio[ratio.between(1, _CLOSE)]
     lines.append(f"  It wins in {where(wins)}." if len(wins) else "  It wins in no scenario.")
     if len(matches):
@@ -90,7 +129,7 @@ def placing(run: Run, name: str) -> list[str]:
     losses = ratio[ratio > _CLOSE].sort_values(ascending=False)
     if len(losses):
         lines.append(f"  It loses most in {where(losses.head(max(1, (losses > _FAR).sum()))[:4])}.")
-    if pd.isna(own["interval_score"]) and by_scenario(run, "coverage").loc[name].isna().all():
+    if "interval_score" in own and by_scenario(run, "coverage").loc[name].isna().all():
         lines.append(_INTERVAL_ADVICE)
     fits = run.estimates[run.estimates["estimator_name"] == name]
     if len(failed := fits[~fits["valid"]]):

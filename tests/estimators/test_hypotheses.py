@@ -1,12 +1,14 @@
 """The hypothesis tests against other people's software, published tables and their own nulls."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
 from scipy.signal import lfilter
 
-from lrdbench import InputError, estimate_batch, run_test, simulate
+from lrdbench import InputError, estimate_batch, multifractal, qu_test, run_test, simulate
 from lrdbench.estimators.kernels.bridge_laws import range_tails, square_tail, variance_tail
 from lrdbench.estimators.kernels.haslett_raftery import PERSISTENT, arma_part_by_aic
 
@@ -139,6 +141,19 @@ def test_a_test_of_any_d_has_its_size_and_power(d):
     )
     assert 0.015 <= size <= 0.075 and power > 0.9
     assert run_test(x[0], "LobatoRobinson", d=d).null_hypothesis == f"d={d}"
+
+
+def test_a_missing_code_is_a_gap_unless_declined():
+    x = simulate("fGn", n=2048, H=0.8, seed=1)
+    coded = np.where(np.arange(x.size) % 100 == 50, -9999, x)
+    for test in (partial(run_test, name="KPSS"), partial(multifractal, surrogates=19)):
+        found = test(coded)
+        assert "missing_code" in found.warnings
+        assert found.pvalue == approx(test(x).pvalue, abs=0.2)
+        assert "missing_code" not in test(coded, na_values=[]).warnings
+    with pytest.warns(UserWarning, match="-9999"):
+        assert qu_test(coded).d == approx(0.3, abs=0.08)
+    assert qu_test(coded, na_values=[]).d < 0
 
 
 def test_only_two_sided_tests_see_antipersistence():

@@ -1,5 +1,6 @@
 """`run_test` and `qu_test`."""
 
+import warnings
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -55,7 +56,7 @@ def run_test(x: Any, name: str, **params: Any) -> HypothesisResult:
         memory; or ``"Qu"``, whose null is long memory without level shifts or trends.
         ``"LobatoRobinson"`` takes another null as ``d``, such as ``d=1`` for a unit root.
     **params
-        The test's parameters, as in a manifest, and ``kind`` as for `estimate`.
+        The test's parameters, as in a manifest, and ``kind`` and ``na_values`` as for `estimate`.
 
     Returns
     -------
@@ -92,7 +93,9 @@ class QuTest:
     epsilon: float
 
 
-def qu_test(x: Any, *, m: int | None = None, epsilon: float | None = None) -> QuTest:
+def qu_test(
+    x: Any, *, m: int | None = None, epsilon: float | None = None, na_values: Any = None
+) -> QuTest:
     """Test whether the low frequencies of a stationary series follow a single power law.
 
     This is Qu's test. They do under true long memory, and under short memory (d = 0), but not
@@ -108,6 +111,8 @@ def qu_test(x: Any, *, m: int | None = None, epsilon: float | None = None) -> Qu
         How many of the lowest frequencies to use; ⌊n^0.7⌋ by default.
     epsilon
         The shortest partial sum, as a share of ``m``. By default 0.02, and 0.05 below 500 points.
+    na_values
+        As for `estimate`. A code that is taken for a gap is named in a warning.
 
     Returns
     -------
@@ -123,7 +128,10 @@ def qu_test(x: Any, *, m: int | None = None, epsilon: float | None = None) -> Qu
     >>> qu_test(simulate("fGn", n=4096, H=0.7, seed=1)).m
     337
     """
-    found = run_test(x, "Qu", epsilon=epsilon, **({"m_power": 0.7} if m is None else {"m": m}))
+    band = {"m_power": 0.7} if m is None else {"m": m}
+    found = run_test(x, "Qu", epsilon=epsilon, na_values=na_values, **band)
+    if "missing_code" in found.warnings:
+        warnings.warn(found.notes[found.warnings.index("missing_code")], stacklevel=2)
     used, d, trimmed = (found.diagnostics[key] for key in ("m", "d", "epsilon"))
     if m is not None and used < m:
         raise InputError(f"qu_test: m is {m}, but this series allows at most {used}")

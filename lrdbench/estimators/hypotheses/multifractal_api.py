@@ -46,7 +46,7 @@ def multifractal(
     Parameters
     ----------
     x
-        One complete series of at least 256 values.
+        One series of at least 256 values.
     q
         The orders of the moments, from -20 to 20. By default, -4 to 4 in steps of 1/2.
     scales
@@ -56,8 +56,8 @@ def multifractal(
     seed
         The seed of the surrogates. None draws a new one.
     **params
-        ``min_scale``, ``max_scale``, ``detrend_order`` and ``both_ends`` as for DFA, and ``kind``
-        and ``sampling_rate`` as for `estimate`.
+        ``min_scale``, ``max_scale``, ``detrend_order`` and ``both_ends`` as for DFA, and ``kind``,
+        ``na_values`` and ``sampling_rate`` as for `estimate`.
 
     Returns
     -------

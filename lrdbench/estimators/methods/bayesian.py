@@ -60,8 +60,8 @@ def bayes_hk(x: Batch, kind: Kind = Kind.NOISE, *, noise: bool = False) -> Fit:
     Like every full-band method it is biased, and its interval too narrow, when the model is wrong.
     """
     if noise:
-        tables = noisy_likelihood.log_likelihoods(x, "fgn", kind)
-        cells = np.array([noisy_likelihood.posterior(*each).sum(axis=1) for each in tables])
+        tables = noisy_likelihood.likelihoods(x, "fgn", kind)
+        cells = np.array([noisy_likelihood.posterior(*each) for each in tables])
         posterior = Densities(noisy_likelihood.HURST_EDGES, cells)
     else:
         posterior = _posterior(x)

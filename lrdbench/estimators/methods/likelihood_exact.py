@@ -101,9 +101,9 @@ def exact_mle(
 def _under_noise(x: Batch, model: MemoryModel, kind: Kind) -> Fit:
     cells = midpoints(noisy_likelihood.HURST_EDGES)
     hurst, stderr = np.empty((2, len(x)))
-    for row, (table, shares) in enumerate(noisy_likelihood.log_likelihoods(x, model, kind)):
+    for row, (table, shares) in enumerate(noisy_likelihood.likelihoods(x, model, kind)):
         hurst[row] = cells[table.max(axis=1).argmax()]
-        masses = noisy_likelihood.posterior(table, shares).sum(axis=1)
+        masses = noisy_likelihood.posterior(table, shares)
         stderr[row] = np.sqrt(masses @ (cells - hurst[row]) ** 2)
     return Fit(hurst, stderr, {AT_BOUND: np.isin(hurst, cells[[0, -1]])})
 

@@ -32,33 +32,6 @@ def by_scenario(
     return (sums / counts).where(counts == wanted) ** (1 / power)
 
 
-def standings(run: Run, length: int | None = None) -> pd.DataFrame:
-    """One row per estimator, the lowest mean RMSE first.
-
-    Beside `mean_rmse`: ``worst_rmse`` is the largest RMSE of a scenario, that of
-    ``worst_scenario``, and ``least_coverage`` the lowest coverage of one.
-    Over several lengths, each length of a scenario counts as a scenario.
-    """
-    lengths = [length] if length else sorted(run.strata["series_length"].unique())
-
-    def table(metric: str) -> pd.DataFrame:
-        return pd.concat({n: by_scenario(run, metric, n) for n in lengths}, axis=1)
-
-    errors, coverage = table("rmse"), table("coverage")
-    worst = errors.fillna(np.inf).idxmax(axis=1)
-    found = {
-        "worst_rmse": errors.max(axis=1, skipna=False),
-        "worst_scenario": worst.map(
-            lambda at: at[1] if len(lengths) == 1 else f"{at[1]}, n = {at[0]}"
-        ),
-        "coverage": coverage.mean(axis=1, skipna=False),
-        "least_coverage": coverage.min(axis=1, skipna=False),
-        "interval_score": table("interval_score").mean(axis=1, skipna=False),
-        "validity_rate": table("validity_rate").mean(axis=1),
-    }
-    return pd.DataFrame(found).join(mean_rmse(run, length)).sort_values("rmse", kind="stable")
-
-
 def _stratum_rows(run: Run, metric: str, length: int | None) -> pd.DataFrame:
     rows = run.metrics.aggregate
     rows = rows[(rows["metric_name"] == metric) & (rows["stratum"] != GLOBAL)]
