@@ -1,8 +1,7 @@
 """Write the files in benchmarks/results/, from which `make generate` builds the leaderboards.
 
     python benchmarks/leaderboard.py standard_v1    # or another suite; --all adds every built-in
-    benchmarks/packages/install.sh /tmp/packages
-    python benchmarks/leaderboard.py standard_v1 --packages /tmp/packages
+    python benchmarks/leaderboard.py standard_v1 --packages    # needs conda
 
 These are ordinary runs, in reports/ under the working directory.
 """
@@ -45,25 +44,25 @@ def other_built_ins(panel):
             yield {"name": method.name, "params": interval}
 
 
-def packages(folder):
+def packages():
     sys.path.insert(0, str(HERE / "packages"))
     from python_packages import CALLS
 
-    for call in (*CALLS, *R_CALLS):
-        environment = "numpy1" if call.startswith("whittlehurst") else "numpy2"
-        python = [
-            str(folder / environment / "bin/python"),
-            str(HERE / "packages/python_packages.py"),
-        ]
-        command = ["Rscript", str(HERE / "packages/r_packages.R")] if call in R_CALLS else python
-        yield {"name": call, "command": command, "params": {"call": call}}
+    folder = HERE / "packages"
+    function = {"function": f"{folder}/python_packages.py:estimate"}
+    command = {"command": ["Rscript", f"{folder}/r_packages.R"], "conda": f"{folder}/r.yaml"}
+    for call in CALLS:
+        conda = f"{folder}/numpy{1 if call.startswith('whittlehurst') else 2}.yaml"
+        yield {"name": call, **function, "conda": conda, "params": {"call": call}}
+    for call in R_CALLS:
+        yield {"name": call, **command, "params": {"call": call}}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("suite", choices=SCORED)
     parser.add_argument("--all", action="store_true")
-    parser.add_argument("--packages", type=Path)
+    parser.add_argument("--packages", action="store_true")
     parser.add_argument("--cores", type=int)
     arguments = parser.parse_args()
     suite, results = arguments.suite, HERE / "results"
@@ -73,7 +72,7 @@ def main():
     mapping["report"]["figure_set"] = []
     if arguments.packages:
         ours = [entry for entry in mapping["estimators"] if name_of(entry) in BESIDE_PACKAGES]
-        mapping["estimators"] = [*ours, *packages(arguments.packages.resolve())]
+        mapping["estimators"] = [*ours, *packages()]
         # A job for each package, since some take seconds to import.
         mapping["execution"] = {"records_per_job": 1000}
     elif arguments.all:

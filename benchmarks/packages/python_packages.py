@@ -1,14 +1,10 @@
-"""An lrdbench `command` for the Hurst estimators of other Python packages.
-
-    python python_packages.py SERIES.csv ESTIMATES.csv call=nolds.dfa
+"""The Hurst estimators of other Python packages.
 
 Each is called with its defaults, on noise or on its running sum, whichever it expects. fathon and
 MFDFA have no default scales, so they get the powers of two from 16 to a quarter of the length.
 """
 
-import csv
 import importlib
-import sys
 import warnings
 
 import numpy as np
@@ -44,21 +40,7 @@ CALLS = {
 }
 
 
-def main(series_file, estimates_file, parameter):
-    call = parameter.removeprefix("call=")
-    package = importlib.import_module(call.partition(".")[0])
+def estimate(x, call):
     warnings.simplefilter("ignore")
-    with open(estimates_file, "w", newline="") as file:  # noqa: PTH123
-        writer = csv.writer(file)
-        writer.writerow(["point", "error"])
-        for line in np.loadtxt(series_file, delimiter=",", ndmin=2):
-            np.random.seed(int(line[0]))  # noqa: NPY002 - nolds fits its line by RANSAC
-            x = line[1:] - line[1:].mean()  # or the running sum would have a drift
-            try:
-                writer.writerow([float(CALLS[call](package, x)), ""])
-            except Exception as error:
-                writer.writerow(["", repr(error)])
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    package = importlib.import_module(call.partition(".")[0])
+    return CALLS[call](package, x - x.mean())  # or the running sum would have a drift
