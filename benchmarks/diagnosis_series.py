@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 from scipy import signal
@@ -44,17 +43,6 @@ def student(df: float) -> Maker:
     return lambda rng, n: rng.standard_t(df, n)
 
 
-def garch(alpha: float, beta: float) -> Maker:
-    def make(rng: np.random.Generator, n: int) -> np.ndarray:
-        x, variance = rng.standard_normal(n + 500).tolist(), 1.0
-        for t, shock in enumerate(x):
-            x[t] = shock * variance**0.5
-            variance = 1 - alpha - beta + alpha * x[t] ** 2 + beta * variance
-        return np.array(x[-n:])
-
-    return make
-
-
 def plus(noise: Maker, *additions: Maker) -> Maker:
     """The additions are in standard deviations of the noise."""
 
@@ -69,44 +57,12 @@ def then(noise: Maker, change: Callable[[np.ndarray], np.ndarray]) -> Maker:
     return lambda rng, n: change(noise(rng, n))
 
 
-def autoregression(shocks: np.ndarray) -> np.ndarray:
-    return np.array(list(accumulate(shocks, lambda last, shock: 0.95 * last + shock)))
-
-
-def regimes(rng: np.random.Generator, n: int) -> np.ndarray:
-    return np.cumsum(rng.random(n) < 0.01) % 2
-
-
-def step(size: float = 1.0, position: float = 0.5) -> Maker:
-    return lambda rng, n: size * (np.arange(n) >= int(position * n))
-
-
-def shifts(expected: float) -> Maker:
-    return lambda rng, n: np.cumsum((rng.random(n) < expected / n) * rng.standard_normal(n))
-
-
-def trend(rise: float, power: int = 1) -> Maker:
-    return lambda rng, n: rise * np.linspace(0, 1, n) ** power
-
-
 def cycle(period: float = 365.25, amplitude: float = 1.0, shape: Callable = np.sin) -> Maker:
     return lambda rng, n: amplitude * shape(2 * np.pi * (np.arange(n) / period + rng.random()))
 
 
-def square(angle: np.ndarray) -> np.ndarray:
-    return np.sign(np.sin(angle))
-
-
 def season(period: int) -> Maker:
     return lambda rng, n: np.resize(rng.standard_normal(period), n)
-
-
-def spikes(rate: float, size: float) -> Maker:
-    return lambda rng, n: size * (rng.random(n) < rate) * rng.choice([-1, 1], n)
-
-
-def timescales(longest: float, beta: float) -> Maker:
-    return process("multi_timescale", tau_max=longest, beta_target=beta)
 
 
 def path(name: str, increments: Maker, H: float = 0.5, n: int = 2048) -> Case:

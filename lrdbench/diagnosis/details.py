@@ -54,7 +54,10 @@ def _spectrum(memory: Memory, is_path: bool) -> dict[str, Any]:
     whole = bands_of(best.n, 1, best.n - 1)
     unused = (whole.edges[1:] <= memory.first) | (whole.edges[:-1] > memory.last)
     power, freedom = best.power(memory.bands)
-    low, middle, high = posterior.quantile(memory.local_d, [0.025, 0.5, 0.975]) + is_path
+    # A quarter of the draws is enough for a picture.
+    slopes, weights = memory.local_d[::4] + is_path, posterior.weights[::4]
+    shares = [0.025, 0.5, 0.975]
+    low, middle, high = np.quantile(slopes, shares, 0, weights=weights, method="inverted_cdf")
     return {
         "frequency": (memory.bands.frequencies / (2 * np.pi)).tolist(),
         # A band that a trend or a cycle has used up says nothing about the noise.

@@ -133,9 +133,9 @@ def _passband(x: Vector) -> tuple[int, int]:
     n, bands = x.size, bands_of(x.size, 1, x.size - 1)
     taper = np.sin(np.pi * (np.arange(n) + 0.5) / n) ** 2
     power = transform(taper * (x - np.average(x, weights=taper))) ** 2 + POWER_FLOOR
-    # Medians, within the bands and across them, ignore cycles.
-    medians = [np.median(part) for part in np.split(power, bands.edges)[1:-1]]
-    spectrum = scipy.ndimage.median_filter(np.log(medians), 5, mode="mirror")
+    # Means of logarithms within the bands, and medians across them, ignore cycles.
+    spectrum = bands.sums(np.log(power)) / np.diff(bands.edges)
+    spectrum = scipy.ndimage.median_filter(spectrum, 5, mode="mirror")
     rising = spectrum - 1.5 * bands.power_law
     emptied = np.flatnonzero(rising < np.maximum.accumulate(rising) - _EMPTIED_SHORT)
     last = max(int(bands.edges[emptied[0]]), 3 * LEAST_COSINES) if emptied.size else n

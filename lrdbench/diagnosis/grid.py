@@ -14,7 +14,7 @@ from lrdbench.core.arrays import Lengths, Vector
 from lrdbench.core.durations import DAY, YEAR, has_unit, in_seconds
 from lrdbench.core.errors import InputError
 from lrdbench.core.times import Times, rate_of_times
-from lrdbench.diagnosis.fills import find_fills
+from lrdbench.numerics.fills import find_fills
 
 # A longer series is averaged in blocks, which keeps its memory and bounds the work.
 MAX_POINTS = 2**18

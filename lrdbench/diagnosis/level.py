@@ -99,9 +99,10 @@ class Level:
                 # With summers only, the mean of the whole year would be an extrapolation.
                 if np.hypot(*term.columns[:, seen].mean(axis=1)) < _PARTLY_SEEN:
                     mean -= wave[seen].mean()
-            # Below the first cosine the spectrum goes on as it began: Beran (1994), theorem 2.2.
+            # Below the first cosine the spectrum goes on as a power law, no less steep than there.
             noise, law = posterior.spectra - posterior.drifts, structure.bands.power_law
-            d = np.clip((noise[:, 0] - noise[:, 1]) / (law[0] - law[1]), -0.45, _LARGEST_D)
+            slope = (noise[:, 0] - noise[:, 1]) / (law[0] - law[1])
+            d = np.clip(np.maximum(slope, posterior.d), -0.45, _LARGEST_D)
             factor = np.pi ** (2 * d) * scipy.special.gamma(1 - 2 * d) * np.sinc(d) / (1 + 2 * d)
             variances = influence[0] ** 2 * np.exp(posterior.spectra[:, 0]) * factor
             variances *= np.ravel(structure.echo)[0]

@@ -141,6 +141,9 @@ def _families(bands: Bands) -> Iterator[_Family]:
     slowest = np.pi / bands.n * (bands.edges[0] - 1 + _FEWEST_COSINES)
     longest = max(float(np.log(2 / slowest)), _ALWAYS_POSSIBLE)
 
+    # A longer series tells nearer shapes apart.
+    step = float(np.clip(np.sqrt(2048 / bands.edges[-1]), 0.25, 1))
+
     def pole(t: Vector) -> Batch:
         """AR(1) with the coefficient tanh(t / 2), which is a timescale of about exp(t) / 2."""
         return -np.log1p(np.expm1(2 * t)[:, None] * np.exp(-law) / 4)
@@ -164,12 +167,18 @@ def _families(bands: Bands) -> Iterator[_Family]:
     aliased = fgn_log_spectrum(frequency, d) - d[:, None] * law
     yield "fGn", 0.22, aliased, np.where(d > 0, 1, 0.6), [((d, 0.025), 1.0)]
     yield "fBm", 0.04, aliased, 1.0, [((d + 1, 0.025), 1.0)]
-    t = np.arange(-3, longest, 0.1)
+    t = np.arange(-3, longest, 0.1 * step)
     yield "AR(1)", 0.24, pole(t[t <= _SLOW]), usual(t[t <= _SLOW]), _USUAL
     yield from with_slow_poles("AR(1)", 0.15, t, pole(t))
     # A gentle high-pass filter is a slow pole and a difference.
-    yield "high-pass", 0.015, pole(t[t > _SLOW]), 1.0, [((-0.8, 0.2), 1.0)]
-    t = np.arange(-3, 2, 0.1)
+    yield (
+        "high-pass",
+        0.008,
+        pole(t[(t > _SLOW) & (t < max(longest - 1, _SLOW + 0.2))]),
+        1.0,
+        [((-0.8, 0.2), 1.0)],
+    )
+    t = np.arange(-3, 2, 0.1 * step)
     yield "MA(1)", 0.1, -pole(t), 1 / (1 + t**2 / 4), _USUAL
     t, lift = _pairs(np.arange(0.5, longest, 0.3), np.arange(0.1, 2.2, 0.12) ** 1.5)
     shapes, fast = pole(t) - pole(t - lift), t <= _SLOW
@@ -188,7 +197,7 @@ def _families(bands: Bands) -> Iterator[_Family]:
     yield "sum of AR(1)", 0.012, shapes[fast], usual(last[fast]), [(_ZERO, 1.0)]
     yield from with_slow_poles("sum of AR(1)", 0.03, last, shapes)
     # Added white noise. It may hide a persistent power law up to some period, but no other.
-    row, ratio = _pairs(np.arange(d.size), np.arange(-2, 5, 0.3))
+    row, ratio = _pairs(np.arange(d.size), np.arange(-2, 5, 0.3 * step**0.5))
     signal = fgn_log_spectrum(np.append(frequency, 1), d)
     noisy = np.logaddexp(signal[row, :-1] - signal[row, -1:], ratio[:, None]) - d[row, None] * law
     hidden = ratio - np.maximum(-2 * d[row] * np.log(4 * slowest), 0)

@@ -44,6 +44,12 @@ def capped_weights(noise: Vector) -> Vector:
     return np.append(0, gain / np.maximum.accumulate(noise[1:] * gain))
 
 
+def slope_log_prior(slope: Vector, variance: Vector) -> Vector:
+    """A slope is as likely to be zero as not, so a step gains by leaving none to explain."""
+    absent = -(slope**2 / variance + np.log(2 * np.pi * variance)) / 2
+    return np.logaddexp(absent, -np.log(np.pi * (1 + slope**2)))
+
+
 @dataclass(frozen=True, eq=False)
 class Term:
     """A deterministic part of a series: any combination of its ``columns``."""
@@ -150,13 +156,8 @@ class Decomposition:
 
     @property
     def line_log_prior(self) -> float:
-        """The first term is a line, whose slope is as likely to be zero as not.
-
-        So a step gains by leaving no slope to explain (the ratio of Savage and Dickey).
-        """
-        slope, variance = self.coefficients[0][0], self.covariance[0, 0]
-        absent = -(slope**2 / variance + np.log(2 * np.pi * variance)) / 2
-        return float(np.logaddexp(absent, -np.log(np.pi * (1 + slope**2))))
+        """The first term is the line."""
+        return float(slope_log_prior(self.coefficients[0][:1], self.covariance[0, :1])[0])
 
     def reweighted(self) -> "Decomposition":
         """With weights from the spectrum of the residuals."""

@@ -21,15 +21,16 @@ from lrdbench.diagnosis.regression import (
     TermKind,
     capped_weights,
     inverse,
+    slope_log_prior,
     transform,
 )
 
 _MAX_DEGREE, _MAX_SHIFTS, _MAX_SINUSOIDS = 3, 10, 40
 # Prior odds: of a first shift and of each further one, of a further degree, and of a sinusoid at
 # a new period or at a harmonic of one that is there.
-_FIRST_SHIFT, _NEXT_SHIFT, _CURVE, _CYCLE, _HARMONIC = 0.2, 1.0, 0.1, 0.02, 0.3
+_FIRST_SHIFT, _NEXT_SHIFT, _CURVE, _CYCLE, _HARMONIC = 0.3, 1.0, 0.1, 0.02, 0.3
 # The path ends where its log probability is this far below the best.
-_NEGLIGIBLE = 2.5
+_NEGLIGIBLE = 3.0
 # A sinusoid that gains less than this before any refit is not tried.
 _FAINT = 2.0
 _LEVEL_UP_TO, _MOST_AT_ONCE = 48, 6
@@ -227,7 +228,10 @@ def _shifts(state: Decomposition) -> Iterator[_Proposal]:
     allowed[: margin - 1] = allowed[n - margin :] = False
     if not allowed.any():
         return
-    gains = score[allowed] ** 2 / information[allowed] / 2
+    score, information, tilt = score[allowed], information[allowed], explained[0, allowed]
+    slope = state.coefficients[0][0] - tilt * score / information
+    gains = score**2 / information / 2
+    gains += slope_log_prior(slope, state.covariance[0, 0] + tilt**2 / information)
     before = 1 + int(np.flatnonzero(allowed)[gains.argmax()])
     odds = _NEXT_SHIFT if state.terms_of("shift") else _FIRST_SHIFT
     log_odds = np.log(odds * np.exp(gains - gains.max()).mean())

@@ -8,6 +8,7 @@ from lrdbench.numerics.compiled import compiled
 _SHORTEST = 5
 # A straight run is a fill if the series would make one as long by itself less often than this.
 _CHANCE = 0.01
+_CLOSE = 0.1
 # A first pass looks at every so many points, for two in a row that bend this little.
 _STRIDE, _FAINT = 12, 0.005
 
@@ -29,13 +30,13 @@ def find_fills(x: Vector) -> Mask:
         return np.zeros(x.size, bool)
     # Calm spells make straight points come together, hence the square root.
     rate = np.sqrt((straight[own].sum() + 1) / (own.sum() + 1))
-    # A value that is common anyway, as no rain is, also comes in long runs.
-    values, counts = np.unique(x[~filled], return_counts=True)
-    common = values[counts > 2 * long.sum() + 0.02 * counts.sum()]
+    # A series may rest at a limit that its other values come close to, as rain does at zero.
+    steps = np.diff(levels / 4)
+    limits = levels[[0, -1]][steps[[0, -1]] < _CLOSE * steps.sum()]
     for start, end in zip(starts[long], ends[long], strict=True):
         run = x[start : end + 2] / 4
         curved = abs(run - np.linspace(run[0], run[-1], run.size)).max() > rounding
-        usual = run[0] == run[-1] and x[start] in common
+        usual = np.median(x[start : end + 2]) in limits
         if curved or usual or x.size * rate ** (end - start) > _CHANCE:
             filled[start + 1 : end + 1] = False
     return filled
