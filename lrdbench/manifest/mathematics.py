@@ -79,7 +79,7 @@ def plain_text(text: str) -> str:
 
 
 def _row(tokens: deque[str]) -> Formula:
-    parts = []
+    parts: list[Formula] = []
     while tokens and tokens[0] != "}":
         is_bare = not parts and tokens[0] in "_^"  # as in LR$_8$
         (tex, mathml), scripts = ("", "<mrow></mrow>") if is_bare else _atom(tokens), {}

@@ -118,3 +118,9 @@ def test_a_benchmark_run_is_ranked_and_no_fit_to_the_data_is_claimed():
     assert "B ranks first, by more than Monte Carlo error" in text
     assert "from the run “study”, on simulated fGn series" in text
     assert "fitted" not in text and "these data" not in text
+
+
+def test_a_long_error_keeps_its_last_line():
+    made = as_study([fgn(0.5, 2)], {"A": [0.5, np.nan]}, ["rmse"])
+    made.run.estimates["failure_reason"] = "command_failed: " + "in call " * 60 + "no package zoo"
+    assert "no package zoo" in said(made)

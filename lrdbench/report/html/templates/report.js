@@ -40,7 +40,7 @@ function describe(row, headings) {
   const cells = [...row.cells].map((cell) => spelling(cell.textContent));
   const pairs = cells.map((text, at) => [asKey(headings[at]), text]);
   for (const text of cells) {
-    for (const [, key, value] of text.matchAll(/(\w+)=([^\s,;)]+)/g)) pairs.push([key, value]);
+    for (const [, key, value] of text.matchAll(/([\p{L}\d_]+)=([^\s,;)]+)/gu)) pairs.push([key, value]);
   }
   return { row, text: cells.join("\n"), pairs };
 }
