@@ -78,7 +78,7 @@ def _untimed(table: Table, rate: float | None) -> RowOrder:
     """Without times, nothing else would show that an empty row stood for a sample."""
     at, lines = np.searchsorted(table.lines, table.empty_lines), table.lines
     rows = np.insert(np.arange(lines.size), at, -1) if at.size else slice(None)
-    lines = np.insert(lines, at, table.empty_lines)
+    lines = np.insert(lines, at, table.empty_lines) if at.size else lines
     numbered = None if table.columns[0].load else lines
     return RowOrder(rows, Times(range(lines.size), rate, lines=numbered, line_name=table.unit))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from readers.reading_aids import by_column, read, refusal
+from readers.reading_aids import by_column, codes, read, refusal
 from readers.test_forms import FORMS
 from readers.test_layouts import ONLY_X, X, rows
 from typer.testing import CliRunner
@@ -112,6 +112,41 @@ def test_what_only_rises_is_the_series_if_it_is_the_value_or_all_there_is(tmp_pa
 def test_two_tables_between_given_ends_are_not_joined(tmp_path):
     text = "a,b\n" + rows("{x},{y}") + "\nc,d\n" + rows("{y},{x}")
     refusal(tmp_path, text, "'c' .* not a number", value_column="a", header=True, skip_footer=0)
+
+
+@pytest.mark.parametrize(
+    ("head", "body"),
+    [("flow\n3.5 kg", "{x}"), ("a,b\nERR,3.5", "{x},{y}"), ("a,b\n<0.1,<0.2", "{x},{y}")],
+)
+def test_a_damaged_first_row_is_no_header_text(tmp_path, head, body):
+    refusal(
+        tmp_path,
+        f"{head}\n{rows(body)}",
+        "line 2: .* not a number",
+        value_column=head.split()[0].split(",")[0],
+    )
+
+
+@pytest.mark.parametrize(
+    ("head", "body"),
+    [
+        ("flow\nERR", "{x}"),
+        ("a,b\nERR,ERR", "{x},{y}"),
+        ("site,v\nRoda,ERR", "Roda,{x}"),
+        ("date,v\nunknown,3.5", "{t:%F},{x}"),
+        ("ERR,3.5", "{x},{y}"),
+    ],
+)
+def test_a_line_that_may_be_header_or_data_is_heard_of(tmp_path, head, body):
+    series = read(tmp_path, f"{head}\n{rows(body)}", value_columns="auto")[0]
+    assert (series.values.tolist(), codes(series)) == (X.tolist(), ["line_left_out"])
+    assert repr(head.split()[-1]) in series.warnings[0]
+
+
+def test_a_word_for_missing_may_fill_the_first_row(tmp_path):
+    text = "a,b\n" + ("Ice,Ice\n" + rows("{x},{y}")) * 3
+    found = by_column(read(tmp_path, text, value_columns="auto"))
+    assert {name: s.qc["missing_sample_count"] for name, s in found.items()} == {"a": 3, "b": 3}
 
 
 def test_two_axes_without_names_leave_doubt(tmp_path):

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from lrdbench.core.arrays import Lengths, Mask
 from lrdbench.core.errors import InputError
 from lrdbench.readers.numbers import matches
-from lrdbench.readers.options import SeriesFile
+from lrdbench.readers.options import NO_DELIMITER, SeriesFile
 from lrdbench.readers.table import as_array, check_size
 
 NOT_READ = (
@@ -70,6 +70,8 @@ class Lines:
 
     def counts(self, delimiter: str) -> Lengths:
         """How many fields each line has."""
+        if delimiter == NO_DELIMITER and delimiter not in self.characters:
+            return np.ones(len(self.texts), np.int64)
         if delimiter not in self._counts:
             texts, mark = self.regular(delimiter), rf"\x{ord(delimiter):02x}"
             if '"' in self.characters:
@@ -79,6 +81,12 @@ class Lines:
 
     def cells(self, at: int, delimiter: str) -> list[str]:
         return split(self.regular(delimiter)[at].as_py(), delimiter)
+
+
+def at_rows(texts: pa.Array, rows: Lengths) -> pa.Array:
+    """Rising rows; without a copy, if they adjoin."""
+    adjoin = rows.size and rows[-1] - rows[0] == rows.size - 1
+    return texts.slice(rows[0], rows.size) if adjoin else texts.take(rows)
 
 
 def regular(texts: pa.Array, delimiter: str, characters: str) -> pa.Array:
@@ -128,7 +136,7 @@ def row_lines(rows: Iterable[Sequence[str]], unit: str) -> Lines:
 
 def _as_lines(text: str, unit: str) -> Lines:
     check_size(text.count("\n") - 1000)
-    characters = "".join(mark for mark in "#%`=-" + PADDING if mark in text)
+    characters = "".join(mark for mark in "#%`=-" + PADDING + NO_DELIMITER if mark in text)
     texts = pc.split_pattern(pa.array([text], pa.large_string()), "\n").values
     numbers = np.arange(1, len(texts) + 1)
     if '"' in characters and (opening := np.flatnonzero(matches(texts, OPEN_QUOTE))).size:

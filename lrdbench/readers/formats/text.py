@@ -9,7 +9,7 @@ import pyarrow.csv
 
 from lrdbench.core.arrays import Lengths
 from lrdbench.core.errors import InputError
-from lrdbench.readers.formats.lines import OPEN_QUOTE, PADDING, Lines, row_lines
+from lrdbench.readers.formats.lines import OPEN_QUOTE, PADDING, Lines, at_rows, row_lines
 from lrdbench.readers.numbers import matches
 from lrdbench.readers.options import NO_DELIMITER, SeriesFile
 from lrdbench.readers.spelling import Looks
@@ -68,7 +68,7 @@ def _when(delimiter: str) -> str:
 def _check_filling(texts: pa.Array, width: int) -> None:
     """A short line is filled with a cell for each column."""
     check_size(0, width)
-    if len(texts) * width > 2 * pc.sum(pc.binary_length(texts)).as_py() + _SPARE_CELLS:
+    if len(texts) * width > 2 * (texts.nbytes - 8 * len(texts)) + _SPARE_CELLS:
         raise InputError(f"most of its {len(texts):,} lines have far fewer than {width:,} fields")
 
 
@@ -79,7 +79,7 @@ def _sliced(texts: pa.Array, widths: tuple[int, ...]) -> list[pa.Array]:
 
 
 def _split(lines: Lines, rows: Lengths, delimiter: str, ragged: bool) -> list[pa.Array]:
-    texts, counts = lines.regular(delimiter).take(rows), lines.counts(delimiter)[rows]
+    texts, counts = at_rows(lines.regular(delimiter), rows), lines.counts(delimiter)[rows]
 
     def fault(at: np.integer, complaint: str) -> InputError:
         text = lines.texts[rows[at]].as_py()[:60]

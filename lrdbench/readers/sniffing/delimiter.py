@@ -25,7 +25,7 @@ def spread(rows: Lengths) -> list[int]:
 
 def find_delimiter(lines: Lines, rows: Lengths, spec: SeriesFile) -> str:
     """The one that, in most rows, leaves the least text that is neither number nor date."""
-    body = lines.texts.take(spread(rows)).to_pylist()
+    body = [lines.texts[at].as_py() for at in spread(rows)]
     marks = [mark for mark in "\t;|," if 2 * sum(mark in line for line in body) >= len(body)]
     alone = [_ONE_NUMBER.fullmatch(line.strip()) is not None for line in body]
     if "," in "".join(body) and 4 * sum(alone) >= 3 * len(alone):

@@ -10,6 +10,7 @@ from lrdbench.core.arrays import Lengths
 from lrdbench.core.errors import InputError
 from lrdbench.readers.formats.lines import Lines, split
 from lrdbench.readers.options import SeriesFile
+from lrdbench.readers.sniffing.delimiter import spread
 from lrdbench.readers.sniffing.shape import Shape
 from lrdbench.readers.spelling import DATA, TIME_NAME, Looks, looks, nearly_a_number, plain_name
 
@@ -85,6 +86,9 @@ def find_names(shape: Shape, above: range, rows: Lengths, spec: SeriesFile) -> S
     if shape.delimiter == " " or width == 1:  # where prose may fit by chance
         found = {at: names for at, names in found.items() if at in _last_block(lines, plain)}
     at = _best(found, spec) if found else None
+    start, spec = _with_doubtful_rows(shape, found, at, rows, spec)
+    found = {place: names for place, names in found.items() if place < start}
+    plain = [place for place in plain if place < start]
     if at is None and _is_numbered_header(shape, start, rows):
         at, found, start = start, {start: shape.cells(start)}, int(rows[min(1, rows.size - 1)])
     elif at is None and plain and plain[-1] == start - 1 and not _is_title(shape, plain[-1]):
@@ -101,6 +105,41 @@ def find_names(shape: Shape, above: range, rows: Lengths, spec: SeriesFile) -> S
     if is_simple and names == shape.cells(at):
         return spec.model_copy(update={"skip_rows": int(lines.numbers[at]) - 1, "header": True})
     return spec.model_copy(update={"skip_rows": int(lines.numbers[start]) - 1, "names": (*names,)})
+
+
+def _with_doubtful_rows(
+    shape: Shape, found: dict[int, list[str]], header: int | None, rows: Lengths, spec: SeriesFile
+) -> tuple[int, SeriesFile]:
+    """Where the rows start. A line as wide as they are, just above them, may be a damaged one."""
+    lines, start = shape.lines, int(rows[0])
+    while start > spec.skip_rows and lines.content[start - 1]:
+        at, cells = start - 1, shape.cells(start - 1)
+        has_numbers, is_below = shape.shares_data(cells), header is not None and at > header
+        is_plain = not (has_numbers or is_below or at - 1 in found)
+        if is_plain or len(cells) != shape.width or shape.is_clean(cells) or _is_units(cells):
+            break
+        # Among rows that have times, a line without one is no sample.
+        is_timed = Looks.DATE in shape.data.values() or shape.in_order(spread(rows))
+        if is_timed or (header is not None and _has_time(found[header])):
+            between = range(at if header is None else header + 1, at)
+            if (
+                not has_numbers
+                or at == header
+                or not all(_is_units(shape.cells(p)) for p in between)
+            ):
+                break
+        elif is_below and (has_numbers or all(nearly_a_number(cells[p]) for p in shape.data)):
+            start = at
+            continue
+        return start, spec.with_note(
+            f"line_left_out: {lines.unit} {lines.numbers[at]} was taken as part of the header, "
+            f"and may be a row of data: {lines.texts[at].as_py().strip()[:60]!r}"
+        )
+    return start, spec
+
+
+def _has_time(names: list[str]) -> bool:
+    return any(TIME_NAME.fullmatch(plain_name(name)) for name in names)
 
 
 def _last_block(lines: Lines, places: list[int]) -> list[int]:
@@ -164,7 +203,6 @@ def _best(found: dict[int, list[str]], spec: SeriesFile) -> int:
     def merit(at: int) -> tuple[object, ...]:
         names = found[at]
         words = [name for name in names[len(names) > 1 :] if name and not nearly_a_number(name)]
-        has_time = any(TIME_NAME.fullmatch(plain_name(name)) for name in names)
         says_so = len(names) > 1 and re.search("title|label|^names?\\b", names[0], re.I) is not None
         says_so &= len(names) > 2 or names[0].endswith("=")
         is_asked = not asked.isdisjoint(map(plain_name, names))
@@ -172,7 +210,8 @@ def _best(found: dict[int, list[str]], spec: SeriesFile) -> int:
         is_ticker = names[0].lower() in ("ticker", "symbols")
         apart = len(set(words)) - (is_ticker and len(set(words)) < len(words) + (len(words) == 1))
         counted = len(words) or sum(map(str.isdecimal, names))
-        return is_asked, not _is_units(names), apart or counted > 2, has_time, says_so, at
+        signs = (is_asked, not _is_units(names), apart or counted > 2, _has_time(names), says_so)
+        return *signs, len(set(names)) > 1, at
 
     return max(found, key=merit)
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from lrdbench.core.arrays import Lengths
 from lrdbench.core.errors import InputError
-from lrdbench.readers.formats.lines import Lines
+from lrdbench.readers.formats.lines import Lines, at_rows
 from lrdbench.readers.formats.text import table_rows
 from lrdbench.readers.numbers import matches
 from lrdbench.readers.options import SeriesFile
@@ -27,6 +27,7 @@ from lrdbench.readers.table import as_array
 _LEAST_ROWS = 32
 _MOST_NOTES = 10_000
 _EDGE = 3
+_WORD = "[A-Za-z]{4}"
 
 
 def with_delimiter(lines: Lines, spec: SeriesFile) -> tuple[SeriesFile, Lengths, Lengths]:
@@ -35,15 +36,22 @@ def with_delimiter(lines: Lines, spec: SeriesFile) -> tuple[SeriesFile, Lengths,
     content = window.start + np.flatnonzero(lines.content[window.start : window.stop])
     if not content.size:
         raise InputError("the file is empty" if lines.empty.all() else "there are no rows of data")
-    numeric = content[as_array(pc.match_substring_regex(lines.texts, r"\d"))[content]]
-    if numeric.size < _MOST_NOTES:  # they may outnumber the rows
-        wordless = numeric[~matches(lines.texts, ".*[A-Za-z]{4}.*")[numeric]]
-        numeric = wordless if wordless.size >= max(8, numeric.size / 5) else numeric
-    numeric = numeric if numeric.size else content
+    numeric = _with_digits(lines, content)
     if lines.unit != "line":  # the cells of a sheet are apart already
         return spec.model_copy(update={"delimiter": "\t"}), content, numeric
     found = spec.delimiter or find_delimiter(lines, numeric, spec)
     return spec.with_keys(delimiter=found), content, numeric
+
+
+def _with_digits(lines: Lines, content: Lengths) -> Lengths:
+    some = (lines.texts[at].as_py() for at in spread(content))
+    if all(re.search(r"\d", text) and not re.search(_WORD, text) for text in some):
+        return content  # only such a sample of them will be looked at
+    numeric = content[as_array(pc.match_substring_regex(lines.texts, r"\d"))[content]]
+    if numeric.size < _MOST_NOTES:  # they may outnumber the rows
+        wordless = numeric[~as_array(pc.match_substring_regex(lines.texts, _WORD))[numeric]]
+        numeric = wordless if wordless.size >= max(8, numeric.size / 5) else numeric
+    return numeric if numeric.size else content
 
 
 def sniff_layout(lines: Lines, spec: SeriesFile) -> SeriesFile:
@@ -55,7 +63,9 @@ def sniff_layout(lines: Lines, spec: SeriesFile) -> SeriesFile:
     below = table_rows(lines, content[1:] if spec.header else content, spec)
     if not shape.data or not (tables := _tables(shape, below, content)):
         return spec.with_keys(header=spec.names is None)
-    chosen = 0 if start_is_given else _choose(tables, lines.counts(spec.delimiter))
+    chosen = (
+        0 if start_is_given or len(tables) == 1 else _choose(tables, lines.counts(spec.delimiter))
+    )
     rows = tables[chosen]
     if spec.skip_footer is not None and start_is_given and len(tables) > 1:
         return spec.with_keys(header=False)  # reading will name the line that is no row
@@ -103,7 +113,7 @@ def _tables(shape: Shape, rows: Lengths, content: Lengths) -> list[Lengths]:
     is_row = np.zeros(len(lines.texts), bool)
     is_row[rows] = matches(lines.regular(shape.delimiter), plain)[rows]
     others = rows[~is_row[rows]]
-    texts = dict(zip(others.tolist(), lines.texts.take(others).to_pylist(), strict=True))
+    texts = dict(zip(others.tolist(), at_rows(lines.texts, others).to_pylist(), strict=True))
     example = {text: at for at, text in texts.items()}
     cells = cache(lambda text: shape.cells(example[text]))
     known = cache(lambda text: shape.leads(cells(text)) or shape.is_clean(cells(text)))
@@ -111,6 +121,8 @@ def _tables(shape: Shape, rows: Lengths, content: Lengths) -> list[Lengths]:
     if not is_row.any():
         return []
     found = np.flatnonzero(is_row)
+    if found[-1] - found[0] == found.size - 1:
+        return [found]
     heading = set(lines.texts.take(content[content < found[0]][-_EDGE:]).to_pylist())
     starts, damaged = [0], set()
     for gap in np.flatnonzero(np.diff(np.cumsum(~lines.empty)[found]) > 1).tolist():
@@ -120,7 +132,8 @@ def _tables(shape: Shape, rows: Lengths, content: Lengths) -> list[Lengths]:
         is_word = len(titles) == 1 and adjoins  # or else it may head a table of one column
         new = titles - heading
         strays = {text for text in titles if _is_stray(shape, cells(text), is_word)}
-        if shape.width > 1 or not adjoins or len(heading) < 2:
+        # The header again is no row. But a word that stands under it and among the rows is one.
+        if not (is_word and len(heading) > 1 and all(len(set(cells(t))) == 1 for t in strays)):
             strays &= new
         damaged |= strays
         head, tail = found[starts[-1] : gap + 1], found[gap + 1 :]
