@@ -15,6 +15,7 @@ from lrdbench.campaign.planning.campaign import Campaign
 from lrdbench.campaign.planning.disk_and_time import check_room
 from lrdbench.campaign.planning.preparation import preview
 from lrdbench.core.arguments import whole_number
+from lrdbench.core.cores import using_cores
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import Run
 
@@ -67,7 +68,8 @@ class BenchmarkRunner:
         >>> BenchmarkRunner().preview("smoke_ground_truth")["n_fit_jobs"]
         96
         """
-        plan = preview(Campaign(load_manifest(manifest, base_dir=base_dir)))
+        with using_cores(self._cores):
+            plan = preview(Campaign(load_manifest(manifest, base_dir=base_dir)))
         check_room(plan)
         return plan.counts()
 
@@ -93,7 +95,8 @@ class BenchmarkRunner:
         """
         from lrdbench.runs.folder import load_run
 
-        loaded = load_manifest(manifest, base_dir=base_dir)
+        with using_cores(self._cores):
+            loaded = load_manifest(manifest, base_dir=base_dir)
         for warning in loaded.warnings:
             warnings.warn(warning, stacklevel=2)
         # In a process of its own, since Snakemake takes over signals, logging and the event loop.

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from lrdbench.campaign.engine import console
+from lrdbench.core.cores import using_cores
 from lrdbench.core.errors import InputError
 
 app = typer.Typer()
@@ -14,7 +15,15 @@ app = typer.Typer()
 ManifestName = Annotated[
     str, typer.Argument(metavar="MANIFEST", help="A YAML file, or the name of a bundled suite.")
 ]
-Cores = Annotated[int | None, typer.Option(min=1, help="Cores to use; all by default.")]
+
+
+def _limit_cores(context: typer.Context, cores: int | None) -> int | None:
+    return context.with_resource(using_cores(cores))
+
+
+Cores = Annotated[
+    int | None, typer.Option(min=1, help="Cores to use; all by default.", callback=_limit_cores)
+]
 
 
 @app.command()

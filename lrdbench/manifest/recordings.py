@@ -1,6 +1,6 @@
 """From ``series`` to observed sources."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +26,7 @@ from lrdbench.records.windows import windows_of
 # Past this many samples, a series is dropped from memory once checked, and its jobs reread it.
 _SAMPLES_HELD = 2**22
 
-Reread = Callable[[], Mapping[str, Series]]
+Reread = Callable[[str], Series | None]
 
 
 def observed_sources(

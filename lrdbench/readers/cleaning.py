@@ -180,8 +180,7 @@ def _quality_figures(values: Vector, times: Vector | None, missing: np.ndarray) 
     span: tuple[float | None, ...] = (None, None, None)
     if times is not None:
         span = (float(times[-1] - times[0]), float(times[0]), float(times[-1]))
-    with np.errstate(all="ignore"):
-        summary = np.array([values.min(), values.max(), values.mean(), values.std()])
+    summary = np.array([values.min(), values.max(), values.mean(), values.std()])
     counts = (missing.size, values.size, int(missing.sum()), float(missing.mean()))
     finite = (float(figure) if np.isfinite(figure) else None for figure in summary)
     return dict(zip(QC_KEYS, (*counts, *span, *finite), strict=True))

@@ -3,7 +3,7 @@
 import hashlib
 import operator
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -18,6 +18,7 @@ from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from lrdbench.core.arrays import as_series
+from lrdbench.core.cores import usable_cores
 from lrdbench.core.errors import InputError
 from lrdbench.core.worker import Worker
 from lrdbench.readers.channels import find_channels
@@ -110,8 +111,7 @@ def read_files(
 
 def _each(readings: list["FileReading"], *args: Any) -> Iterator[Iterable[Series]]:
     """Each file's series. Many small files are shared out between this process and others."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    helpers = min((cores or 1) - 1, len(readings) // _FILES_A_HELPER, _MOST_HELPERS)
+    helpers = min(usable_cores() - 1, len(readings) // _FILES_A_HELPER, _MOST_HELPERS)
     is_ours = helpers and os.name == "posix" and not any(step.code for step in readings[0].steps)
     if not is_ours or sum(each.file.stat().st_size for each in readings) > _MOST_BYTES_SHARED:
         yield from (reading.series(*args) for reading in readings)
@@ -153,10 +153,10 @@ class FileReading:
     steps: tuple[Step, ...] = field(compare=False)
     keep_gaps: bool = False
 
-    def __call__(self) -> Mapping[str, Series]:
+    def __call__(self, record_id: str) -> Series | None:
         with _blaming(self.shown):
             status = self.file.stat()
-            return _last_opened(self, status.st_size, status.st_mtime_ns)
+            return _last_series(self, (status.st_size, status.st_mtime_ns), record_id)
 
     def series(self, participants: Participants | None, goes_on: bool) -> Iterator[Series]:
         """If the file is unreadable and the entry ``goes_on``, one unusable series says why."""
@@ -238,32 +238,16 @@ class FileReading:
         return {label_column(name): value for name, value in labels.items()}
 
 
-class _OpenFile(Mapping[str, Series]):
-    """A file's series by id. Each is made when it is asked for, and only the last is kept."""
-
-    def __init__(self, reading: FileReading) -> None:
-        data, self._reading = read_bytes(reading.file), reading
-        channels, _ = find_channels(data, reading.file.name, reading.spec, reading.steps)
-        self._channels = {reading.id_of(channel): channel for channel in channels}
-        self._last: Series | None = None
-
-    def __getitem__(self, record_id: str) -> Series:
-        series = self._last
-        if series is None or series.record_id != record_id:
-            with _blaming(self._reading.shown):
-                series = self._last = self._reading.one(self._channels[record_id])
-        return series
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._channels)
-
-    def __len__(self) -> int:
-        return len(self._channels)
+@lru_cache(maxsize=1)
+def _last_channels(reading: FileReading, version: tuple[int, int]) -> dict[str, Channel]:
+    data, name = read_bytes(reading.file), reading.file.name
+    return {reading.id_of(c): c for c in find_channels(data, name, reading.spec, reading.steps)[0]}
 
 
 @lru_cache(maxsize=1)
-def _last_opened(reading: FileReading, size: int, changed: int) -> _OpenFile:
-    return _OpenFile(reading)
+def _last_series(reading: FileReading, version: tuple[int, int], record_id: str) -> Series | None:
+    channel = _last_channels(reading, version).get(record_id)
+    return channel and reading.one(channel)
 
 
 def inline_series(labels: SeriesLabels, values: Sequence[float], default_id: str) -> Series:

@@ -181,8 +181,8 @@ class Observed(Source):
     n: int
     values_hash: str
     times_hash: str
-    # Reads the series of its file again, by record id.
-    reread: Callable[[], Mapping[str, Series]] | None = None
+    # Reads a series of its file again, by record id.
+    reread: Callable[[str], Series | None] | None = None
     replicates: int = 1
     # Whether the user said that it is noise or a path.
     kind_given: bool = False
@@ -224,7 +224,7 @@ class Observed(Source):
     def _draw(self, replicates: range) -> Draw:
         series: Series | None = self.series
         if self.reread:
-            series = self.reread().get(self.series.record_id)
+            series = self.reread(self.series.record_id)
         if series is None or (self.reread and _hash(series.values) != self.values_hash):
             name = self.series.source_name
             raise LrdbenchError(f"{name} changed after this run began; start it again")

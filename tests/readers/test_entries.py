@@ -1,11 +1,15 @@
 """Several files, their labels, and `lrdbench.read`."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
 from readers.reading_aids import read, refusal
+from typer.testing import CliRunner
 
 import lrdbench
+from lrdbench.cli.app import app
 
 X = np.random.default_rng(0).standard_normal(40).round(3)
 TEXT = "x\n" + "\n".join(map(str, X.tolist()))
@@ -94,6 +98,21 @@ def test_many_files_are_shared_between_processes(study, monkeypatch):
         monkeypatch.setattr(f"lrdbench.readers.read.{name}", 1)
     assert seen() == alone
     refusal(study, None, "shut.csv: the file is empty", path="*/*.csv", skip_unreadable=False)
+
+
+@pytest.mark.parametrize(("cores", "helpers"), [(1, 0), (2, 1)])
+def test_reading_keeps_to_the_cores_that_it_is_given(study, monkeypatch, cores, helpers):
+    started = []
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: set(range(8)), raising=False)
+    monkeypatch.setattr("lrdbench.readers.read._FILES_A_HELPER", 1)
+    monkeypatch.setattr("lrdbench.readers.read.Worker", lambda _: started.append(_) or Mock())
+    (study / "m.yaml").write_text(
+        "{manifest_id: m, name: m, mode: observational, estimators: [DFA], metrics: [instability],"
+        " source: {type: csv_series_index, series: [{path: '*/*.csv'}]}}"
+    )
+    monkeypatch.chdir(study)
+    done = CliRunner().invoke(app, ["run", "m.yaml", "--dry-run", f"--cores={cores}"])
+    assert (done.exit_code, len(started)) == (0, helpers)
 
 
 def test_read_gives_times_and_gaps(tmp_path):

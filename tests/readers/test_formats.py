@@ -82,7 +82,7 @@ def test_channels_are_read_one_at_a_time(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 0.75 * 64 * 30_000 * 8
-    np.testing.assert_allclose(reread()["a_C5"].values[:600], X[2], atol=1e-3)
+    np.testing.assert_allclose(reread("a_C5").values[:600], X[2], atol=1e-3)
 
 
 def test_matlab(tmp_path):

@@ -28,11 +28,8 @@ _FORMATS: list[tuple[Reader, tuple[str, ...], tuple[bytes, ...]]] = [
     (read_netcdf, (".nc", ".nc4", ".cdf"), (b"CDF\x01", b"CDF\x02", b"CDF\x05")),
     (read_matlab, (".mat",), (b"MATLAB 5.0 MAT-file",)),
 ]
-_UNSUPPORTED = {
-    *(".xls", ".xlsb", ".ods", ".numbers", ".json", ".xml", ".html", ".pdf", ".docx"),
-    *(".npz", ".h5", ".hdf5", ".wav", ".feather", ".pkl", ".pickle", ".fif", ".tar"),
-    *(".rds", ".rdata", ".sav", ".dta", ".bz2", ".xz", ".zst", ".gz", ".zip"),
-}
+# These may be text, in which numbers would be found. Other binary files fail as text.
+_UNSUPPORTED = (".xls", ".json", ".xml", ".html", ".pdf", ".pkl", ".pickle")
 
 
 def open_format(data: bytes, name: str, spec: SeriesFile) -> Lines | list[Table]:

@@ -1,8 +1,5 @@
 """Parquet files, with what pandas notes in them of its index and its periods."""
 
-import json
-from typing import Any
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -10,7 +7,6 @@ from lrdbench.readers.formats.library import failing_as
 from lrdbench.readers.options import SeriesFile
 from lrdbench.readers.table import (
     Table,
-    as_array,
     check_size,
     check_unpacked,
     name_columns,
@@ -21,8 +17,10 @@ _TEXT = (pa.string(), pa.large_string())
 
 
 def read_parquet(data: bytes, spec: SeriesFile) -> list[Table]:
+    import pandas as pd
     from pyarrow.parquet import ParquetFile
 
+    pa.array(pd.array([], "period[D]"))  # Arrow knows pandas' periods only once it has met one
     with failing_as("Parquet file"):
         file = ParquetFile(pa.BufferReader(data))
         groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
@@ -36,14 +34,14 @@ def read_parquet(data: bytes, spec: SeriesFile) -> list[Table]:
         table.validate(full=True)
         index = (table.schema.pandas_metadata or {}).get("index_columns", ())
         names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
-        cells = [_plain(f, c, len(data)) for f, c in zip(table.schema, table.columns, strict=True)]
+        cells = [_plain(chunks, len(data)) for chunks in table.columns]
         columns = name_columns(names, cells)
     for column, name in zip(columns, table.column_names, strict=True):
         column.role = "index" if name in index else None
     return [typed_table(columns, spec)]
 
 
-def _plain(field: pa.Field, chunks: pa.ChunkedArray, packed: int) -> pa.Array:
+def _plain(chunks: pa.ChunkedArray, packed: int) -> pa.Array:
     cells = chunks.combine_chunks()
     if pa.types.is_dictionary(cells.type):
         if cells.type.value_type in _TEXT:
@@ -52,20 +50,5 @@ def _plain(field: pa.Field, chunks: pa.ChunkedArray, packed: int) -> pa.Array:
         return cells.dictionary_decode()
     if cells.type == pa.string_view():
         return cells.cast(pa.large_string())
-    frequency = _period_frequency(field)
-    if frequency is None:
-        return cells
-    import pandas as pd
-
-    ordinals = getattr(cells, "storage", cells).fill_null(pd.NaT.value)
-    return pa.array(pd.PeriodIndex.from_ordinals(as_array(ordinals), freq=frequency).to_timestamp())
-
-
-def _period_frequency(field: pa.Field) -> Any:
-    """Arrow knows pandas' type of periods only once pandas has used it in this process."""
-    if getattr(field.type, "extension_name", "") == "pandas.period":
-        return field.type.freq
-    noted = field.metadata or {}
-    if noted.get(b"ARROW:extension:name") == b"pandas.period":
-        return json.loads(noted[b"ARROW:extension:metadata"])["freq"]
-    return None
+    is_period = getattr(cells.type, "extension_name", "") == "pandas.period"
+    return pa.array(cells.to_pandas().dt.to_timestamp()) if is_period else cells

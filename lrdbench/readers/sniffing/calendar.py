@@ -84,7 +84,7 @@ class Calendar:
 
     formats: dict[Column, str]
     # The steps from row to row that these columns leave at one time.
-    tied: np.ndarray
+    tied: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
     # Finer parts that the order of the rows does not need.
     spare: list[Column] = field(default_factory=list)
 

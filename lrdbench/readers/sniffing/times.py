@@ -115,7 +115,7 @@ def _rank(column: Column, is_first: bool, spec: SeriesFile) -> tuple[int, bool] 
 def describe_time(table: Table, column: Column, spec: SeriesFile) -> Calendar:
     """The column's format, and the columns that refine it."""
     if is_clock(column):
-        return Calendar({column: "clock"}, np.empty(0, bool))
+        return Calendar({column: "clock"})
     numbers, name = numbers_in(column, spec), plain_name(column.name)
     if column.holds is Looks.DATE:
         form = _date_format(table, column, spec) if column.is_text else "date"
@@ -135,9 +135,9 @@ def describe_time(table: Table, column: Column, spec: SeriesFile) -> Calendar:
         words = "date|datum|stamp" + ("|time" if column.is_text and table.unit == "row" else "")
         is_serial = re.search(words, name) and not re.search("jul|jd", name)
         if not (is_serial and form == "number" and 10_000 < x.min() < x.max() < 80_000):
-            return Calendar({column: form}, np.empty(0, bool))
+            return Calendar({column: form})
         form = "excel"
-    calendar = Calendar({column: form}, np.empty(0, bool))
+    calendar = Calendar({column: form})
     if len(table.columns) > 2:
         days = seconds_of(parts_in(table, column, form, spec))
         calendar.tied = np.diff(days) == 0
@@ -150,7 +150,7 @@ def named_time(table: Table, spec: SeriesFile) -> Calendar:
     """The formats of the columns that ``time_column`` names."""
     first, *others = columns = [table.column(name) for name in spec.time_columns]
     if spec.time_format:
-        return Calendar(dict(zip(columns, spec.time_formats, strict=True)), np.empty(0, bool))
+        return Calendar(dict(zip(columns, spec.time_formats, strict=True)))
     if not others:
         return describe_time(table, first, spec)
     formats = {first: next(iter(describe_time(table, first, spec).formats.values()))}
@@ -163,7 +163,7 @@ def named_time(table: Table, spec: SeriesFile) -> Calendar:
         if not (part := next(iter(fitting or [p for p in finer if p != "clock"]), None)):
             raise InputError(f"set time_format, to say what part of the time {column.name!r} is")
         formats[column], finer = part, PARTS[part].finer
-    return Calendar(formats, np.empty(0, bool))
+    return Calendar(formats)
 
 
 def _unix_unit(x: Vector) -> str | None:
