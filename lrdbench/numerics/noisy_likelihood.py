@@ -89,4 +89,4 @@ def _ratios(places: Vector) -> Vector:
 def interpolation(nodes: Vector, places: Vector) -> Batch:
     """The matrix from values at Chebyshev nodes to values at ``places``."""
     at_nodes, at_places = (chebvander(each, nodes.size - 1) for each in (nodes, places))
-    return np.linalg.solve(at_nodes.T, at_places.T).T
+    return np.asarray(np.linalg.solve(at_nodes.T, at_places.T).T, float)

@@ -101,6 +101,8 @@ def scenario_table(run: Run, name: str) -> TextTable:
         "Best of the panel": lambda row: _number(row.best),
         "Whose": lambda row: row.by,
     }
+    if "balanced_accuracy" in overall(run):
+        del columns["Bias"]
     return table_of("By scenario", list(_against_panel(run, name).itertuples()), columns)
 
 
@@ -113,6 +115,9 @@ def placing(run: Run, name: str) -> list[str]:
     if pd.notna(own.get("rmse")):
         place = run.leaderboards.set_index("estimator_name")["rank__rmse"].rank(method="min")[name]
         lines[0] += f" On mean RMSE alone it ranks {place:.0f}, with {own['rmse']:.3f}."
+
+    if "balanced_accuracy" in own:  # error rates are often 0, and so have no ratios
+        return lines + _failures(run, name)
 
     def where(ratios: pd.Series) -> str:
         return listing((f"{scenario} ({r:.2f})" for scenario, r in ratios.items()), len(ratio))
@@ -131,11 +136,15 @@ def placing(run: Run, name: str) -> list[str]:
         lines.append(f"  It loses most in {where(losses.head(max(1, (losses > _FAR).sum()))[:4])}.")
     if "interval_score" in own and by_scenario(run, "coverage").loc[name].isna().all():
         lines.append(_INTERVAL_ADVICE)
+    return lines + _failures(run, name)
+
+
+def _failures(run: Run, name: str) -> list[str]:
     fits = run.estimates[run.estimates["estimator_name"] == name]
-    if len(failed := fits[~fits["valid"]]):
-        lines.append(
-            f"{count(len(failed), 'fit')} of {len(fits):,} failed. Its errors leave them out, and "
-            "it takes no place where it fails on over 1% more of the series than another. "
-            f"The commonest reason: {failed['failure_reason'].mode().iloc[0]}"
-        )
-    return lines
+    if not len(failed := fits[~fits["valid"]]):
+        return []
+    return [
+        f"{count(len(failed), 'fit')} of {len(fits):,} failed. Its errors leave them out, and "
+        "it takes no place where it fails on over 1% more of the series than another. "
+        f"The commonest reason: {failed['failure_reason'].mode().iloc[0]}"
+    ]
