@@ -7,10 +7,10 @@ import scipy
 
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Kind
+from lrdbench.estimators.kernels import noisy_likelihood
 from lrdbench.estimators.kernels.gapped import restricted_deviance
 from lrdbench.estimators.methods.likelihood_exact import has_gap_form, longest
 from lrdbench.estimators.registry import AT_BOUND, Fit, estimator
-from lrdbench.numerics import noisy_likelihood
 from lrdbench.numerics.densities import Densities, midpoints
 from lrdbench.numerics.gaussian import fgn_autocovariance
 from lrdbench.numerics.rows import row_products, standardise

@@ -8,10 +8,10 @@ import scipy
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.estimands import Kind
 from lrdbench.core.parameters import Params
+from lrdbench.estimators.kernels import noisy_likelihood
 from lrdbench.estimators.kernels.gapped import restricted_deviance
 from lrdbench.estimators.methods.likelihood_whittle import fgn_with_gaps
 from lrdbench.estimators.registry import AT_BOUND, Fit, estimator
-from lrdbench.numerics import noisy_likelihood
 from lrdbench.numerics.densities import midpoints
 from lrdbench.numerics.gaussian import MemoryModel, memory_autocovariance
 from lrdbench.numerics.rows import standardise
