@@ -48,7 +48,11 @@ def without_fills(x: Batch) -> tuple[Batch, dict[int, int]]:
     for row in np.flatnonzero(_nearly_straight(read_only(x))).tolist():
         known = np.flatnonzero(np.isfinite(x[row]))
         with np.errstate(all="ignore"):
-            filled = known[find_fills(x[row, known])]
+            # The running sum of a series that rests at a limit is straight, and is no fill.
+            steps = np.diff(x[row, known])
+            margin = np.minimum(steps - steps.min(), steps.max() - steps)
+            resting = np.append(False, margin <= 1e-9 * np.ptp(steps))
+            filled = known[find_fills(x[row, known]) & ~resting]
         if filled.size:
             x = x if counts else x.copy()
             x[row, filled], counts[row] = np.nan, filled.size
@@ -65,5 +69,5 @@ def _nearly_straight(x: Batch) -> Mask:
             bend = abs(a - 2 * b + c) + abs(b - 2 * c + d)
             if bend < np.inf:
                 least, most, last = min(least, max(bend, last)), max(most, bend), bend
-        found[row] = least <= _FAINT * most
+        found[row] = least <= _FAINT * most and most > 0
     return found

@@ -48,7 +48,7 @@ def test_it_learns_h_and_reports_its_error(trained):
         fits = estimate_batch(simulate("fGn", n=128, H=H, seed=99, size=100), name, **params)
         # The Cramer-Rao standard deviation is 0.055, and a constant answer is 0.15 out.
         assert (fits["point"] - H).abs().mean() < 0.08
-        assert fits["ci_low"].isna().all()
+        assert ((fits["ci_low"] <= H) & (fits["ci_high"] >= H)).mean() > 0.88
     counts = [summary[f"n_{part}_records"] for part in ("training", "fit", "validation")]
     assert counts == [240, 180, 60]
     assert (summary["target_min"], summary["target_max"]) == (0.3, 0.8)

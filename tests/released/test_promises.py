@@ -79,8 +79,15 @@ def test_a_released_study_repeats_in_its_old_store(bench, released, name):
     assert list(new.records["record_id"]) == list(old.records["record_id"])
     for now, then in zip(new.records["values_path"], old.records["values_path"], strict=True):
         np.testing.assert_allclose(np.load(new.path / now), np.load(old.path / then), atol=1e-10)
-    numbers = ["point", "ci_low", "ci_high"]
-    np.testing.assert_allclose(new.estimates[numbers], old.estimates[numbers], atol=1e-7)
+    whole = ~new.estimates["warnings"].astype(str).str.contains("gaps_")  # gaps were closed up
+    now, then = (run.estimates.loc[whole, "point"] for run in (new, old))
+    np.testing.assert_allclose(now, then, atol=1e-7)
+    assert list(new.estimates["valid"]) == list(old.estimates["valid"])
+    # Calibrated intervals have changed, and a recording gets the bootstrap only if it asks.
+    now, then = (run.estimates["bootstrap_point_std"].notna() for run in (new, old))
+    same = whole & (now == then) & new.estimates["point_corrected"].isna()
+    now, then = (run.estimates.loc[same, ["ci_low", "ci_high"]] for run in (new, old))
+    np.testing.assert_allclose(now, then, atol=1e-7)
     pd.testing.assert_frame_equal(new.truths, old.truths, check_categorical=False)
     kept = old.strata.columns.drop("source_path", errors="ignore")
     pd.testing.assert_frame_equal(new.strata[kept], old.strata[kept])
