@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from lrdbench.core.arrays import Batch, Vector, read_only
+from lrdbench.core.durations import has_unit
 from lrdbench.core.estimands import Estimand, Kind, Role
 from lrdbench.core.parameters import Location, ParameterError, Params, explain
 from lrdbench.estimators.gaps import Gaps
@@ -32,6 +33,8 @@ class Estimator:
     estimand: Estimand
     # In a simulated study, the protocol scores the block bootstrap.
     simulated: bool = False
+    # The samples a second by which durations among its parameters became scales, if there are any.
+    duration_rate: float | None = None
     # Where the gaps were, in the closed-up series that it is applied to.
     gaps: Gaps | None = None
 
@@ -225,7 +228,8 @@ def configure(
         faults += explain(error, shared_given)
     if faults:
         raise ParameterError(method.name, faults)
-    return Estimator(method, params, shared, estimand, simulated)
+    rate = sampling_rate if any(map(has_unit, given.values())) else None
+    return Estimator(method, params, shared, estimand, simulated, rate)
 
 
 def _specialised(method: Method, params: Params, wanted: Estimand | None) -> Method:

@@ -23,6 +23,7 @@ _MOST_EXTRA_ERROR = 2.0
 # A quantity other than H has no model to simulate, so gaps may part only this share of neighbours.
 _MOST_PARTED = 0.1
 _SHORTEST = 16
+_STEP_TOLERANCE = 0.1
 
 
 def treated(
@@ -35,7 +36,13 @@ def treated(
     present, times = in_order(series, times)
     if present.size < 3 or not 0 < np.ptp(present) < np.inf:
         return estimator, present, False  # the fit fails, and says why
-    values, observed, rounded = on_grid(present, times)
+    values, observed, rounded, step = on_grid(present, times)
+    rate = estimator.duration_rate if times.unit in ("date", "s") else None
+    if rate and abs(step * rate - 1) > _STEP_TOLERANCE:
+        raise Unfittable(
+            f"gaps: these times are fitted on a grid of {step:.4g} s, and durations were counted "
+            f"in steps of {1 / rate:.4g} s; give the scales as numbers of the grid's steps"
+        )
     if estimator.takes_times:
         gaps = Gaps(observed[kind is Kind.PATH :], times=times.values.astype(float))
         return replace(estimator, gaps=gaps), present, False

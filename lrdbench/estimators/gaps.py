@@ -97,8 +97,8 @@ def in_order(values: Vector, times: Times | None) -> tuple[Vector, Times]:
     return values[kept], times.take(kept)
 
 
-def on_grid(values: Vector, times: Times) -> tuple[Vector, Mask, bool]:
-    """From `in_order`: the values, the points that have one, and whether times were rounded.
+def on_grid(values: Vector, times: Times) -> tuple[Vector, Mask, bool, float]:
+    """From `in_order`: values, the points that have one, whether times were rounded, and the step.
 
     Uneven times go to the nearest multiple of one step, where values are averaged.
     """
@@ -109,10 +109,12 @@ def on_grid(values: Vector, times: Times) -> tuple[Vector, Mask, bool]:
         raise Unfittable(
             "gaps: the series is nearly all gaps; check its times, or fit its stretches one by one"
         )
+    moved = np.diff(places) > 0
+    step = float(np.median(np.diff(stamps)[moved] / np.diff(places)[moved])) if moved.any() else 1.0
     points = np.rint(places).astype(np.int64)
     counts = np.bincount(points)
     means = np.bincount(points, values / counts[points]).astype(float)
-    return means[counts > 0], counts > 0, slots is None
+    return means[counts > 0], counts > 0, slots is None, step
 
 
 def _step(stamps: Vector) -> float:

@@ -104,7 +104,9 @@ def test_dfa_of_a_very_smooth_series():
 def test_rescaled_range_counts_quiet_blocks_and_skips_constant_ones():
     x = np.concatenate([noise(256) + 5, np.full(256, 0.1), 1e-14 * noise(512)])
     scales = [8, 16, 32, 64]
-    assert fit(x, "RS", scales=scales, na_values=[]).point == pytest.approx(book.rs(x, scales), abs=1e-10)
+    assert fit(x, "RS", scales=scales, na_values=[]).point == pytest.approx(
+        book.rs(x, scales), abs=1e-10
+    )
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,11 @@ def test_every_scale_and_its_limits():
 def test_heart_rate_exponents(reference):
     beats = pd.read_csv(reference / "data" / "rr_mitdb100.csv")
     for row, settings in reference_rows(reference, "hrv_dfa"):
-        x = (beats.query("is_nn == 1") if row.series.endswith(":nn") else beats).iloc[:, 1].to_numpy()
+        x = (
+            (beats.query("is_nn == 1") if row.series.endswith(":nn") else beats)
+            .iloc[:, 1]
+            .to_numpy()
+        )
         low, high = map(int, settings["scales"].split(".."))
         found, _ = curve(
             x, min_scale=low, max_scale=high, every_scale=True, windows=settings["windows"]

@@ -123,6 +123,14 @@ def test_even_times_and_missing_ends_change_nothing(x):
         assert (found.point, found.warnings) == (expected.point, ())
 
 
+def test_a_duration_is_never_counted_in_the_wrong_steps(x):
+    series = pd.Series(x, index=pd.to_timedelta(np.arange(x.size), unit="s"))
+    few, most = (with_gaps(x, share) for share in (0.05, 0.8))
+    options = {"min_scale": "20s", "max_scale": "100s", "n_bootstrap": 0}
+    assert estimate(series[~np.isnan(few)], "DFA", **options).diagnostics["min_scale"] == 20
+    assert "grid of 1 s" in estimate(series[~np.isnan(most)], "DFA", **options).failure_reason
+
+
 def test_regular_dropouts_are_gaps(x):
     assert estimate(np.where(np.arange(x.size) % 4, x, np.nan), "WhittleFGN").warnings == (
         "gaps_allowed_for",
