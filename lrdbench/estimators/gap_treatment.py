@@ -60,7 +60,7 @@ def _best(estimator: Estimator, values: Vector, gaps: Gaps, kind: Kind) -> Gaps:
     if not (method.estimand.is_memory or method.estimand.order is not None):
         if gaps.count > _MOST_PARTED * values.size:
             raise Unfittable(
-                f"gaps: they part over {_MOST_PARTED:.0%} of the neighbouring values, and "
+                f"gaps: gaps part over {_MOST_PARTED:.0%} of the neighbouring values, and "
                 f"{method.name} cannot allow for that"
             )
         return closed
@@ -76,7 +76,7 @@ def _best(estimator: Estimator, values: Vector, gaps: Gaps, kind: Kind) -> Gaps:
                 errors[each] = (shifts[-1] ** 2 + found[both].var()) / allowance
     if shifts and not errors:
         raise Unfittable(
-            f"gaps: on such a series they move the H of {method.name} by "
+            f"gaps: gaps like these move the H of {method.name} by "
             f"{min(shifts, key=abs):+.3f}, and the limit is {_MOST_SHIFT}; WhittleFGN fits the "
             "values at their true times"
         )
