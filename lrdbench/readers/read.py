@@ -247,7 +247,7 @@ def _last_channels(reading: FileReading, version: tuple[int, int]) -> dict[str, 
 @lru_cache(maxsize=1)
 def _last_series(reading: FileReading, version: tuple[int, int], record_id: str) -> Series | None:
     channel = _last_channels(reading, version).get(record_id)
-    return channel and reading.one(channel)
+    return reading.one(channel) if channel else None
 
 
 def inline_series(labels: SeriesLabels, values: Sequence[float], default_id: str) -> Series:
