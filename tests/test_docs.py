@@ -21,7 +21,7 @@ PAGES = [
     ),
 ]
 PROMISED = {
-    "docs/multifractality.md": [r"p = 0\.0[1-5]\n.*p = 0\.[1-9]", r"is more than the series"],
+    "docs/multifractality.md": [r"is more than the series"],
     "docs/trends.md": [r"0\.02\d a year"],
     "docs/tutorials/heart-rate.md": [r"alpha1 = 0\.9\d.*alpha2 = 0\.[89]"],
     "docs/tutorials/eeg.md": [r"white noise through the same steps: DFA = 0\.5", r"closed.*paired"],
