@@ -39,6 +39,8 @@ from lrdbench.store.files import write_bytes
 
 # Past this, each job that writes the run folder gets a new worker, which frees its memory after.
 _MOST_FITS_OF_A_SMALL_RUN = 300_000
+# Snakemake dates a folder by this file, or else by the folder's own time, which every run changes.
+_TIMESTAMP = ".snakemake_timestamp"
 
 # Snakemake reads a module's Snakefile again for each `use rule`, and all must share one session.
 _SESSIONS: list["Session"] = []
@@ -161,7 +163,8 @@ class Session:
         plan = preparation.prepare(campaign, outdated, packed=self.engine.starts_jobs_slowly)
         self._held.enter_context(writing(campaign.folder))
         folder = campaign.folder.resolve()
-        self.was_linked = campaign.is_finished and self.study.link.resolve() == folder
+        is_dated = not self.study.is_imported or (folder / _TIMESTAMP).exists()
+        self.was_linked = campaign.is_finished and is_dated and self.study.link.resolve() == folder
         if not self.was_linked:
             write_bytes(self.study.nudge, plan.writer.encode())
         self._held.callback(self._finish)
@@ -185,8 +188,8 @@ class Session:
 
     def link(self) -> None:
         link, folder = self.study.link, self.plan.campaign.folder
-        # Without this file Snakemake would go by the folder's own time, which every run changes.
-        (folder / ".snakemake_timestamp").touch()
+        if self.study.is_imported:
+            (folder / _TIMESTAMP).touch()
         try:
             link.symlink_to(Path("..", folder.name), target_is_directory=True)
         except OSError:  # a file system without links
