@@ -139,7 +139,7 @@ def test_qu_test_keeps_its_size_and_finds_shifts():
     ("x", "params", "message"),
     [
         (np.ones(100), {}, "constant"),
-        (np.r_[np.nan, np.arange(99.0)], {}, "missing"),
+        (np.r_[np.inf, np.arange(99.0)], {}, "infinite"),
         (np.arange(10.0), {}, "needs at least 32 points"),
         (np.arange(100.0), {"m": 80}, "at most 49"),
         (np.arange(100.0), {"m": 2.5}, "m: .*integer"),
