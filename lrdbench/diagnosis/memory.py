@@ -13,7 +13,7 @@ from lrdbench.diagnosis.posterior import Posterior, mixed
 from lrdbench.diagnosis.prior import NO_MEMORY, Bands, bands_of
 
 # A verdict needs this probability. Short memory needs less, and that `STRONG` is ruled out.
-_VERY_SURE, _SURE, _LIKELY = 0.9, 0.85, 0.6
+_VERY_SURE, _SURE, _LIKELY = 0.9, 0.8, 0.6
 STRONG = 0.25
 # Long memory returns to its level in the end, so its interval must end short of a random walk.
 _NEARLY_A_WALK = 0.95

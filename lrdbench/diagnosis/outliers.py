@@ -18,7 +18,7 @@ _QUANTILE, _GAUSSIAN_QUANTILE = 0.8, 1.5696
 _SHOULDER = 0.6
 # Sizes past the limit are outliers if they outnumber the shoulder by this factor, or lie beyond a
 # gap in the sizes. A narrow gap is enough if the shoulder holds no more than Gaussian noise's.
-_OUTNUMBER, _GAUSSIAN_SHOULDER = 3, 4
+_OUTNUMBER, _GAUSSIAN_SHOULDER = 2, 4
 _NARROW_GAP, _WIDE_GAP = 1.6, 4.0
 _CLOSE_GAP, _BURST_LEVEL = 0.2, 0.001
 

@@ -17,7 +17,7 @@ from lrdbench.core.arrays import Batch, Lengths, Vector
 _ZERO, _ONE, _MODERATE, _ANY = (0.0, 0.02), (1.0, 0.03), (0.17, 0.28), (0.7, 0.6)
 NO_MEMORY = 0.05
 _Mixture = Sequence[tuple[tuple[Vector | float, float], float]]
-_USUAL = ((_ZERO, 0.33), (_ONE, 0.13), (_MODERATE, 0.44), (_ANY, 0.1))
+_USUAL = ((_ZERO, 0.3), (_ONE, 0.12), (_MODERATE, 0.48), (_ANY, 0.1))
 _MOSTLY_SHORT = ((_ZERO, 0.8), (_MODERATE, 0.2))
 # Shifts too small to find raise the lowest cosines: up to which one, and how probable that is.
 _DRIFTS = {0.0: 0.88, 2.5: 0.08, 6.0: 0.04}
