@@ -23,7 +23,7 @@ LEAST_COSINES = 16
 _EMPTIED_SHORT, _EMPTIED_LONG = np.log(300), np.log(20)
 # A smaller share of the standard deviation is only rounding, or the remains of a removed sinusoid.
 _LEAST_NOISE = 1e-7
-_PERIODS_TRIED = 64
+_PERIODS_TRIED, _MOST_KINKS = 64, 40
 # The log odds against seasonal autocorrelation at any one lag.
 _ECHO_PRICE = 8.0
 
@@ -96,7 +96,7 @@ def fit_series(
     x = x / size - centre
     prepared = prepare(x) if clean else Prepared(x, x)
     rounding = 4 * np.finfo(float).eps
-    if (spread := np.nanstd(prepared.values)) <= rounding or _repeats_exactly(x):
+    if (spread := np.nanstd(prepared.values)) <= rounding or _is_exact(x):
         raise NoNoise
     x = _standardised(prepared.values)
     first, last = _passband(bridged(x))
@@ -122,8 +122,11 @@ def _standardised(x: Vector) -> Vector:
     return (x - np.nanmean(x)) / np.nanstd(x)
 
 
-def _repeats_exactly(x: Vector) -> bool:
-    """Whether x is exactly periodic, as a column of months or hours is."""
+def _is_exact(x: Vector) -> bool:
+    """Whether x, of size 1, is a few pieces of polynomials, or repeats as months do."""
+    kinks = abs(np.diff(x[~np.isnan(x)], 4)) > 64 * np.finfo(float).eps
+    if kinks.sum() <= min(_MOST_KINKS, kinks.size / 10):
+        return True
     periods = 1 + np.flatnonzero(x[1 : x.size // 2] == x[0])[:_PERIODS_TRIED]
     return any(np.array_equal(x[period:], x[:-period]) for period in periods)
 

@@ -53,7 +53,7 @@ class Memory:
     @cached_property
     def d(self) -> Vector:
         """The draws of d: at the longest periods, or across a named range."""
-        if self.named and self._knee < self.bands.centres.size:
+        if self.named:
             return self._slopes(np.ones(self.bands.centres.size))
         return self.posterior.d
 

@@ -34,7 +34,7 @@ _NEGLIGIBLE = 3.0
 # A sinusoid that gains less than this before any refit is not tried.
 _FAINT = 2.0
 _LEVEL_UP_TO, _MOST_AT_ONCE = 48, 6
-_FEWEST_SEASONS = 8
+_FEWEST_SEASONS, _SMOOTHED = 8, 3
 _FEWEST_CYCLES, _PADDING, _NEIGHBOURS, _LOUDNESS_WINDOW = 2.5, 4, 24, 65
 
 
@@ -184,7 +184,10 @@ def _best(
         if gain - trial.price < needed:
             continue
         gain /= np.mean([_local_noise(refitted, term) for term in added])
-        shocks = sum(_shock(state, int(term.place)) for term in added if term.kind == "shift")
+        # A gradual step has less of an edge to mistake.
+        steps = [term for term in added if term.kind == "shift"]
+        edges = [np.diff(term.columns).max() for term in steps]
+        shocks = _shocks(state)[[int(term.place) - 1 for term in steps]] @ edges
         if (odds := gain - trial.price - shocks) > needed:
             best, needed = (refitted, odds), odds
         if odds > _NEGLIGIBLE:
@@ -225,6 +228,8 @@ def _shifts(state: Decomposition) -> Iterator[_Proposal]:
     information = whole - np.einsum("kt,kt->t", overlap, explained)
     margin = max(8, n // 200)
     allowed = ~np.roll(state.missing, -1) & (information > 1e-6 * whole)
+    # A jump that is soon undone is a shock, and must not hide a real step.
+    allowed &= (_shocks(state) - _NEGLIGIBLE) * information < 2 * score**2
     allowed[: margin - 1] = allowed[n - margin :] = False
     if not allowed.any():
         return
@@ -235,9 +240,10 @@ def _shifts(state: Decomposition) -> Iterator[_Proposal]:
     before = 1 + int(np.flatnonzero(allowed)[gains.argmax()])
     odds = _NEXT_SHIFT if state.terms_of("shift") else _FIRST_SHIFT
     log_odds = np.log(odds * np.exp(gains - gains.max()).mean())
-    # In a smooth series a step is smoothed too.
+    # Where the spectrum falls far more steeply than a step's own, the step is gradual.
     step, noise = transform(_step(before, n)), state.noise / state.echo
-    step[:, 1:] *= np.sqrt((noise * capped_weights(noise))[1:])
+    noise[:_LEVEL_UP_TO] = noise[:_LEVEL_UP_TO].min()
+    step[:, 1:] *= np.minimum(_SMOOTHED * noise * capped_weights(noise), 1)[1:]
     yield _Proposal(state.term("shift", before, inverse(step)), log_odds)
 
 
@@ -308,11 +314,11 @@ def _local_noise(state: Decomposition, term: Term) -> float:
     return max(1.0, float(np.average(loudness, weights=where)))
 
 
-def _shock(state: Decomposition, place: int) -> float:
-    """What one heavy-tailed shock would gain at this place, where it looks like a step's edge."""
-    squares = np.diff(inverse(state.residual)) ** 2
-    share = min(squares[max(place - 3, 0) : place + 2].max() / squares.sum(), 0.5)
-    return max(-state.n * float(np.log1p(-share)) / 2 - 2, 0)
+def _shocks(state: Decomposition) -> Vector:
+    """What one heavy-tailed shock would gain after each point, as a step's edge would."""
+    squares = np.append(np.diff(inverse(state.residual)) ** 2, 0)
+    shares = np.minimum(scipy.ndimage.maximum_filter1d(squares, 5) / squares.sum(), 0.5)
+    return np.maximum(-state.n * np.log1p(-shares) / 2 - 2, 0)
 
 
 def find_echo(state: Decomposition) -> Vector | None:

@@ -145,6 +145,13 @@ def test_a_long_tail_is_data_and_a_stray_value_is_not():
     assert features(flow, "outliers")[0]["positions"] == [700]
 
 
+@pytest.mark.parametrize("size", [20, 1000])
+def test_a_huge_step_is_one_shift(size):
+    found = lrdbench.diagnose(fgn(0.8, None) + size * STEP)
+    assert [each["position"] for each in found.details["features"]] == [N // 2]
+    assert found.d == pytest.approx(lrdbench.diagnose(fgn(0.8, None)).d, abs=0.03)
+
+
 def test_cleaning_can_be_switched_off():
     x = fgn(0.5, None) + 3 * STEP + 3 * CYCLE + 30 * (TIME == 9)
     assert {each["kind"] for each in lrdbench.diagnose(x).details["features"]} == {
@@ -197,8 +204,9 @@ def test_units_offset_and_container_change_nothing():
         (np.ones(500), "constant"),
         (np.r_[np.inf, fgn(0.8, None)], "infinite"),
         (TIME % 12, "random part"),
+        (STEP + TIME**2, "random part"),
     ],
-    ids=["short", "constant", "infinite", "calendar"],
+    ids=["short", "constant", "infinite", "calendar", "exact"],
 )
 def test_what_cannot_be_judged_is_inconclusive_with_the_cause(x, cause):
     found = lrdbench.diagnose(x)

@@ -87,8 +87,8 @@ def test_the_verdict_leads_an_observational_report(observed_run):
     shown = words(page, "series")
     for text in (
         "Median estimate by condition",
-        "Its increments have H = ",
-        "best fit without long memory",
+        " for the increments",
+        "Its memory at each period",
     ):
         assert text in shown
     assert "failed needs at least" in shown

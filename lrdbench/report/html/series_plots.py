@@ -10,6 +10,8 @@ from lrdbench.report.html.svg import Plot, PlotAxis, thinned
 from lrdbench.report.html.time_axis import Clock, period_unit, times_of
 from lrdbench.report.palette import COLOURS
 
+# Axes that count samples, and so can be told in time.
+_LENGTHS = ("scale", "window", "block", "lag", "interval")
 _FITS = {
     "posterior": "fitted",
     "short memory": "best fit without long memory",
@@ -46,10 +48,13 @@ def _floats(values: Any) -> np.ndarray:
     return np.array(values, dtype=float)
 
 
-def scaling_plot(name: str, position: int, scaling: Mapping[str, Any]) -> Plot | None:
+def scaling_plot(name: str, position: int, scaling: Mapping[str, Any], rate: float) -> Plot | None:
     """The log-log points of a regression estimator, and the least-squares line of those it used."""
     x, y, used = _floats(scaling["x"]), _floats(scaling["y"]), np.array(scaling["used"], dtype=bool)
-    weights = np.ones(x.size)
+    weights, label = np.ones(x.size), scaling["x_label"]
+    if rate > 0 and label.startswith(_LENGTHS):
+        unit, step = period_unit({"unit": "s", "step": 1 / rate}, x.max())
+        x, label = x * step, f"{label} ({unit})"
     if scaling.get("weights") is not None:
         weights[used] = scaling["weights"]
     drawable = np.flatnonzero((x > 0) & (y > 0) & np.isfinite(y))
@@ -63,7 +68,7 @@ def scaling_plot(name: str, position: int, scaling: Mapping[str, Any]) -> Plot |
     shown = thinned(x.size)
     x, y, used = x[shown], y[shown], used[shown]
     axes = (
-        PlotAxis(scaling["x_label"], x, log=True),
+        PlotAxis(label, x, log=True),
         PlotAxis(scaling["y_label"], y, line, log=True),
     )
     plot = Plot(name, *axes)

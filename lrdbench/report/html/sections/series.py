@@ -171,7 +171,7 @@ def _detail(study: Study, at: int, values: Callable[[str], Vector]) -> SeriesDet
         detail.blocks.append(_OTHER_ESTIMATES)
     detail.blocks += _forests(study, study.common_estimates.iloc[own], fits, warnings)
     plots = [
-        scaling_plot(name, study.position[name], scaling)
+        scaling_plot(name, study.position[name], scaling, record.get("sampling_rate") or np.nan)
         for name, text in zip(study.names, fits["diagnostics_json"], strict=True)
         if (scaling := json.loads(text or "{}").get("scaling"))
     ]
