@@ -1,92 +1,19 @@
-"""The tables of docs/neural-posterior.md: what the network does on series that it never saw.
+"""The table of docs/neural-posterior.md: what the network does on series that it never saw.
 
-    python benchmarks/left_out.py families   # needs torch; about five CPU-minutes
-    python benchmarks/left_out.py processes
+    python benchmarks/left_out.py [--model FILE]
 
-`families` trains small networks on the shipped model's own training series of 800 to 1280 points:
-one on all, and one for each complication on those without it. Each is tested on new series of 1024
-points that have that complication alone. `processes` gives the shipped model the library's other
-generators and steps.
+The processes of `held_back` played no part in the prior or in any tuning. Keep it so.
 """
 
 import argparse
-from pathlib import Path
-from typing import get_args
 
 import numpy as np
+import scipy
 
 import lrdbench
-from lrdbench.estimators.learning.model import Training
-from lrdbench.estimators.learning.posterior.descent import fit_weights
-from lrdbench.estimators.learning.posterior.features import features
-from lrdbench.estimators.learning.posterior.model import NAME, PosteriorModel
-from lrdbench.estimators.learning.posterior.training import scaled_labels
-from lrdbench.estimators.registry import ESTIMATORS
-from lrdbench.records.generators.random_process import Complication, complications, random_process
-from lrdbench.records.sources import streams
-from lrdbench.report.views.scenarios import by_scenario
+from lrdbench.core.estimands import Estimand
 
-FAMILIES = get_args(Complication)
-HURSTS, N = (0.2, 0.35, 0.5, 0.65, 0.8, 0.9), 1024
-TESTS_AT_EACH_H = 100
-SMALL = {"width": 64, "blocks": 2, "epochs": 4, "learning_rate": 0.008}
-
-
-def training_set(cache):
-    """Features, labels, and which complications each series has."""
-    cells = lrdbench.load_manifest("train_neural_posterior").training_cells
-    cells = sorted(
-        (c for c in cells if 800 <= c.spec.n <= 1280), key=lambda c: (c.spec.n, c.identity)
-    )
-    if not cache.exists():
-        cache.parent.mkdir(parents=True, exist_ok=True)
-        found = [features(cell.values(range(cell.size))).astype(np.float32) for cell in cells]
-        np.save(cache, np.concatenate(found))
-    labels = np.repeat([cell.source.params["H"] for cell in cells], [cell.size for cell in cells])
-    rngs = (rng for cell in cells for rng in streams(cell.identity, range(cell.size)))
-    has = np.array([[family in drawn for family in FAMILIES] for drawn in map(complications, rngs)])
-    return np.load(cache), labels, has
-
-
-def small_model(inputs, labels):
-    params, span = ESTIMATORS[NAME].resolve(SMALL), (labels.min(), labels.max())
-    weights = fit_weights(inputs, scaled_labels(labels, *span), params)
-    return PosteriorModel(Training(NAME, params, *span, N, N), weights)
-
-
-def only_with(family):
-    others = tuple(each for each in FAMILIES if each != family)
-    candidates = ([FAMILIES.index(family), seed] for seed in range(10**6))
-    seeds = (seed for seed in candidates if complications(np.random.default_rng(seed), others))
-    batches = []
-    for H in HURSTS:
-        rngs = [np.random.default_rng(next(seeds)) for _ in range(TESTS_AT_EACH_H)]
-        batches.append(random_process(rngs, n=N, H=H, without=others))
-    return np.concatenate(batches), np.repeat(HURSTS, TESTS_AT_EACH_H)
-
-
-def scored(point, low, high, truth):
-    rmse = np.sqrt(np.mean((point - truth) ** 2))
-    return f"{rmse:.3f}, {np.mean((low <= truth) & (truth <= high)):.0%}"
-
-
-def families(cache):
-    inputs, labels, has = training_set(cache)
-    print(f"{len(labels):,} training series\n")
-    with_all = small_model(inputs, labels)
-    print("| Family | Shipped | Small, with it | Small, without it | Warned | `HouPerron` |")
-    print("| --- " * 6 + "|")
-    for family, had in zip(FAMILIES, has.T, strict=True):
-        x, truth = only_with(family)
-        cells = []
-        for name, interval in ((NAME, "own"), ("HouPerron", "asymptotic")):
-            fits = lrdbench.estimate_batch(x, name, ci_method=interval)
-            cells.append(scored(fits["point"], fits["ci_low"], fits["ci_high"], truth))
-        for model in (with_all, small_model(inputs[~had], labels[~had])):
-            fit = model.predict(x)
-            cells.insert(-1, scored(fit.point, *(end[:, 0] for end in fit.interval([0.95])), truth))
-        cells.insert(-1, f"{fit.warnings['unlike_training_series'].mean():.0%}")
-        print(f"| `{family}` |", " | ".join(cells), "|", flush=True)
+HURSTS, N, REPLICATES = (0.2, 0.35, 0.5, 0.65, 0.8, 0.9), 1024, 100
 
 
 def other_processes():
@@ -112,6 +39,8 @@ def other_processes():
             "family": "LMSV",
             "params": {"d": [0.2, 0.3, 0.4], "output": "log_squares"},
         },
+        "High-pass at period 50": fgn(("high_pass", {"period": 50})),
+        "Low-pass at period 8": fgn(("low_pass", {"period": 8})),
         "Markov switching": {
             "family": "MarkovSwitching",
             "params": {"switch_prob": 0.01, "shift": 1},
@@ -125,34 +54,51 @@ def other_processes():
     }
 
 
-def processes(out):
-    generators = [
-        entry | {"scenario": name, "params": entry["params"] | {"n": N}, "replicates": 100}
-        for name, entry in other_processes().items()
-    ]
-    manifest = {
-        "manifest_id": "other_processes",
-        "name": "NeuralPosterior on other processes",
-        "mode": "ground_truth",
-        "source": {"type": "generator_grid", "generators": generators},
-        "estimators": [NAME, {"name": "HouPerron", "params": {"ci_method": "asymptotic"}}],
-        "metrics": ["rmse", "coverage"],
-        "report": {"export_root": str(out), "figure_set": []},
+def simulated(entry):
+    """The series of a manifest's generator, and their H."""
+    generator = entry | {"params": entry["params"] | {"n": N}, "replicates": REPLICATES}
+    source = {"type": "generator_grid", "generators": [generator]}
+    study = {"manifest_id": "left_out", "name": "Left out", "mode": "ground_truth"}
+    study |= {"source": source, "estimators": ["NeuralPosterior"], "metrics": ["rmse"]}
+    cells = lrdbench.load_manifest(study).cells
+    x = np.concatenate([cell.values(range(REPLICATES)) for cell in cells])
+    return x, np.repeat([cell.spec.truths[Estimand.H] for cell in cells], REPLICATES)
+
+
+def held_back(x):
+    """Each is made from rows of fGn, and keeps their H."""
+    rng, time = np.random.default_rng(0), np.arange(N)
+    chaos = np.empty_like(x)
+    chaos[:, 0] = rng.uniform(0.1, 0.9, len(x))
+    for t in time[1:]:
+        chaos[:, t] = 3.9 * chaos[:, t - 1] * (1 - chaos[:, t - 1])
+    blocks = x.reshape(len(x), -1, 64)
+    return {
+        "Running median of 5": scipy.ndimage.median_filter(x, (1, 5)),
+        "Each value held for 4 samples": x[:, time // 4],
+        "Shuffled within blocks of 8": rng.permuted(x.reshape(-1, 8), axis=1).reshape(x.shape),
+        "Mean of each 64 removed": (blocks - blocks.mean(axis=2, keepdims=True)).reshape(x.shape),
+        "Savitzky-Golay trend removed": x - scipy.signal.savgol_filter(x, 101, 3),
+        "Chirp added": x + 1.5 * scipy.signal.chirp(time, 0.005, N, 0.1),
+        "Logistic map added": x + chaos / chaos.std(),
     }
-    run = lrdbench.BenchmarkRunner().run(manifest)
-    errors, coverage = (by_scenario(run, metric) for metric in ("rmse", "coverage"))
-    print("| Process | `NeuralPosterior` | `HouPerron` |\n| --- | --- | --- |")
-    for table in (errors, coverage):
-        table["Mean"] = table.mean(axis=1)
-    for scenario in errors:
-        pairs = zip(errors[scenario], coverage[scenario], strict=True)
-        print(f"| {scenario} |", " | ".join(f"{e:.3f}, {c:.0%}" for e, c in pairs), "|")
+
+
+def show(name, x, truth, model):
+    fits = lrdbench.estimate_batch(x, "NeuralPosterior", kind="noise", model_path=model)
+    declined = ~fits["valid"]
+    covered = (fits["ci_low"] <= truth) & (truth <= fits["ci_high"])
+    rmse = np.sqrt(((fits["point"] - truth) ** 2).mean())
+    print(f"| {name} | {rmse:.3f} | {declined.mean():.0%} | {(covered | declined).mean():.0%} |")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("table", choices=["families", "processes"])
-    if parser.parse_args().table == "families":
-        families(Path("reports/left_out/features.npy"))
-    else:
-        processes(Path("reports/left_out"))
+    parser.add_argument("--model", help="a trained model, in place of the one that ships")
+    model = parser.parse_args().model
+    print("| Process | RMSE | Declined | Covered or declined |\n| --- | --- | --- | --- |")
+    for name, entry in other_processes().items():
+        show(name, *simulated(entry), model)
+    x, truth = simulated({"family": "fGn", "params": {"H": list(HURSTS)}})
+    for name, changed in held_back(x).items():
+        show(f"Held back: {name}", changed, truth, model)

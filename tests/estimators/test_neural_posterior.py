@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from campaigns import study
+from scipy import signal
 
 import lrdbench
 from lrdbench import estimate, estimate_batch, simulate
@@ -17,15 +18,16 @@ NAME = "NeuralPosterior"
 
 
 def test_the_posterior_is_calibrated_on_new_draws_of_its_prior():
-    truth = np.repeat(np.linspace(0.03, 0.97, 48), 25)
+    truth = np.repeat(np.linspace(0.03, 0.97, 48), 24)
     x = np.concatenate(
         [
-            simulate("RandomProcess", n=333, H=H, size=25, seed=seed)
-            for seed, H in enumerate(truth[::25])
+            simulate(family, n=333, H=H, size=size, seed=seed)
+            for seed, H in enumerate(truth[::24])
+            for family, size in (("RandomProcess", 20), ("DistortedProcess", 4))
         ]
     )
     found = estimate_batch(x, NAME, ci_levels=[0.5, 0.95], kind="noise")
-    assert found["valid"].mean() > 0.99
+    assert found["valid"].mean() > 0.93  # some of its prior's series look like its foils
     found, truth = found[found["valid"]], truth[found["valid"]]
     for level in (0.5, 0.95):
         low, high = np.array([each[level] for each in found["intervals"]]).T
@@ -54,7 +56,8 @@ def test_memory_out_of_range_is_invalid():
     noise = simulate("fGn", n=1024, H=0.5, size=30, seed=0)
 
     def flagged(x):
-        return 1 - estimate_batch(x, NAME)["valid"].mean()
+        reasons = estimate_batch(x, NAME, kind="noise")["failure_reason"]
+        return np.mean([str(each).startswith("memory_outside_training_range") for each in reasons])
 
     assert flagged(noise.cumsum(axis=1)) > 0.8
     assert flagged(np.diff(noise)) > 0.8
@@ -65,7 +68,25 @@ def test_memory_out_of_range_is_invalid():
 def test_a_series_unlike_any_in_training_is_invalid(x):
     found = estimate(x, NAME, kind="noise")
     assert found.failure_reason.startswith("unlike_training_series")
-    assert found.diagnostics["novelty"] > 1
+    assert found.point is None
+
+
+@pytest.mark.parametrize(
+    "case", ["log squares", "MA -0.8", "high-pass", "low-pass", "noisy path", "seasonal difference"]
+)
+def test_a_distorted_series_is_covered_or_declined(case):
+    noise = simulate("ARFIMA", n=1036, d=0.3, size=100, seed=0)
+    errors = np.random.default_rng(0).standard_normal(noise.shape)
+    x = {
+        "log squares": noise + np.log(errors**2),
+        "MA -0.8": signal.lfilter([1, -0.8], 1, noise),
+        "high-pass": signal.sosfiltfilt(signal.butter(2, 0.04, "high", output="sos"), noise),
+        "low-pass": signal.sosfiltfilt(signal.butter(2, 0.25, output="sos"), noise),
+        "noisy path": np.diff(noise.cumsum(axis=1) + errors),
+        "seasonal difference": noise[:, 12:] - noise[:, :-12],
+    }[case]
+    found = estimate_batch(x, NAME, kind="noise")
+    assert (~found["valid"] | (found["ci_low"] <= 0.8) & (found["ci_high"] >= 0.8)).mean() >= 0.85
 
 
 def test_the_weights_are_small_plain_arrays_that_the_suite_makes(bench):

@@ -120,7 +120,9 @@ def test_a_random_walk_is_invalid_for_an_estimator_that_stops_at_one(name):
     # Like any test of a unit root, it takes about one walk in a hundred for a stationary series.
     assert len(fits) >= 97 and fits[["point", "stderr", "ci_low"]].isna().all(axis=None)
     assert all("random walk" in reason and "path" in reason for reason in fits["failure_reason"])
-    assert estimate(walks[0], name, kind="noise", n_bootstrap=0).valid
+    assert estimate(walks[0], name, kind="noise", n_bootstrap=0).valid != (
+        name == "NeuralPosterior"
+    )
     assert estimate(walks[0], name, kind="path").point == pytest.approx(0.5, abs=0.2)
 
 

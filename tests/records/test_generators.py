@@ -19,6 +19,7 @@ EXAMPLES = {
     "NonstationaryLRD": {"case": "lrd_qsoc"},
     "MarkovSwitching": {},
     "RandomProcess": {"H": 0.7},
+    "DistortedProcess": {"H": 0.7},
     "STOPBREAK": {},
     "fBm": {"H": 0.7},
     "fGn": {"H": 0.7},
@@ -104,7 +105,7 @@ def test_a_row_depends_on_its_own_stream_alone_and_scales_with_sigma(family, par
     assert together.values.shape == (9, 101)
     assert tuple(together.latent) == source.latent
     np.testing.assert_allclose(draw([4]).values[0], together.values[4], rtol=1e-13, atol=1e-13)
-    if family != "RandomProcess":  # its units are arbitrary
+    if family not in ("RandomProcess", "DistortedProcess"):  # their units are arbitrary
         np.testing.assert_allclose(draw(range(9), sigma=3).values, 3 * together.values, atol=1e-12)
     truths = describe(family, **params).truths
     assert truths[Estimand.D] == pytest.approx(truths[Estimand.H] - 0.5)

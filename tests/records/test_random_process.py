@@ -7,6 +7,7 @@ import pytest
 
 from lrdbench import simulate
 from lrdbench.numerics.gaussian import memory_autocovariance
+from lrdbench.records.generators.prior import distortions
 from lrdbench.records.generators.random_process import (
     Complication,
     _memory_filter,
@@ -49,3 +50,18 @@ def test_every_complication_gives_finite_series_that_vary(family, n):
     assert np.isfinite(x).all() and (np.ptp(x, axis=1) > 0).all()
     clean = simulate("RandomProcess", n=n, H=0.9, without=FAMILIES, size=80, seed=0)
     assert clean.std(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("n", [64, 257])
+def test_every_distortion_gives_finite_series_that_vary(n):
+    x = simulate("DistortedProcess", n=n, H=0.9, size=400, seed=0)
+    assert x.shape == (400, n) and np.isfinite(x).all() and (np.ptp(x, axis=1) > 0).all()
+
+
+def test_the_filters_keep_the_side_that_they_name():
+    time = np.arange(2048)
+    slow, fast = np.sin(2 * np.pi * time / 1024), np.sin(2 * np.pi * time / 2.1)
+    rngs = np.random.default_rng(0).spawn(40)
+    for distort, lost in ((distortions.high_pass, slow), (distortions.low_pass, fast)):
+        passed = np.array([distort(rng, slow + fast) for rng in rngs])
+        assert np.median(abs(passed @ lost) / (lost @ lost)) < 0.05

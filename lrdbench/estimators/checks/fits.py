@@ -19,20 +19,11 @@ from lrdbench.estimators.intervals.calibration_table import memoised_table
 from lrdbench.estimators.registry import AT_BOUND
 from lrdbench.numerics.rows import chunks
 
-_ADVICE = "give kind path for the memory of its steps, or use DFA or LocalWhittle"
 _WALK = (
     "looks_like_path: the series wanders like a random walk, whose H is above 1, "
-    f"and {{}} cannot show that; {_ADVICE}"
+    "and {} cannot show that; give kind path for the memory of its steps, "
+    "or use DFA or LocalWhittle"
 )
-_BEYOND_TRAINING = (
-    "memory_outside_training_range: the series has an H outside those that the model was "
-    f"trained on, as a random walk has; {_ADVICE}"
-)
-_UNFAMILIAR = (
-    "unlike_training_series: the series is unlike any that the model was trained on; "
-    "plot it, and see what diagnose says"
-)
-_AT_A_LOSS = {AT_BOUND, "memory_not_identified"}
 
 Diagnostics = Mapping[str, Any]
 
@@ -55,11 +46,6 @@ def check_fits(
         out.warn(rows, found | {"scale_range_cut": np.full(rows.size, cut)})
         if kind is Kind.NOISE and not kind_given and estimator.estimand.is_memory:
             _void_walks(estimator, x.shape[1], rows[are_walks(series, octaves)], out)
-    for row, codes in list(out.warnings.items()):
-        if "memory_outside_training_range" in codes and not kind_given:
-            out.fail(np.array([row]), _BEYOND_TRAINING)
-        elif "unlike_training_series" in codes:
-            out.fail(np.array([row]), _UNFAMILIAR)
 
 
 def _void_walks(estimator: Estimator, n: int, walks: Rows, out: Estimates) -> None:

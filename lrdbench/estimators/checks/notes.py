@@ -90,15 +90,6 @@ NOTES = {
     "length_outside_training_range": (
         "The model saw no series of this length in training; train it on this length."
     ),
-    "memory_outside_training_range": (
-        "The series seems to have an H outside the range that the model was trained on, as a "
-        "random walk has, so the estimate and its interval mean nothing; check the series' kind, "
-        "or use ExactLocalWhittle."
-    ),
-    "unlike_training_series": (
-        "The series is unlike those that the model was trained on, so neither the estimate nor its "
-        "interval can be trusted; plot it, and see what diagnose says."
-    ),
     # The interval
     "own_interval_missing": (
         "The estimator gave no interval of its own at these levels; return one as "

@@ -53,15 +53,16 @@ def neural_posterior(
     densities. The standard error is that posterior's standard deviation, and the default interval
     (`ci_method: own`) its central credible interval. It comes trained, and runs without torch.
 
-    The prior is the generator `RandomProcess`, with H uniform from 0.02 to 0.98 and 128 to 16,384
-    points. A longer series is cut into windows of that length and their answers are averaged, so
-    its interval is no narrower than theirs, and no scale beyond them is seen.
+    The prior is the generators `RandomProcess` and `DistortedProcess`, with H uniform from 0.02 to
+    0.98 and 128 to 16,384 points. A longer series is cut into windows of that length and their
+    answers are averaged, so its interval is no narrower than theirs, and no scale beyond them is
+    seen.
 
     An estimate is pulled towards the middle of the range, the more so the less the series says.
-    `WhittleFGN` is better when the series is known to be fGn. Two warnings mean that neither the
-    estimate nor its interval can be trusted: `memory_outside_training_range`, as for a random
-    walk, and `unlike_training_series` (the diagnostic `novelty` is above 1). A structure that the
-    prior lacks can mislead it without either.
+    `WhittleFGN` is better when the series is known to be fGn. The diagnostic `doubt` is the
+    network's chance that the series is not from its prior. Above 0.5 the fit is invalid, with the
+    reason `memory_outside_training_range`, as for a random walk, or `unlike_training_series`. A
+    structure that imitates another H can mislead it without either.
 
     With `ml_training` enabled it is trained anew, which needs the `nn` extra, unless `pretrained`
     is true. The other parameters shape that training: `blocks` gated residual layers of `width`,

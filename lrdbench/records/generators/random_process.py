@@ -13,7 +13,7 @@ from lrdbench.core.estimands import Estimand
 from lrdbench.core.limits import MAX_SERIES_LENGTH
 from lrdbench.core.parameters import Fraction, Params
 from lrdbench.numerics.gaussian import MemoryModel, memory_autocovariance
-from lrdbench.records.generators.prior import disturbances, dynamics
+from lrdbench.records.generators.prior import distortions, disturbances, dynamics
 from lrdbench.records.generators.prior.draws import Rng, pick, unit
 from lrdbench.records.registry import Process, Streams, generator
 from lrdbench.records.spec import memory_truths
@@ -40,6 +40,15 @@ _DISTURBANCES = {
     "gaps": disturbances.gaps,
     "rounding": disturbances.rounding,
 }
+_DISTORTIONS = {
+    "heavy_noise": (distortions.heavy_noise, 22),
+    "strong_arma": (distortions.strong_arma, 20),
+    "high_pass": (distortions.high_pass, 18),
+    "low_pass": (distortions.low_pass, 13),
+    "position_noise": (distortions.position_noise, 11),
+    "thinning": (distortions.thinning, 9),
+    "switching": (distortions.switching, 7),
+}
 
 
 def _describe(params: Params) -> Process:
@@ -56,7 +65,7 @@ def random_process(
 ) -> Batch:
     """fGn or ARFIMA with a given H, under up to four complications drawn anew for every series.
 
-    This is what `NeuralPosterior` is trained on. 26% of series have no complication, 49% one and
+    `NeuralPosterior` is mostly trained on these. 26% of series have no complication, 49% one and
     16% two. Each draws its own form and strength; sizes are in standard deviations of the series,
     and one shift, drift, cycle or outlier in eight is up to 15 times larger than stated.
 
@@ -77,6 +86,38 @@ def random_process(
     return np.array([_series(rng, n, H, complications(rng, left_out)) for rng in rngs])
 
 
+@generator("DistortedProcess", describe=_describe)
+def distorted_process(
+    rngs: Streams, *, n: Annotated[int, Field(ge=64, le=MAX_SERIES_LENGTH // 4)], H: Fraction
+) -> Batch:
+    """fGn or ARFIMA with a given H, under one severe distortion drawn anew for every series.
+
+    A sixth of `NeuralPosterior`'s training series are these. Three in ten also have complications
+    of `RandomProcess`. Sizes are in standard deviations of the series.
+
+    - Heavy noise (22%): added noise of 1.2 to 3, or the log squares or absolute values of returns
+      whose log variance is the series. Noise of 0.2 to 2.5 in a path's positions (11%).
+    - An ARMA root near the unit circle (20%), mostly an MA term of -0.7 to -0.96.
+    - A high-pass or band-pass filter (18%) at a period of 8 to n / 2, or a low-pass filter (13%) at
+      2.3 to 50: Butterworth, a moving average or a sharp cut.
+    - Up to 65% of samples lost, with the gaps closed or bridged (9%). A switch between two levels
+      every 25 to 330 samples (7%).
+
+    Truths: the H, d and beta of the underlying process.
+    """
+    return np.array([_distorted(rng, n, H) for rng in rngs])
+
+
+def _distorted(rng: Rng, n: int, H: float) -> Vector:
+    name = pick(rng, **{name: weight for name, (_, weight) in _DISTORTIONS.items()})
+    chosen = complications(rng) if rng.random() < 0.4 else set()
+    # Spare samples, for thinning to lose and for a recursion to settle in.
+    spare = {"thinning": 2 * n, "strong_arma": 128}.get(name, 0)
+    x = unit(_series(rng, n + spare, H, chosen, 0.75 if name == "strong_arma" else 0.4))
+    distorted = _DISTORTIONS[name][0](rng, x)[-n:]
+    return distorted if np.ptp(distorted) > 0 else rng.standard_normal(n)
+
+
 def complications(rng: Rng, without: Collection[str] = ()) -> set[str]:
     """The first thing that a series draws from its generator."""
     weights = {name: weight for name, weight in _WEIGHTS.items() if name not in without}
@@ -87,9 +128,11 @@ def complications(rng: Rng, without: Collection[str] = ()) -> set[str]:
     return chosen
 
 
-def _series(rng: Rng, n: int, H: float, chosen: set[str]) -> Vector:
+def _series(rng: Rng, n: int, H: float, chosen: set[str], arfima_share: float = 0.25) -> Vector:
     # Short-range terms and other shocks are by custom those of ARFIMA, and the rest are fGn's.
-    arfima = rng.random() < (0.8 if chosen & {"short_range", "seasonal", "shocks"} else 0.25)
+    if chosen & {"short_range", "seasonal", "shocks"}:
+        arfima_share = 0.8
+    arfima = rng.random() < arfima_share
     response, delay = _memory_filter("arfima" if arfima else "fgn", H, n)
     size = 2 * (delay.size - 1)
     shocks = dynamics.shocks(rng, size) if "shocks" in chosen else rng.standard_normal(size)
@@ -112,7 +155,7 @@ def _series(rng: Rng, n: int, H: float, chosen: set[str]) -> Vector:
     return x if x.min() < x.max() else clean
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _memory_filter(model: MemoryModel, H: float, n: int) -> tuple[np.ndarray, np.ndarray]:
     """The response of a circular filter with exactly the model's autocovariance, and exp(-i f).
 

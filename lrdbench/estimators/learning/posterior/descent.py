@@ -10,7 +10,10 @@ from lrdbench.core.parameters import Params
 from lrdbench.estimators.learning.posterior.network import (
     COMPONENTS,
     LEAST_SPREAD,
+    MIXTURE,
+    OUT_OF_RANGE,
     OUTPUTS,
+    UNFAMILIAR,
     WIDEST_MEAN,
     forward,
     whitened,
@@ -18,16 +21,16 @@ from lrdbench.estimators.learning.posterior.network import (
 
 # Added to the eigenvalues of the features' correlations, so that whitening does not magnify noise.
 _RIDGE = 0.05
-# The share of training series that would get the warning of an unfamiliar series.
-_NOVEL_SHARE = 0.002
 _SAMPLE_ROWS = 100_000
 # The weight of the posterior mean's squared error, beside the log density.
 _SQUARED_ERROR = 20.0
 _WARM_UP = 0.03
+# Foils are few in training, and a wrong number is worse than none, so their odds are raised.
+_FOIL_ODDS = 3.0
 
 
 def fit_weights(features: np.ndarray, labels: Vector, params: Params) -> dict[str, np.ndarray]:
-    """``labels`` are scaled so that the range of H is -1 to 1; those beyond it are out of range."""
+    """``labels`` are scaled so that the range of H is -1 to 1. NaN marks a series with no H."""
     import torch
 
     # The workflow decides how many cores are busy; one thread also makes sums repeatable.
@@ -43,6 +46,7 @@ def fit_weights(features: np.ndarray, labels: Vector, params: Params) -> dict[st
         torch.manual_seed(params["random_state"])
         weights = _initial(features.shape[1], params["width"], params["blocks"])
         _descend(weights, inputs, torch.as_tensor(labels, dtype=torch.float32), params)
+    weights["last_bias"].data[MIXTURE:] += math.log(_FOIL_ODDS)
     # Half precision halves the file; the last layer is small, and its rounding would show.
     return whitening | {
         name: tensor.detach().numpy().astype(np.float32 if "last" in name else np.float16)
@@ -58,9 +62,7 @@ def _whitening(sample: np.ndarray) -> dict[str, np.ndarray]:
     standard = (sample - centre) * scale
     variances, axes = np.linalg.eigh(standard.T @ standard / len(sample))
     whitener = scale[:, None] * (axes / np.sqrt(variances + _RIDGE)) @ axes.T
-    found = {"centre": centre.astype(np.float32), "whitener": whitener.astype(np.float32)}
-    distances = np.linalg.norm(whitened(sample, found), axis=1)
-    return found | {"farthest": np.array(np.quantile(distances, 1 - _NOVEL_SHARE))}
+    return {"centre": centre.astype(np.float32), "whitener": whitener.astype(np.float32)}
 
 
 def _initial(inputs: int, width: int, blocks: int) -> dict[str, Any]:
@@ -77,7 +79,7 @@ def _initial(inputs: int, width: int, blocks: int) -> dict[str, Any]:
         weights[f"back{block}"] = torch.zeros(width, width)
     # The components start with different spreads; identical ones would stay identical.
     bias = torch.zeros(OUTPUTS)
-    bias[2 * COMPONENTS :] = torch.tensor([*np.linspace(-2.5, -1, COMPONENTS), -3])
+    bias[2 * COMPONENTS :] = torch.tensor([*np.linspace(-2.5, -1, COMPONENTS), -3, -3])
     weights |= {"last": torch.zeros(width, OUTPUTS), "last_bias": bias}
     return {name: tensor.requires_grad_() for name, tensor in weights.items()}
 
@@ -109,14 +111,17 @@ def _descend(weights: dict[str, Any], inputs: Any, labels: Any, params: Params) 
 def _loss(outputs: Any, labels: Any) -> Any:
     """Minus the log posterior density at the label, plus the squared error of the posterior mean.
 
-    A third term trains the output for "H is out of range". The mixture is that of
+    A third term trains the outputs that decline a series. The mixture is that of
     `network.posteriors`, with its integrals in closed form.
     """
     import torch
 
     inside = labels.abs() <= 1
-    told_apart = torch.nn.functional.binary_cross_entropy_with_logits(outputs[:, -1], 1.0 * ~inside)
-    logits, mean, spread = outputs[:, :-1].split(COMPONENTS, dim=1)
+    reasons = torch.where(labels.isnan(), UNFAMILIAR, OUT_OF_RANGE * ~inside)
+    odds = torch.nn.functional.pad(outputs[:, MIXTURE:], (1, 0))
+    told_apart = torch.nn.functional.cross_entropy(odds, reasons)
+    labels = labels.nan_to_num()
+    logits, mean, spread = outputs[:, :MIXTURE].split(COMPONENTS, dim=1)
     mean = mean.clamp(-WIDEST_MEAN, WIDEST_MEAN)
     spread = LEAST_SPREAD + spread.clamp(max=1).exp()
     low, high, at = ((edge - mean) / spread for edge in (-1, 1, labels[:, None]))

@@ -15,7 +15,12 @@ from lrdbench.core.errors import InputError
 from lrdbench.core.parameters import Params
 from lrdbench.estimators.learning.model import Training, open_model
 from lrdbench.estimators.learning.posterior.features import FEATURES_VERSION, LONGEST, features
-from lrdbench.estimators.learning.posterior.network import Posteriors, posteriors
+from lrdbench.estimators.learning.posterior.network import (
+    OUT_OF_RANGE,
+    UNFAMILIAR,
+    Posteriors,
+    posteriors,
+)
 from lrdbench.estimators.registry import Fit
 
 NAME = "NeuralPosterior"
@@ -23,6 +28,15 @@ SHIPPED = Path(__file__).with_name("weights.npz")
 # A posterior reaches this far past the extreme labels, so that an interval can cover them.
 MARGIN = 0.005
 _ROWS_AT_ONCE = 1024
+# A series is declined if the network's chance that it is a foil is above this.
+_MOST_DOUBT = 0.5
+_REASONS = {
+    OUT_OF_RANGE: "memory_outside_training_range: the series seems to have an H outside those that "
+    "the model was trained on, as a random walk has; give kind path for the memory of its steps, "
+    "or use TwoStepELW",
+    UNFAMILIAR: "unlike_training_series: the series' spectrum or values fit no process that the "
+    "model was trained on; plot it, and see what diagnose says",
+}
 
 
 @dataclass(frozen=True)
@@ -57,14 +71,18 @@ class PosteriorModel:
             return pooled(low), pooled(high)
 
         point, spread = map(pooled, found.densities.mean_and_spread())
-        novelty = pooled(found.novelty)
-        warnings = {
-            "unlike_training_series": novelty > 1,
-            "memory_outside_training_range": pooled(found.out_of_range) >= 0.5,
-            "length_outside_training_range": np.full(rows, n < self.training.shortest),
-        }
-        diagnostics = {"novelty": novelty, "windows": found.novelty.size // rows}
-        return Fit(point, spread, warnings, diagnostics, interval=interval)
+        chances = pooled(found.chances)
+        doubt, reasons = 1 - chances[:, 0], 1 + chances[:, 1:].argmax(axis=1)
+        declined = np.flatnonzero(doubt > _MOST_DOUBT)
+        point[declined] = np.nan
+        return Fit(
+            point,
+            spread,
+            warnings={"length_outside_training_range": np.full(rows, n < self.training.shortest)},
+            diagnostics={"doubt": doubt, "windows": len(found.chances) // rows},
+            failure={row: _REASONS[reasons[row]] for row in declined.tolist()},
+            interval=interval,
+        )
 
 
 def windows(x: Batch, longest: int = LONGEST) -> Batch:

@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 import scipy
 
-from lrdbench.core.arrays import Batch, Mask, Vector
+from lrdbench.core.arrays import Batch
 from lrdbench.numerics.densities import Densities, midpoints
 
 COMPONENTS = 3
-# The outputs: each component's weight, mean and spread, then the logit of "H is out of range".
-OUTPUTS = 3 * COMPONENTS + 1
+# The outputs: each component's weight, mean and spread, then the log odds of each reason to decline
+# against "the series is like those in training". A stored model may know only the first reason.
+OUT_OF_RANGE, UNFAMILIAR = 1, 2
+MIXTURE = 3 * COMPONENTS
+OUTPUTS = MIXTURE + 2
 # On the scale where the range of H is -1 to 1.
 LEAST_SPREAD, WIDEST_MEAN = 0.006, 1.25
 _GRID = np.linspace(-1, 1, 401)
@@ -32,10 +35,8 @@ def forward(inputs: Any, weights: Mapping[str, Any], sigmoid: Callable[[Any], An
 @dataclass(frozen=True)
 class Posteriors:
     densities: Densities
-    # H seems to lie outside the range of the training labels.
-    out_of_range: Mask
-    # The features' Mahalanobis distance from the training set's, divided by the warning limit.
-    novelty: Vector
+    # The chances that a series is familiar, `OUT_OF_RANGE` and `UNFAMILIAR`, in columns.
+    chances: Batch
 
 
 def whitened(features: Batch, weights: Mapping[str, Any]) -> Batch:
@@ -44,14 +45,12 @@ def whitened(features: Batch, weights: Mapping[str, Any]) -> Batch:
 
 def posteriors(features: Batch, weights: Mapping[str, Any], low: float, high: float) -> Posteriors:
     """A mixture of normal densities, each cut off at ``low`` and ``high``."""
-    inputs = whitened(features, weights)
-    outputs = forward(inputs, weights, scipy.special.expit)
-    logits, mean, spread = np.split(outputs[:, :-1, None], 3, axis=1)
+    outputs = forward(whitened(features, weights), weights, scipy.special.expit)
+    logits, mean, spread = np.split(outputs[:, :MIXTURE, None], 3, axis=1)
     mean, spread = mean.clip(-WIDEST_MEAN, WIDEST_MEAN), LEAST_SPREAD + np.exp(spread.clip(max=1))
     cells = scipy.special.softmax(-0.5 * ((midpoints(_GRID) - mean) / spread) ** 2, 2)
     mixed = (scipy.special.softmax(logits, axis=1) * cells).sum(axis=1)
     return Posteriors(
         Densities(low + (high - low) * (_GRID + 1) / 2, mixed),
-        out_of_range=outputs[:, -1] > 0,
-        novelty=np.sqrt(np.vecdot(inputs, inputs)) / weights["farthest"],
+        scipy.special.softmax(np.pad(outputs[:, MIXTURE:], ((0, 0), (1, 0))), axis=1),
     )

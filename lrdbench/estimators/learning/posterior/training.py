@@ -8,25 +8,28 @@ import numpy as np
 from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.parameters import Params
 from lrdbench.estimators.learning.model import Training
+from lrdbench.estimators.learning.posterior import foils
 from lrdbench.estimators.learning.posterior.descent import fit_weights
 from lrdbench.estimators.learning.posterior.features import LONGEST, features
 from lrdbench.estimators.learning.posterior.model import MARGIN, NAME, PosteriorModel, windows
 from lrdbench.estimators.learning.training import check_labels, error_summary, hold_out
 from lrdbench.estimators.registry import Examples
 
-# One series in this many is also shown summed (H + 1), or differenced (H - 1). That teaches the
-# network to say when H is out of its range.
-_SUMMED_EVERY, _DIFFERENCED_EVERY = 24, 72
+# One series in this many is also shown as a foil, which teaches the network when to decline.
+_SUMMED_EVERY, _DIFFERENCED_EVERY, _WITHOUT_POWER_LAW_EVERY = 32, 72, 20
+# An H just above 1 is the hardest to tell from one just below, so it is shown more often.
+_LOW_H, _LOW_H_SUMMED_EVERY = 0.25, 4
 
 
 def train(
     batches: Iterable[Examples], validation_fraction: float, params: Params
 ) -> tuple[PosteriorModel, dict[str, Any]]:
     inputs, columns, lengths = [], [], set()
+    rng = np.random.default_rng(params["random_state"])
     for batch in batches:
         x = windows(batch.series)
         groups = batch.groups.repeat(len(x) // len(batch.series))
-        versions = list(_versions(x, groups))
+        versions = list(_versions(x, batch.label, groups, rng))
         inputs.append(features(np.concatenate([v[0] for v in versions])).astype(np.float32))
         columns += [np.broadcast_arrays(batch.label, added, of) for _, added, of in versions]
         lengths.add(min(x.shape[1], LONGEST))
@@ -40,7 +43,7 @@ def train(
     training = Training(NAME, dict(params), *span, min(lengths), max(lengths))
     scaled = scaled_labels(labels + added, *span)
     # A changed series that is still within the range would distort the prior.
-    used = ~held & (original | (abs(scaled) > 1))
+    used = ~held & (original | np.isnan(scaled) | (abs(scaled) > 1))
     model = PosteriorModel(training, fit_weights(stacked[used], scaled[used], params))
     errors = abs(model.points(stacked) - labels)
     return model, error_summary(NAME, errors[original], labels[original], held[original], params)
@@ -51,10 +54,14 @@ def scaled_labels(labels: Vector, lowest: float, highest: float) -> Vector:
     return (2 * labels - lowest - highest) / (highest - lowest + 2 * MARGIN)
 
 
-def _versions(x: Batch, groups: np.ndarray) -> Iterator[tuple[Batch, int, np.ndarray]]:
-    """The original, summed and differenced series, each with its change in H and its groups."""
+def _versions(
+    x: Batch, label: float, groups: np.ndarray, rng: np.random.Generator
+) -> Iterator[tuple[Batch, float, np.ndarray]]:
+    """The series and their foils, each with its change in H (NaN if it has none) and its groups."""
     yield x, 0, groups
-    summed, differenced = groups % _SUMMED_EVERY == 0, groups % _DIFFERENCED_EVERY == 1
-    means = x.mean(axis=1, keepdims=True)
-    yield (x - means)[summed].cumsum(axis=1), 1, groups[summed]
-    yield np.diff(x[differenced], axis=1, prepend=means[differenced]), -1, groups[differenced]
+    rows = groups % (_SUMMED_EVERY if label > _LOW_H else _LOW_H_SUMMED_EVERY) == 0
+    yield foils.summed(x[rows]), 1, groups[rows]
+    rows = groups % _DIFFERENCED_EVERY == 1
+    yield foils.differenced(x[rows]), -1, groups[rows]
+    rows = groups % _WITHOUT_POWER_LAW_EVERY == 2
+    yield foils.without_power_law(x[rows], rng), np.nan, groups[rows]
