@@ -25,6 +25,8 @@ _WALK = (
     "or use DFA or LocalWhittle"
 )
 
+_AT_A_LOSS = {AT_BOUND, "memory_not_identified"}
+
 Diagnostics = Mapping[str, Any]
 
 
