@@ -88,7 +88,7 @@ def test_the_runner_returns_what_load_run_reads_and_any_fit_can_be_replayed(benc
 
 def test_unfittable_series_are_invalid_rows_and_names_stay_text(bench):
     noise = np.random.default_rng(0).standard_normal(200).tolist()
-    series = {"../x": noise, "=1+1": [1.0, 2.0], "007": [3.0] * 200, "NA": [*noise, float("nan")]}
+    series = {"../x": noise, "=1+1": [1.0, 2.0], "007": [3.0] * 200, "NA": [*noise, float("inf")]}
     listed = [{"record_id": name, "values": values} for name, values in series.items()]
     manifest = observed(metrics=["validity_rate", "preprocessing_sensitivity"], name="../../up")
     folder = bench.run(manifest | {"source": {"type": "inline_table", "series": listed}})
