@@ -74,7 +74,7 @@ def board(components, **keys):
         (study(source=grid(replicates=15_000_000)), "30,000,000 fits"),
         (study(source=grid(H=np.linspace(0.1, 0.9, 999), n=list(range(9, 999)))), "989,010 points"),
         (study(estimators=["DFA", "DFA"]), "enrolled twice"),
-        (study(estimators=[]), "at least 1 item"),
+        (study(estimators=[]), "at least one entry"),
         (study(estimators=[{"name": "DFA", "target_estimand": "tau"}]), "does not convert"),
         (study(estimators=[{"name": "DFA", "params": {"ci_method": "asymptotic"}}]), "no standard"),
         (study(estimators=[{"name": "DFA", "params": {"ci_levels": [95]}}]), "less than 1"),

@@ -138,9 +138,10 @@ def test_a_record_that_cannot_be_made_is_a_failed_fit_with_its_cause(bench):
     bench.write(MINE, "mine.py")
     half = {"truth": {"H": 0.5}}
     generators = [own("flaky", 12, **half), own("short", 1, **half), own("noise", 2, **half)]
-    run = lrdbench.load_run(
-        bench.run(study(source={"type": "generator_grid", "generators": generators}))
-    )
+    manifest = study(source={"type": "generator_grid", "generators": generators})
+    done = bench.lrdbench("run", bench.write(manifest), status=1)
+    assert "no series from mine.py:short" in done.err
+    run = lrdbench.load_run(done.pairs["result_store"])
     reasons = run.estimates["failure_reason"].astype(str).tolist()
     assert set(reasons[:12]) == {
         "",

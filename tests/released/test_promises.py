@@ -79,7 +79,9 @@ def test_a_released_study_repeats_in_its_old_store(bench, released, name):
     assert list(new.records["record_id"]) == list(old.records["record_id"])
     for now, then in zip(new.records["values_path"], old.records["values_path"], strict=True):
         np.testing.assert_allclose(np.load(new.path / now), np.load(old.path / then), atol=1e-10)
-    whole = ~new.estimates["warnings"].astype(str).str.contains("gaps_")  # gaps were closed up
+    # Gaps were closed up, and the shipped network has been trained again.
+    whole = ~new.estimates["warnings"].astype(str).str.contains("gaps_")
+    whole &= new.estimates["estimator_name"] != "NeuralPosterior"
     now, then = (run.estimates.loc[whole, "point"] for run in (new, old))
     np.testing.assert_allclose(now, then, atol=1e-7)
     assert list(new.estimates["valid"]) == list(old.estimates["valid"])
