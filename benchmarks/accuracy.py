@@ -1,4 +1,4 @@
-"""Run the suites behind docs/accuracy.md, and print that page's tables.
+"""Run the suites behind docs/evidence.md#accuracy, and print their tables.
 
     python benchmarks/accuracy.py [SUITE ...]
 

@@ -2,7 +2,7 @@
 
     python benchmarks/false_alarms.py [--replicates 1000]
 
-Prints the two tables of docs/warnings.md.
+Prints the two tables behind docs/evidence.md.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The table of docs/neural-posterior.md: what the network does on series that it never saw.
+"""The table behind docs/evidence.md: what the network does on series that it never saw.
 
     python benchmarks/left_out.py [--model FILE]
 

@@ -1,4 +1,4 @@
-"""Coverage of `trend_test` and `mean_interval`: the table of docs/trends.md.
+"""Coverage of `trend_test` and `mean_interval`: the table behind docs/evidence.md.
 
 python benchmarks/trends.py [SERIES] [LENGTH]
 """
