@@ -61,7 +61,9 @@ def manifest_schema(known: Catalogue) -> Schema:
     }
     for model in (each for each in defs.values() if "transform" in each.get("properties", ())):
         described = {"description": model["properties"]["transform"]["description"]}
-        model["properties"]["transform"] = described | _axis(step)
+        model["properties"]["transform"] = described | {
+            "anyOf": [step, {"type": "array", "items": step}]
+        }
     table = defs["PaperTable"]["properties"]
     for key in ("metric", "rows", "columns"):
         table[key] = {"description": table[key]["description"]} | _axis({"type": "string"})

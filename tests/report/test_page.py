@@ -120,7 +120,7 @@ def test_a_long_trace_keeps_a_lone_spike():
 
 def test_the_log_log_line_goes_through_the_points_that_were_used():
     scaling = {"x": [1, 10, 100, 1000], "y": [50, 10, 100, 1000], "used": [False, True, True, True]}
-    plot = scaling_plot("A", 0, scaling | {"x_label": "s", "y_label": "F"})
+    plot = scaling_plot("A", 0, scaling | {"x_label": "s", "y_label": "F"}, rate=0)
     *_, used, line = (re.findall(r"\d+ \d+", layer.path) for layer in plot.layers)
     assert line == [used[0], used[-1]]
 
