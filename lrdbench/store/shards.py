@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,11 @@ def unsettled_spans(rows: pa.Table) -> list[Span]:
 
 def strict_json(value: Any) -> str:
     """Sorted keys, and null for the NaN and infinities that JSON lacks."""
-    return json.dumps(_finite(value), sort_keys=True, ensure_ascii=False)
+    dumps = partial(json.dumps, sort_keys=True, ensure_ascii=False, allow_nan=False)
+    try:  # most values are plain and finite, and walking them takes as long as writing them
+        return dumps(value)
+    except (TypeError, ValueError):
+        return dumps(_finite(value))
 
 
 def _finite(value: Any) -> Any:
