@@ -36,13 +36,14 @@ def lookalike(diagnosis: Diagnosis) -> dict[str, list[dict[str, Any]]]:
     the increments; for one that was averaged in blocks, it is of the block means.
     """
     details = diagnosis.details
-    if diagnosis.d is None:
+    if diagnosis.d_low is None:
         raise InputError(
             f"no model was fitted to {diagnosis.series}, so there is nothing to simulate. "
             + " ".join(diagnosis.reasons)
         )
     frequency = 2 * np.pi * np.array(details["spectrum"]["frequency"])
-    spectrum, d = np.log(details["spectrum"]["fits"]["posterior"]), diagnosis.d - details["is_path"]
+    spectrum, d = np.log(details["spectrum"]["fits"]["posterior"]), diagnosis.ranges["d"].iloc[-1]
+    d -= details["is_path"]
     by_size = sorted(details["features"], key=lambda feature: abs(feature["size"]))
     if diagnosis.verdict == "nonstationary":
         spectrum, d, by_size = spectrum - power_law(frequency), d - 1, []

@@ -46,7 +46,7 @@ class Diagnosis:
         The probability of each of the first four verdicts. They add up to 1.
     d, d_low, d_high
         The memory of the series as given at its longest periods, with its 95% interval: 0 for
-        none, above 1/2 if nonstationary, 1 for a random walk.
+        none, above 1/2 if nonstationary, 1 for a random walk. If inconclusive, only the interval.
     ranges
         A DataFrame of ``d``, ``d_low`` and ``d_high`` for each range of periods that the series
         shows, from ``shortest`` to ``longest``. The last row is the verdict's.
@@ -197,11 +197,11 @@ def diagnose(
         probabilities=memory.probabilities,
     )
     d, low, high = memory.ranges[-1][2:]
-    found = replace(found, d=d + is_path, d_low=low + is_path, d_high=high + is_path)
+    found = replace(found, d_low=low + is_path, d_high=high + is_path)
     if found.verdict == "inconclusive":
         return found
     half = -0.5 if found.verdict == "nonstationary" else 0.5
-    return replace(found, H=d + half, ci_low=low + half, ci_high=high + half)
+    return replace(found, d=d + is_path, H=d + half, ci_low=low + half, ci_high=high + half)
 
 
 def _check_values(x: Vector, needed: int) -> None:

@@ -70,7 +70,9 @@ def test_long_memory_is_found_and_its_interval_covers():
     assert np.median([each.H for each in found if each.H]) == pytest.approx(0.8, abs=0.02)
     for each in found:
         assert sum(each.probabilities.values()) == pytest.approx(1)
-        assert each.ranges.iloc[-1, 2:].tolist() == [each.d, each.d_low, each.d_high]
+        d, *bounds = each.ranges.iloc[-1, 2:].tolist()
+        assert bounds == [each.d_low, each.d_high]
+        assert each.d == (None if each.verdict == "inconclusive" else d)
 
 
 def test_short_memory_needs_strong_memory_ruled_out():
