@@ -91,7 +91,7 @@ def with_figures(manifest: Mapping[str, Any]) -> dict[str, Any]:
 
 def benchmark_manifest(analysis: Manifest, out: Path) -> dict[str, Any]:
     """Series like the one that is analysed, over nearby values of H."""
-    from lrdbench.diagnosis.lookalike import lookalike
+    from lrdbench.diagnosis.similar_series import similar_series
     from lrdbench.diagnosis.verdict import diagnose
 
     found = [cell.record_ids(range(1))[0] for cell in analysis.cells]
@@ -100,7 +100,7 @@ def benchmark_manifest(analysis: Manifest, out: Path) -> dict[str, Any]:
         raise InputError(f"--benchmark models one series; choose a file and a --column ({names})")
     name, cell = found[0], analysis.cells[0]
     options = diagnose_options(analysis.settings.diagnose)
-    model = lookalike(diagnose(cell.timed(), kind=cell.spec.kind, series=name, **options))
+    model = similar_series(diagnose(cell.timed(), kind=cell.spec.kind, series=name, **options))
     fewest, most = _REPLICATES
     replicates = min(max(_BENCHMARK_SAMPLES // cell.spec.n, fewest), most)
     generators = [entry | {"replicates": replicates} for entry in model["generators"]]

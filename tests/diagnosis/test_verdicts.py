@@ -8,7 +8,7 @@ import pytest
 from scipy import ndimage, signal
 
 import lrdbench
-from lrdbench.diagnosis.lookalike import lookalike
+from lrdbench.diagnosis.similar_series import similar_series
 
 N, REPLICATES = 2048, 12
 TIME = np.arange(N)
@@ -226,9 +226,9 @@ def test_the_estimators_are_the_diagnosis():
     np.testing.assert_allclose(fits[["point", "ci_low", "ci_high"]], expected, atol=1e-9)
 
 
-def test_a_lookalike_recovers_the_model_and_its_contamination():
+def test_similar_series_recover_the_model_and_its_contamination():
     x = arfima(None, n=8192, d=0.3, theta=0.6, seed=2)
-    like = lookalike(lrdbench.diagnose(x + 4 * x.std() * (np.arange(8192) >= 2048)))
+    like = similar_series(lrdbench.diagnose(x + 4 * x.std() * (np.arange(8192) >= 2048)))
     params = like["generators"][0]["params"]
     assert params["n"] == 8192
     assert min(params["d"]) < 0.3 < max(params["d"])
@@ -238,7 +238,7 @@ def test_a_lookalike_recovers_the_model_and_its_contamination():
 
 
 def test_series_like_fgn_are_fgn():
-    (generator,) = lookalike(lrdbench.diagnose(fgn(0.8, None, n=16384)))["generators"]
+    (generator,) = similar_series(lrdbench.diagnose(fgn(0.8, None, n=16384)))["generators"]
     assert generator["family"] == "fGn"
     assert np.mean(generator["params"]["H"]) == pytest.approx(0.8, abs=0.02)
 

@@ -29,7 +29,7 @@ _MODELS = (
 )
 
 
-def lookalike(diagnosis: Diagnosis) -> dict[str, list[dict[str, Any]]]:
+def similar_series(diagnosis: Diagnosis) -> dict[str, list[dict[str, Any]]]:
     """``generators`` and contamination ``operators``: the fitted model, over nearby values of d.
 
     Only the largest contamination of each kind is used. For a nonstationary series the model is of
