@@ -32,6 +32,9 @@ Row = tuple[str, str]
 
 # As many jobs as the peer's stress suite has, doing nothing, under the settings that ours have.
 EMPTY_JOBS = """
+from lrdbench.campaign.engine.snakemake_link import Engine
+onstart:
+    Engine(workflow).lift_rate_limit()
 rule all:
     input: expand("out/{job}", job=range(672))
 rule nothing:

@@ -2,9 +2,10 @@
 
 import re
 
-# The folders of an absolute path. A folder's name may have spaces, but then no full stop.
+# The folders of an absolute path. A folder's name may have spaces, at which YAML may fold its line,
+# but then no full stop.
 _FOLDERS = re.compile(
-    r"""(?<![^\s'"(\[{=,])/(?:(?:[^\s/'",]+|[^\s/'",:.]+(?:\ [^\s/'",:.]+){1,4})/)+"""
+    r"""(?<![^\s'"(\[{=,])/(?:(?:[^\s/'",]+|[^\s/'",:.]+(?:(?:\ |\n\ +)[^\s/'",:.]+){1,4})/)+"""
 )
 
 

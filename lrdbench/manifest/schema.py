@@ -64,10 +64,10 @@ def manifest_schema(known: Catalogue) -> Schema:
         model["properties"]["transform"] = described | {
             "anyOf": [step, {"type": "array", "items": step}]
         }
-    table = defs["PaperTable"]["properties"]
-    for key in ("metric", "rows", "columns"):
-        table[key] = {"description": table[key]["description"]} | _axis({"type": "string"})
-    table["where"]["additionalProperties"] = True
+    for exhibit in (defs[name]["properties"] for name in ("PaperTable", "PaperFigure")):
+        for key in ("metric", "rows", "columns", "average"):
+            exhibit[key] = {"description": exhibit[key]["description"]} | _axis({"type": "string"})
+        exhibit["where"]["additionalProperties"] = True
     figures = {"type": "array", "items": {"enum": known.figures.names()}}
     defs["Report"]["properties"]["figure_set"]["anyOf"][0] = figures
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

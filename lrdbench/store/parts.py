@@ -159,12 +159,13 @@ def writing_part(path: Path, writer: str, **options: Any) -> Iterator[PartWriter
 
 
 @contextmanager
-def reading_part(path: Path) -> Iterator[Any]:
+def reading_part(path: Path, metadata: Any = None) -> Iterator[Any]:
     """Open a part. If a page fails its checksum, delete the file and ask for another run."""
     import pyarrow.parquet as pq
 
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False) as part:
+        options = {"page_checksum_verification": True, "pre_buffer": False}
+        with pq.ParquetFile(path, metadata=metadata, **options) as part:
             yield part
     except (OSError, ValueError) as error:
         if getattr(error, "errno", None):

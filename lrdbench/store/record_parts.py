@@ -65,6 +65,8 @@ class _Group:
     # Each with its row in the group.
     failures: list[tuple[int, str]]
     index: int
+    # The file's, kept because parsing it takes time in proportion to all its groups.
+    metadata: Any
     # A process checks a group once, however many estimators it fits to it.
     is_checked: bool = False
 
@@ -81,7 +83,7 @@ def read_records(path: Path, spans: list[Span]) -> Batch:
     """The series of these spans, which must all have one length."""
     pieces = list(_pieces(path, spans))
     batch = np.empty((sum(span.size for span in spans), pieces[0][0].n), _SAMPLE)
-    with reading_part(path) as part:
+    with reading_part(path, pieces[0][0].metadata) as part:
         for group, common, row in pieces:
             first = common.start - group.span.start
             batch[row : row + common.size] = group.read(part)[first : first + common.size]
@@ -119,7 +121,8 @@ def _groups(path: Path, stamp: tuple[int, ...]) -> dict[str, list[_Group]]:
     """By cell. The stamp tells a file from an earlier one of the same name."""
     by_cell: dict[str, list[_Group]] = {}
     with reading_part(path) as part:
-        footer = footer_of(part.metadata)
+        metadata = part.metadata
+        footer = footer_of(metadata)
         for index, (span, described) in enumerate(zip(footer.spans, footer.groups, strict=True)):
-            by_cell.setdefault(span.cell, []).append(_Group(span, *described, index))
+            by_cell.setdefault(span.cell, []).append(_Group(span, *described, index, metadata))
     return by_cell

@@ -10,7 +10,6 @@ force-use-threads: true
 # The default scheduler costs more than a fit does, and so does weighing every ready job each time.
 scheduler: greedy
 scheduler-subsample: ?max(4, os.cpu_count())
-max-jobs-per-timespan: 100000/1s
 # File names carry their content's hash, so Snakemake's other triggers would add nothing.
 rerun-triggers: [mtime]
 # The store has a lock that ends with its process, and every output is written atomically.

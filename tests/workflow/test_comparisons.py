@@ -79,8 +79,8 @@ def test_a_study_of_tests_and_own_metrics_and_its_comparison(bench):
 
 
 def test_no_page_or_table_holds_an_absolute_path(bench):
-    home = bench.folder / "Jo Smith"
-    home.mkdir()
+    home = bench.folder / ("long" * 20) / "Jo Smith"  # so that YAML folds it at the space
+    home.mkdir(parents=True)
     (home / "mine.py").write_text("def f(x, table):\n    open(table)\n" + CODE)
     params = {"table": str(home / "absent.txt"), "n_bootstrap": 0}
     own = {"name": "Mine", "function": f"{home}/mine.py:f", "params": params}

@@ -80,6 +80,13 @@ def test_a_cap_keeps_jobs_apart(bench):
     assert bench.call([BIN / "snakemake", "--cores=2"]).jobs == {"all": 1, "alone": 2}
 
 
+def test_the_rate_limit_can_be_lifted(bench):
+    bench.write(CAPPED + "onstart:\n    Engine(workflow).lift_rate_limit()\n", "Snakefile")
+    done = bench.call([BIN / "snakemake", "--cores=2", "--max-jobs-per-timespan=1/20s"])
+    assert done.jobs == {"all": 1, "alone": 2}
+    assert "rate limit" not in done.err
+
+
 def test_a_cluster_and_its_job(bench):
     seen = observe(bench, *CLUSTER, "--jobs=1", "--seconds-between-status-checks=1")
     assert seen[0] == PLAIN | {"submits_to_cluster": True}

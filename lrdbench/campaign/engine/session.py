@@ -215,6 +215,7 @@ class Session:
         """Comfort and speed for a workflow of its own. Nothing that a module needs is here."""
         if self.engine.starts_jobs_slowly:
             return  # Snakemake's own handlers end the jobs that it has started
+        self.engine.lift_rate_limit()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._interrupt)
         if not self.is_large:

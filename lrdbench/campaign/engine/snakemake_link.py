@@ -95,6 +95,13 @@ class Engine:
         """As ``--resources resource=amount`` would."""
         self.workflow.register_resource(resource, amount)
 
+    def lift_rate_limit(self) -> None:
+        """Remove Snakemake's limit on jobs per second; call this from ``onstart``.
+
+        No setting turns it off, and its timer keeps the process alive for a second after the run.
+        """
+        self.workflow.scheduler.job_rate_limiter = None
+
 
 def run_snakemake(arguments: list[str], *, errors_only: bool, caller: Any = None) -> int:
     """Run Snakemake's command line in this process. Its Python API would ignore profiles."""
