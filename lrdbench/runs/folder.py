@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lrdbench.core.arguments import as_path
-from lrdbench.core.arrays import Vector
+from lrdbench.core.arrays import Batch, Vector
 from lrdbench.core.errors import InputError
 from lrdbench.core.results import Evidence, MetricBundle, Run
 from lrdbench.core.text_dtype import to_frame
@@ -151,6 +151,18 @@ def write_csv(
 def write_twins(folder: Path, name: str, table: pd.DataFrame) -> None:
     write_csv(folder / layout.csv_twin(name), table)
     write_table(folder / name, table)
+
+
+def write_series(path: Path, batches: Iterable[tuple[list[str], Batch]]) -> None:
+    """A row for each record. A reader who filters on an id skips the other batches."""
+    series = pa.list_(pa.field("element", pa.float64(), nullable=False))
+    schema = pa.schema([("record_id", pa.string()), pa.field("values", series, nullable=False)])
+    plain = {"compression": "none", "use_dictionary": False, "write_statistics": ["record_id"]}
+    with atomic(path) as partial, pq.ParquetWriter(partial, schema, **plain) as writer:
+        for ids, values in batches:
+            offsets = np.arange(len(ids) + 1) * values.shape[1]
+            rows = pa.ListArray.from_arrays(offsets, values.ravel(), series)
+            writer.write_table(pa.table([ids, rows], schema=schema))
 
 
 def series_reader(folder: Path, records: pd.DataFrame) -> Callable[[str], Vector]:

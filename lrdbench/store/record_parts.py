@@ -1,4 +1,7 @@
-"""Series in the store: a row for each record, with its ``record_id`` and its ``values``."""
+"""Series in the store: one column of samples, in a row group for each span of the footer.
+
+Every estimator reads them again, and a column of lists would take three times as long.
+"""
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,22 +21,20 @@ from lrdbench.store.parts import footer_of, reading_part, writing_part
 from lrdbench.store.spans import Span
 
 _SAMPLE = np.dtype("<f8")
-_SERIES = pa.list_(pa.field("element", pa.float64(), nullable=False))
-_SCHEMA = pa.schema([("record_id", pa.string()), pa.field("values", _SERIES, nullable=False)])
+# The footer has a checksum of each group's samples instead of the pages' own.
 _PLAIN = {
     "compression": "none",
     "use_dictionary": False,
-    # The footer has a checksum of each group's samples instead.
     "write_page_checksum": False,
-    # So that a reader who filters on an id skips the other groups.
-    "write_statistics": ["record_id"],
+    "data_page_size": 2**22,
 }
+_SCHEMA = pa.schema([pa.field("samples", pa.float64(), nullable=False)])
 
 
 def write_records(cells: Mapping[str, Cell], spans: list[Span], output: Path, writer: str) -> None:
     """Draw records and store them. One that cannot be made is all NaN, and the footer says why."""
     drawn = ((span, cells[span.cell].draw(span.replicates)) for span in row_groups(cells, spans))
-    write_draws(cells, drawn, output, writer)
+    write_draws(drawn, output, writer)
 
 
 def row_groups(cells: Mapping[str, Cell], spans: list[Span]) -> Iterator[Span]:
@@ -42,16 +43,11 @@ def row_groups(cells: Mapping[str, Cell], spans: list[Span]) -> Iterator[Span]:
             yield Span(span.cell, span.start + piece.start, span.start + piece.stop)
 
 
-def write_draws(
-    cells: Mapping[str, Cell], drawn: Iterable[tuple[Span, Draw]], output: Path, writer: str
-) -> None:
+def write_draws(drawn: Iterable[tuple[Span, Draw]], output: Path, writer: str) -> None:
     with writing_part(output, writer, **_PLAIN) as part:
         for span, draw in drawn:
             values = np.ascontiguousarray(draw.values, dtype=_SAMPLE)
-            ids = pa.array(cells[span.cell].record_ids(span.replicates), pa.string())
-            offsets = np.arange(span.size + 1, dtype=np.int32) * np.int32(values.shape[1])
-            columns = [ids, pa.ListArray.from_arrays(offsets, values.ravel(), _SERIES)]
-            part.write(pa.Table.from_arrays(columns, schema=_SCHEMA))
+            part.write(pa.table([values.ravel()], schema=_SCHEMA))
             part.footer.spans.append(span)
             failures = sorted(draw.failures.items())
             part.footer.groups.append((values.shape[1], zlib.crc32(values.data), failures))
@@ -71,8 +67,7 @@ class _Group:
     is_checked: bool = False
 
     def read(self, part: Any) -> Batch:
-        column = part.read_row_group(self.index, ["values"], use_threads=False)["values"]
-        samples = pa.chunked_array([chunk.values for chunk in column.chunks]).to_numpy()
+        samples = part.read_row_group(self.index, use_threads=False)["samples"].to_numpy()
         if not self.is_checked and zlib.crc32(samples.data) != self.checksum:
             raise ValueError("its series fail their checksum")
         self.is_checked = True
@@ -88,11 +83,6 @@ def read_records(path: Path, spans: list[Span]) -> Batch:
             first = common.start - group.span.start
             batch[row : row + common.size] = group.read(part)[first : first + common.size]
     return batch
-
-
-def read_ids(path: Path) -> list[str]:
-    with reading_part(path) as part:
-        return part.read(["record_id"], use_threads=False)["record_id"].to_pylist()
 
 
 def read_failures(path: Path, spans: list[Span]) -> dict[int, str]:

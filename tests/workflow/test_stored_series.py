@@ -1,4 +1,4 @@
-"""Series in the store, and the links to them from a large run's folder."""
+"""Series in the store, and their copies in a large run's folder."""
 
 import numpy as np
 import pandas as pd
@@ -7,8 +7,9 @@ from campaigns import grid, study
 
 from lrdbench import LrdbenchError, load_manifest
 from lrdbench.campaign.jobs.export_records import export_together
+from lrdbench.records.draws import Draw
 from lrdbench.store import journal
-from lrdbench.store.record_parts import read_records, write_records
+from lrdbench.store.record_parts import read_records, write_draws, write_records
 from lrdbench.store.spans import Span
 
 
@@ -31,12 +32,20 @@ def assert_holds(path, cells, spans):
 
 # Arrow would split a page by its rows in the first case, and by its bytes in the last.
 @pytest.mark.parametrize(("replicates", "n"), [(21_000, 2), (300, 1000), (2, 300_000)])
-def test_we_read_what_any_parquet_reader_does(tmp_path, replicates, n):
+def test_the_store_and_the_run_folder_hold_what_was_drawn(tmp_path, replicates, n):
     cells, spans, path = stored(tmp_path, replicates, n)
-    drawn = assert_holds(path, cells, spans)
+    export_together(cells, {path: spans}, tmp_path / "run")
+    drawn = assert_holds(tmp_path / "run/raw/values.parquet", cells, spans)
     some = read_records(path, [Span("b", 1, replicates), Span("a", 0, 1)])
     np.testing.assert_array_equal(some, drawn[[*range(replicates + 1, 2 * replicates), 0]])
     np.testing.assert_array_equal(read_records(path, spans), drawn)
+
+
+def test_an_empty_series_does_not_displace_those_after_it(tmp_path):
+    spans, x = [Span("empty", 0, 1), Span("full", 0, 2)], np.arange(6.0).reshape(2, 3)
+    write_draws(zip(spans, [Draw(np.empty((1, 0))), Draw(x)], strict=True), tmp_path / "part", "")
+    assert read_records(tmp_path / "part", spans[:1]).shape == (1, 0)
+    np.testing.assert_array_equal(read_records(tmp_path / "part", spans[1:]), x)
 
 
 @pytest.mark.parametrize("export", [False, True])
@@ -59,8 +68,8 @@ def test_editing_one_run_s_series_harms_neither_the_store_nor_another_run(tmp_pa
         export_together(cells, {path: spans}, tmp_path / run)
     (part,) = (tmp_path / "a/raw/values.parquet").iterdir()
     part.write_bytes(b"edited")
-    assert_holds(tmp_path / "b/raw/values.parquet", cells, spans)
-    assert_holds(path, cells, spans)
+    drawn = assert_holds(tmp_path / "b/raw/values.parquet", cells, spans)
+    np.testing.assert_array_equal(read_records(path, spans), drawn)
 
 
 def test_a_run_gets_only_its_own_records_of_a_larger_part(tmp_path):

@@ -1,24 +1,23 @@
 """The rule `export_records`: the series, their truths and strata, and the manifest."""
 
-import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from lrdbench.campaign.planning.plan import Plan
+from lrdbench.core.arrays import Batch
 from lrdbench.core.estimands import Mode
 from lrdbench.core.identity import file_stem
 from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.manifest.outline import outline_of
 from lrdbench.records.cells import Cell
-from lrdbench.records.draws import Draw
 from lrdbench.runs import layout
-from lrdbench.runs.folder import write_csv, write_table, write_twins
+from lrdbench.runs.folder import write_csv, write_series, write_table, write_twins
 from lrdbench.runs.outline import write_outline
 from lrdbench.runs.record_tables import record_tables
 from lrdbench.store.files import atomic, remove
-from lrdbench.store.record_parts import read_ids, read_records, row_groups, write_draws
+from lrdbench.store.record_parts import read_records, row_groups
 from lrdbench.store.spans import Span
 
 Cells = Mapping[str, Cell]
@@ -46,9 +45,8 @@ def run(plan: Plan) -> None:
 
 def export_each(cells: Cells, homes: Homes, folder: Path) -> None:
     for path, spans in homes.items():
-        for span, draw in _stored(cells, path, spans):
-            ids = cells[span.cell].record_ids(span.replicates)
-            for record_id, row in zip(ids, draw.values, strict=True):
+        for ids, values in _stored(cells, path, spans):
+            for record_id, row in zip(ids, values, strict=True):
                 target = folder / layout.VALUES / f"{file_stem(record_id)}.npy"
                 with atomic(target) as partial, partial.open("wb") as stream:
                     np.save(stream, row)
@@ -60,17 +58,9 @@ def export_together(cells: Cells, homes: Homes, folder: Path) -> None:
     for earlier in dataset.glob("part-*.parquet"):
         remove(earlier)
     for number, (path, spans) in enumerate(homes.items()):
-        target, drawn = dataset / f"part-{number:05}.parquet", _stored(cells, path, spans)
-        ids = [name for span in spans for name in cells[span.cell].record_ids(span.replicates)]
-        if read_ids(path) == ids:
-            for _ in drawn:  # reading checks them, so that a damaged file is never copied
-                pass
-            # A link would let an edit of one run's series reach the store and every other run.
-            with atomic(target) as partial:
-                shutil.copyfile(path, partial)
-        else:  # the file is another campaign's, which had other records too
-            write_draws(cells, drawn, target, writer="")
+        write_series(dataset / f"part-{number:05}.parquet", _stored(cells, path, spans))
 
 
-def _stored(cells: Cells, path: Path, spans: list[Span]) -> Iterator[tuple[Span, Draw]]:
-    return ((span, Draw(read_records(path, [span]))) for span in row_groups(cells, spans))
+def _stored(cells: Cells, path: Path, spans: list[Span]) -> Iterator[tuple[list[str], Batch]]:
+    for span in row_groups(cells, spans):
+        yield cells[span.cell].record_ids(span.replicates), read_records(path, [span])

@@ -60,7 +60,7 @@ class MaterialiseStage(RecordStage):
 
 
 def _materialise(cells: Mapping[str, Cell], spans: list[Span], output: Path, writer: str) -> None:
-    write_draws(cells, _distinct_draws(cells, spans), output, writer)
+    write_draws(_distinct_draws(cells, spans), output, writer)
 
 
 def _distinct_draws(cells: Mapping[str, Cell], spans: list[Span]) -> Iterator[tuple[Span, Draw]]:
