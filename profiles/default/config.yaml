@@ -12,6 +12,7 @@ scheduler: greedy
 scheduler-subsample: ?max(4, os.cpu_count())
 # File names carry their content's hash, so Snakemake's other triggers would add nothing.
 rerun-triggers: [mtime]
+max-checksum-file-size: "0"
 # The store has a lock that ends with its process, and every output is written atomically.
 nolock: true
 ignore-incomplete: true

@@ -1,7 +1,6 @@
 """Start the workflow in this process, for a manifest that has been checked."""
 
 import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
@@ -35,14 +34,13 @@ def launch(
         raise LrdbenchError(f"{Path.cwd()} is not writable, and Snakemake keeps its logs there")
     plain = profile == "default" and not extra
     overrides, extra = profiles.take_config(extra)
-    given = Launch(
-        None if overrides or profiles.options(extra).configfile else manifest,
-        plain and sys.stderr.isatty(),
-    )
+    given = Launch(None if overrides or profiles.options(extra).configfile else manifest, plain)
     arguments = [
         f"--snakefile={bundle.SNAKEFILE}",
         f"--workflow-profile={workflow_profile}",
         *([f"--cores={cores}"] if cores else []),
+        # Its jobs have no resources to work out, so more can be weighed, and priorities hold.
+        *(["--scheduler-subsample=64"] if plain else []),
         "--config",
         f"{MANIFEST_KEY}={quote(str(manifest.path))}",
         f"{BASE_DIR_KEY}={quote(str(manifest.base_dir))}",

@@ -52,7 +52,8 @@ class Launch:
 
     # None if Snakemake's arguments may change it.
     manifest: Manifest | None
-    shows_progress: bool
+    # On this machine, with our profile and no arguments for Snakemake.
+    is_plain: bool
     session: "Session | None" = None
 
 
@@ -218,15 +219,17 @@ class Session:
         self.engine.lift_rate_limit()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._interrupt)
-        if not self.is_large:
-            report = self.campaign.manifest.settings.report
-            cells = self.campaign.manifest.cells
-            curves = len(cells) > 1 and bool(cells[0].spec.truths)
-            wanted = report.figure_set != [], "latex" in report.formats, curves
-            self.workers.for_report.start(jobs.import_report, *wanted)
-        if self._launch and self._launch.shows_progress:
+        if not self.is_large:  # a large run has no memory to spare yet
+            self._import_report(with_curves=False)
+        if self.is_plain and sys.stderr.isatty():
             self._bar = console.ProgressBar(self.plan.campaign.n_fits)
             self._bar.update("starting", self.plan.counts()["n_fits_stored"])
+
+    def _import_report(self, *, with_curves: bool) -> None:
+        report, cells = self.campaign.manifest.settings.report, self.campaign.manifest.cells
+        curves = with_curves and len(cells) > 1 and bool(cells[0].spec.truths)
+        wanted = report.figure_set != [], "latex" in report.formats, curves
+        self.workers.for_report.start(jobs.import_report, *wanted)
 
     def run(self, output: str) -> None:
         """Do the job that writes this file of the store."""
@@ -244,14 +247,19 @@ class Session:
         with self._running(rule):
             if not self.engine.is_main:  # the job has a process of its own already
                 jobs.run(rule, self.plan, *args)
-            elif self.is_large:
-                if rule == "collect":
+                return
+            call = self.workers.call_once if self.is_large else self.workers.call
+            if rule == "collect":  # it runs alone, so a core is free
+                if self.is_large:
                     self.workers.stop_idle()
-                self.workers.call_once(jobs.run, rule, self.plan, *args)
+                self._import_report(with_curves=True)
             elif rule == "report":
-                self.workers.for_report.call(jobs.run, rule, self.plan, *args)
-            else:
-                self.workers.call(jobs.run, rule, self.plan, *args)
+                call = self.workers.for_report.call
+            call(jobs.run, rule, self.plan, *args)
+
+    @property
+    def is_plain(self) -> bool:
+        return bool(self._launch and self._launch.is_plain)
 
     @property
     def is_large(self) -> bool:

@@ -33,7 +33,8 @@ class Wiring:
                 checkpoints.data.get()  # raises; Snakemake asks again when the files are there
             plan, campaign = session.plan, session.plan.campaign
             wanted = [campaign.folder / layout.SUMMARY]
-            wanted += [campaign.published] * (len(campaign.writable_stores) > 1)
+            if len(campaign.writable_stores) > 1:
+                wanted.append(campaign.published)
             files = [local(str(path)) for path in wanted]
             if session.was_linked and not engine.forces_jobs:
                 files = [ancient(file) if Path(file).exists() else file for file in files]
@@ -112,6 +113,8 @@ class Wiring:
 
     def resources(self, pattern: str = "") -> dict[str, Callable[..., int]]:
         """For a rule with this output in the store. Local jobs ask for nothing."""
+        if self.session.is_plain:  # Snakemake would call these several times for each job
+            return {}
 
         def amount(name: str) -> Callable[..., Any]:
             def evaluate(wildcards: Any, attempt: int) -> int:

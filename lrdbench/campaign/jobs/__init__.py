@@ -13,7 +13,7 @@ def run(rule: str, *args: Any) -> None:
 
 
 def import_report(figures: bool, for_papers: bool, curves: bool) -> None:
-    """Called while the fits run, so that `report` need not wait for its imports."""
+    """Called ahead, so that `report` need not wait for its imports."""
     import_module(f"{__name__}.report")
     if figures:
         import_module("lrdbench.report.figures.drawing.canvas")
