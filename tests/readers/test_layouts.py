@@ -373,3 +373,26 @@ def test_a_long_closure_is_a_gap_although_holidays_are_not(tmp_path):
     holidays = read(tmp_path, rows("{t:%F},{x}", days.delete([9, 70, 71, 300])))
     closure = read(tmp_path, rows("{t:%F},{x}", days.delete([9, *range(70, 80)])))
     assert (codes(holidays[0]), codes(closure[0])) == ([], ["time_gaps"])
+
+
+@pytest.mark.parametrize("note", ["R-Squared 0.9999", "Gain 1000"])
+def test_a_number_among_the_notes_above_is_no_row(tmp_path, note):
+    notes = f"2 Parameters\nCertified values\n{note}\nAnalysis of variance\n\n"
+    found = read(tmp_path, notes + "x y\n" + rows("{x} {y}"), value_columns="auto")
+    assert {name: s.values.tolist() for name, s in by_column(found).items()} == {
+        "x": X.tolist(),
+        "y": Y.tolist(),
+    }
+
+
+@pytest.mark.parametrize(
+    ("first", "names"),
+    [
+        ("time,wet,dry", ["wet", "dry"]),
+        ("Plots A, B, C", ["2", "3"]),
+        ("Time,12:30,UTC", ["2", "3"]),
+    ],
+)
+def test_names_may_stand_at_the_top_of_the_comments(tmp_path, first, names):
+    text = f"# {first}\n#\n# Free to use, with credit\n" + rows("{t:%F},{x},{y}")
+    assert list(by_column(read(tmp_path, text, value_columns="auto"))) == names

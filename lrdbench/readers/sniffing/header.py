@@ -93,7 +93,7 @@ def find_names(shape: Shape, above: range, rows: Lengths, spec: SeriesFile) -> S
         at, found, start = start, {start: shape.cells(start)}, int(rows[min(1, rows.size - 1)])
     elif at is None and plain and plain[-1] == start - 1 and not _is_title(shape, plain[-1]):
         at, found = plain[-1], {plain[-1]: shape.cells(plain[-1])}  # and reading will refuse it
-    elif at is None and (commented := _in_comments(shape, texts, width)):
+    elif at is None and (commented := _in_comments(shape, texts, width) or _timed(shape, texts)):
         at, found = _best(commented, spec), commented
     if at is None:
         return spec.model_copy(update={"skip_rows": int(lines.numbers[start]) - 1})
@@ -263,6 +263,16 @@ def _in_comments(shape: Shape, texts: dict[int, str], width: int) -> dict[int, l
             found[at] = names
         if not (_is_units(names or bare.split())):
             break
+    return found
+
+
+def _timed(shape: Shape, texts: dict[int, str]) -> dict[int, list[str]]:
+    """Names in a comment further up. Prose may have as many commas, but no cell such as `time`."""
+    found = {}
+    for at, text in texts.items() if shape.delimiter != " " and shape.width > 1 else ():
+        names = _as_names(shape, at, shape.width, -1, text.strip().lstrip("#%").strip() or "-")
+        if names and _has_time(names) and set(map(looks, names)) == {Looks.TEXT}:
+            found[at] = names
     return found
 
 

@@ -135,12 +135,13 @@ def _tables(shape: Shape, rows: Lengths, content: Lengths) -> list[Lengths]:
         # The header again is no row. But a word that stands under it and among the rows is one.
         if not (is_word and len(heading) > 1 and all(len(set(cells(t))) == 1 for t in strays)):
             strays &= new
-        damaged |= strays
         head, tail = found[starts[-1] : gap + 1], found[gap + 1 :]
         if (not titles or titles - strays) and not _goes_on(
             shape, head, tail, [*map(cells, new - strays)]
         ):
             starts.append(gap + 1)
+        else:  # between two tables, a line with a number in it is a note
+            damaged |= strays
     # A word that stands for values among the rows does so at their ends too.
     is_row[others] |= np.array([text in damaged for text in texts.values()], bool)
     edges = [0, *(found[start - 1] + 1 for start in starts[1:]), is_row.size]
