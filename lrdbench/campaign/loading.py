@@ -83,7 +83,7 @@ def merged_document(files: Sequence[Path], overrides: Mapping[str, Any]) -> Docu
         document.raise_problems()
     # Snakemake leaves every nested value of --config as text.
     layers = [*(each.data for each in documents), _retyped(overrides, "", lambda text: True)]
-    name = " + ".join([*map(str, files), *["--config"] * bool(overrides)])
+    name = " + ".join([*map(str, files), *(["--config"] if overrides else [])])
     return _without_lines(reduce(_merged, layers), name)
 
 

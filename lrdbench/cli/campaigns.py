@@ -78,7 +78,8 @@ def run(
         find_profile(profile)
         print_dry_run(preview(Campaign(loaded)))
     else:
-        session = launch(loaded, cores=cores, profile=profile, extra=extra + ["-n"] * dry_run)
+        extra = [*extra, "-n"] if dry_run else extra
+        session = launch(loaded, cores=cores, profile=profile, extra=extra)
         if not session.has_run:
             return
         session.announce()

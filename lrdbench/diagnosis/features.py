@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from lrdbench.core.arrays import Vector
+from lrdbench.core.phrases import count
 from lrdbench.diagnosis.fitting import SeriesFit
 from lrdbench.diagnosis.grid import Grid
 from lrdbench.diagnosis.regression import Decomposition
@@ -57,7 +58,7 @@ def _cycles(fit: SeriesFit, grid: Grid) -> Iterator[Feature]:
         size = float(np.sqrt(2) * wave.std()) / fit.noise_sd
         text = f"A cycle of {grid.length(period)}"
         if harmonics:
-            text += f", with {harmonics} harmonic{'s' if harmonics > 1 else ''},"
+            text += f", with {count(harmonics, 'harmonic')},"
         text += f" has an amplitude of {size:.3g} standard deviations."
         if size >= _NEGLIGIBLE:
             period *= grid.samples or grid.rows.size / grid.size

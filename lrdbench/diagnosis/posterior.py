@@ -107,14 +107,15 @@ class _Marginal:
 
     @classmethod
     def of(cls, models: Models, targets: Batch, variance: Vector, law: Vector) -> "_Marginal":
-        covariance = models.bend_covariances + np.diag(variance)
-        precision = np.linalg.inv(covariance)
+        roots = np.linalg.cholesky(models.bend_covariances + np.diag(variance))
+        whitening = np.array([scipy.linalg.lapack.dtrtri(root, lower=1)[0] for root in roots])
+        precision = whitening.transpose(0, 2, 1) @ whitening
         sums = precision.sum(axis=2)
         total = sums.sum(axis=1)[:, None, None]
         precision -= sums[:, :, None] * sums[:, None] / total
-        volume = np.log(np.linalg.cholesky(covariance).diagonal(0, 1, 2) ** 2 / variance).sum(1)
+        volume = np.log(roots.diagonal(0, 1, 2) ** 2 / variance).sum(1)
         of_targets = targets @ precision
-        if models.bends.any():
+        if len(roots) > 1:
             own = np.einsum("ksb,sb->ks", models.shapes @ precision, models.shapes)
         else:
             own = models.squares @ sums[0] - (models.shapes @ sums[0]) ** 2 / total[0]

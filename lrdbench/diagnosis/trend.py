@@ -11,6 +11,7 @@ from lrdbench.core.arrays import Batch, Vector, as_series
 from lrdbench.core.durations import YEAR
 from lrdbench.core.errors import InputError
 from lrdbench.core.missing_codes import mask_missing_codes
+from lrdbench.core.phrases import count, listing
 from lrdbench.core.times import Times
 from lrdbench.diagnosis import wording
 from lrdbench.diagnosis.features import cycle_periods
@@ -146,7 +147,7 @@ def trend_of(
             "for both; name the step in offsets if you know of it",
         )
     elif found := [grid.moment(term.place) for term in best.terms_of("shift") if not term.known]:
-        said += (f"shifts_fitted: this is the slope apart from the steps {wording.listed(found)}",)
+        said += (f"shifts_fitted: this is the slope apart from the steps {listing(found, 10)}",)
     if len(best.terms_of("trend")) > 1:
         said += ("curved_trend: the trend is curved, and this is its average slope",)
     return TrendTest(slope, low, high, fitted.slope.pvalue, unit, _periods(fitted, grid), said)
@@ -198,8 +199,8 @@ def _fit(
         values = np.where(np.isnan(others).any(axis=0), np.nan, values)
     if np.isinf(values).any():
         raise InputError("the series has infinite values; mark a missing value with NaN")
-    if (count := np.count_nonzero(~np.isnan(values))) < _LEAST_VALUES:
-        raise InputError(f"the series needs at least {_LEAST_VALUES} values, got {count}")
+    if (present := np.count_nonzero(~np.isnan(values))) < _LEAST_VALUES:
+        raise InputError(f"the series needs at least {_LEAST_VALUES} values, got {present}")
     if np.nanmin(values) == np.nanmax(values):
         raise InputError("the series is constant; it needs to vary")
     grid = Grid.of(values, _times(x, values))
@@ -219,9 +220,9 @@ def _fit(
         "missing_code": coded,
         "offsets_outside": outside and wording.offsets_outside(outside),
         "fills_left_out": grid.fills and wording.fills(grid),
-        "outliers_replaced": spikes and f"the running median replaced {spikes:,} stray value(s)",
-        "short_series": count < _MEASURED_FROM
-        and f"{count} values say little about memory, so the interval may be too narrow",
+        "outliers_replaced": spikes and f"the running median replaced {count(spikes, 'outlier')}",
+        "short_series": present < _MEASURED_FROM
+        and f"{present} values say little about memory, so the interval may be too narrow",
     }
     return Level(fit.as_measured()), grid, tuple(f"{k}: {text}" for k, text in said.items() if text)
 

@@ -13,6 +13,7 @@ from lrdbench.core.arrays import Vector, as_series
 from lrdbench.core.errors import InputError
 from lrdbench.core.estimands import Kind
 from lrdbench.core.missing_codes import mask_missing_codes
+from lrdbench.core.phrases import count
 from lrdbench.core.times import Times
 from lrdbench.diagnosis import details, wording
 from lrdbench.diagnosis.fitting import LEAST_COSINES, MIN_LENGTH, NoNoise, SeriesFit, fit_series
@@ -212,7 +213,7 @@ def _check_values(x: Vector, needed: int) -> None:
     present = x[~np.isnan(x)]
     if present.size < needed:
         raise _CannotJudge(
-            f"the series has {present.size} point{'' if present.size == 1 else 's'}; a diagnosis "
+            f"the series has {count(present.size, 'point')}; a diagnosis "
             f"needs at least {needed}, and about 2,000 to find long memory reliably"
         )
     if present.min() == present.max():

@@ -6,7 +6,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from lrdbench.core.phrases import listing
 from lrdbench.core.version import __version__
+from lrdbench.diagnosis.prior import NO_MEMORY
 
 if TYPE_CHECKING:
     from lrdbench.diagnosis.grid import Grid
@@ -30,10 +32,6 @@ _BECAUSE = {
 }
 _ABOUT_TIMES = ("missing_values_dropped", "time_gaps", "uneven_time_steps")
 _REMOVED = {"shift": "level shifts", "cycle": "cycles"}
-
-
-def listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def with_interval(value: float, low: float, high: float, form: str = "z.2f") -> str:
@@ -106,7 +104,9 @@ def reasons(memory: Memory, grid: Grid, is_path: bool) -> list[str]:
 
 def _about(found: Range, grid: Grid, is_path: bool) -> str:
     trait = "has no clear memory"
-    if found.d_low > 0:
+    if found.d_low > 1:
+        trait = "is smoother than a random walk"
+    elif found.d_low > 0:
         trait = "is strongly persistent" if found.d >= 0.4 else "is persistent"
     elif found.d_high < 0:
         trait = "has swings that weaken with their length"
@@ -135,6 +135,9 @@ def cautions(memory: Memory, grid: Grid) -> list[str]:
             "after smoothing or oversampling, and were left out."
         )
     beyond = memory.probabilities["nonstationary"]
+    if memory.verdict == "long_memory" and memory.ranges[-1].d_low < NO_MEMORY:
+        short = percent(memory.probabilities["short_memory"])
+        said.append(f"Short memory is not ruled out (probability {short}).")
     if memory.verdict == "long_memory" and memory.ranges[-1].d_high > 0.5:
         said.append(
             f"d may be above 0.5 (probability {percent(beyond)}). The series would then have no "
@@ -151,7 +154,7 @@ def fills(grid: Grid) -> str:
 
 
 def offsets_outside(offsets: Sequence[str]) -> str:
-    return f"Offsets outside the record were ignored: {listed(offsets)}."
+    return f"Offsets outside the record were ignored: {listing(offsets, 20)}."
 
 
 def methods(memory: Memory, grid: Grid, kinds: set[str], is_path: bool) -> str:
@@ -168,5 +171,5 @@ def methods(memory: Memory, grid: Grid, kinds: set[str], is_path: bool) -> str:
         f"The memory parameter d was estimated with lrdbench {__version__} from {subject}, as the "
         "trimmed posterior mean and 95% credible interval under a Whittle likelihood for periods "
         f"from {grid.span(memory.ranges[0].shortest, memory.ranges[-1].longest)}, averaging over "
-        f"models of the short-range spectrum and allowing for {listed(terms)}."
+        f"models of the short-range spectrum and allowing for {listing(terms)}."
     )

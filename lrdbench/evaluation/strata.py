@@ -16,7 +16,7 @@ _MEMORY_KEYS = ("H", "d", "beta")
 
 def scenarios(strata: pd.DataFrame, *, pool_lengths: bool = False) -> Positions:
     """A number for each stratum, which it shares with those that differ only in the truth."""
-    pooled = ["target_value", *["series_length"] * pool_lengths]
+    pooled = ["target_value", *(["series_length"] if pool_lengths else [])]
     family, truth = (
         column for _, column in strata.reindex(columns=["process_family", "target_value"]).items()
     )

@@ -196,7 +196,7 @@ def _check_keys(
     grids: Collection[str],
 ) -> set[str]:
     shown: list[str] = []
-    key_of = partial(table_key, strata=["level"] * (OWN_LEVEL in values))
+    key_of = partial(table_key, strata=["level"] if OWN_LEVEL in values else [])
     sides = {"rows": table.rows, "columns": table.columns, "average": table.average}
     if isinstance(table, PaperFigure):
         # The default colour gives way, where the estimators are along the axis or in panels.

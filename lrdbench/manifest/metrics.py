@@ -89,7 +89,7 @@ def _check_fit(
     for missing in set(metric.needs) - {other.name for other in listed}:
         document.error(where, f"{entry.name} needs {missing} in the list too")
     for key in entry.model_fields_set.intersection(_FOR_OWN_CODE):
-        hint = "; a built-in's parameters stand beside its name" * (key == "params")
+        hint = "; a built-in's parameters stand beside its name" if key == "params" else ""
         document.unknown_key((*where, key), f"{key} is for a metric with a function{hint}")
     if "levels" in entry.model_fields_set:
         inherited = {level for e in listed if e.name in metric.needs for level in e.levels}
@@ -180,7 +180,11 @@ def check_leaderboards(
             if component not in declared:
                 document.error(place, _not_listed(component, declared, registry))
             elif declared[component] in registry and not registry[declared[component]].can_rank:
-                hint = "; a test that always rejects would win" * (component == "empirical_power")
+                hint = (
+                    "; a test that always rejects would win"
+                    if component == "empirical_power"
+                    else ""
+                )
                 document.error(place, f"{component} cannot rank estimators{hint}")
             elif component in components[:index]:
                 document.error(place, f"{component} is repeated")

@@ -8,6 +8,7 @@ import numpy as np
 from lrdbench.core.arrays import Lengths, Vector
 from lrdbench.core.durations import DAY
 from lrdbench.core.errors import InputError
+from lrdbench.core.phrases import count
 from lrdbench.core.times import Times, rate_of_times, usual_step
 from lrdbench.readers.dates import ESCAPE, UNITS, read_times
 from lrdbench.readers.options import SeriesFile
@@ -89,9 +90,9 @@ def _spacing(times: Times) -> tuple[str, list[str]]:
         sizes = f"steps range from {steps.min():.3g} to {steps.max():.3g} times the usual one"
         return "uneven steps", [f"uneven_time_steps: {sizes}"]
     skipped = np.diff(slots) - 1
-    if not (gaps := np.count_nonzero(skipped)):
+    if not (gaps := int(np.count_nonzero(skipped))):
         return "even steps", []
-    found = f"{skipped.sum():,} steps absent in {gaps:,} {'gaps' if gaps > 1 else 'gap'}"
+    found = f"{count(skipped.sum(), 'step')} absent in {count(gaps, 'gap')}"
     longest = times.place(int(skipped.argmax()) + 1)
     return found, [f"time_gaps: time skips ahead, with {found}; the longest ends at {longest}"]
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,6 +10,7 @@ from urllib.parse import quote
 import pandas as pd
 
 from lrdbench.core.parameters import plain
+from lrdbench.core.phrases import count, listing
 from lrdbench.core.results import GLOBAL
 from lrdbench.core.shareable import abridged, without_folders
 from lrdbench.evaluation.comparison import ESTIMATE, RunComparison
@@ -50,7 +50,7 @@ def findings(comparison: RunComparison) -> Iterator[Paragraph]:
     for name, changed in comparison.changed.items():
         rows = overall[overall["estimator_name"] == name]
         verdicts = [
-            f"{word} on {wording.listing(map(_words, own.itertuples()), 8)}"
+            f"{word} on {listing(map(_words, own.itertuples()), 8)}"
             for side, word in (("b", "better"), ("a", "worse"))
             if len(own := rows[rows["better"] == side])
         ]
@@ -62,10 +62,10 @@ def findings(comparison: RunComparison) -> Iterator[Paragraph]:
             verdict = "Without a truth and enough replicates, neither run can be called better."
         else:
             verdict = "Overall, no metric differs by more than Monte Carlo error."
-        text = f"{changed:,} of {wording.count(comparison.records, 'estimate')} changed. {verdict}"
+        text = f"{changed:,} of {count(comparison.records, 'estimate')} changed. {verdict}"
         yield Paragraph(text, f"{name}:")
     if same := [name for name, changed in comparison.changed.items() if not changed]:
-        yield Paragraph(f"{wording.listing(same, 20)}.", "The same estimates in both runs:")
+        yield Paragraph(f"{listing(same, 20)}.", "The same estimates in both runs:")
 
 
 def overall_table(comparison: RunComparison, study: Study) -> TextTable:
@@ -96,11 +96,11 @@ def page(comparison: RunComparison, study: Study, second: Study, path: Path) -> 
         by_stratum = replace(_table("Differences by stratum", changed, study), source=csv_name)
         text = (
             f"The clearest differences come first, and rows without one are left out. {csv_name}, "
-            f"beside this page, has all {wording.count(len(table), 'row')}."
+            f"beside this page, has all {count(len(table), 'row')}."
         )
         sections.append(PageSection("strata", "By stratum", text, [by_stratum]))
-    paired = wording.count(len(comparison.changed), "estimator")
-    synopsis = f"{paired} paired on {wording.count(comparison.records, 'series', 'series')}"
+    paired = count(len(comparison.changed), "estimator")
+    synopsis = f"{paired} paired on {count(comparison.records, 'series', 'series')}"
     title = f"From {study.run.run_id} to {second.run.run_id}"
     return document(title, synopsis, "", sections, files=[csv_name], root="")
 
@@ -132,7 +132,13 @@ def _leaves(node: Any, key: str) -> Iterator[tuple[str, str]]:
     if isinstance(node, list) and node and all(isinstance(item, dict) for item in node):
         names = [item.get("name") or item.get("family") for item in node]
         # By name, so that one added entry does not shift all the others.
-        node = dict(zip(names if len({*names, None}) > len(node) else count(1), node, strict=False))
+        node = dict(
+            zip(
+                names if len({*names, None}) > len(node) else range(1, len(node) + 1),
+                node,
+                strict=False,
+            )
+        )
     if isinstance(node, dict):
         for name, value in node.items():
             yield from _leaves(value, f"{key}.{name}".removeprefix("."))

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from lrdbench.core.phrases import count, listing
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.like_for_like import TOLERATED_FAILURES
 from lrdbench.report.blocks import Columns, TextCell, TextTable, quantity, table_of, whole
 from lrdbench.report.views.scenarios import by_scenario
-from lrdbench.report.wording import count, listing
 
 # Multiples of the panel's best RMSE: up to the first is a match, and past the second a bad loss.
 _CLOSE, _FAR = 1.1, 2.0
@@ -68,7 +68,7 @@ def ranking_table(run: Run, name: str) -> TextTable:
     rows = [
         [
             whole(rank),
-            TextCell(str(estimator), aside="<-" * (estimator == name)),
+            TextCell(str(estimator), aside="<-" if estimator == name else ""),
             _number(values.loc[estimator].iloc[0], f"+/- {errors[estimator]:.4f}"),
             *map(_number, values.loc[estimator].iloc[1:]),
         ]

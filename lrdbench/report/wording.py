@@ -131,17 +131,6 @@ def span(low: float, high: float, decimals: int | None = None) -> str:
     return f"{beside_span(low, low, high)} to {beside_span(high, low, high)}"
 
 
-def count(how_many: int, noun: str, plural: str = "") -> str:
-    return f"{how_many:,} {noun if how_many == 1 else plural or noun + 's'}"
-
-
-def listing(items: Iterable[str], most: int = 5) -> str:
-    names = list(items)
-    if len(names) > most:
-        names[most - 1 :] = [f"{len(names) - most + 1:,} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def wrapped(text: str, characters: int, most: int) -> list[str]:
     """Up to ``most`` lines. A formula is never broken, and nor is a word of any usual length."""
     formulas = (match[0] for match in FORMULA.finditer(text))

@@ -44,4 +44,4 @@ def precision_sentence(rows: list[dict[str, str]]) -> str:
 
 def _named(rows: list[dict[str, str]]) -> str:
     names = "; ".join(row["description"] for row in rows[:_MOST_NAMED])
-    return names + f"; see {layout.PRECISION} for the rest" * (len(rows) > _MOST_NAMED)
+    return names + (f"; see {layout.PRECISION} for the rest" if len(rows) > _MOST_NAMED else "")

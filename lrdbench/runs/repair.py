@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+from lrdbench.core.phrases import listing
 from lrdbench.runs import layout
 from lrdbench.runs.contract import index_problems, reserved_names
 from lrdbench.store import journal
@@ -41,8 +42,7 @@ def repair(folder: Path) -> list[str]:
     notes = []
     if finished or changed:
         names = sorted({*differing, *added})
-        more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-        notes.append(f"rebuilding {folder}, which differs in {', '.join(names[:3])}{more}")
+        notes.append(f"rebuilding {folder}, which differs in {listing(names, 4)}")
     if changed:
         notes.append(set_aside(folder, changed))
     # Remove the summary first, so that the folder does not look finished if we are killed here.

@@ -83,6 +83,16 @@ def test_short_memory_needs_strong_memory_ruled_out():
     assert all(each.H is None and "times as long" in each.reasons[0] for each in unsure)
 
 
+def test_long_memory_says_when_its_interval_admits_none():
+    found = [lrdbench.diagnose(x) for x in fgn(0.7, 30, n=400)]
+    said = {
+        (each.d_low < 0.05, any("not ruled out" in text for text in each.warnings))
+        for each in found
+        if each.verdict == "long_memory"
+    }
+    assert said == {(True, True), (False, False)}
+
+
 @pytest.mark.parametrize("d", [0.45, 0.6, 0.8, 1.0, 1.3])
 def test_d_is_on_one_scale_through_one_half(d):
     x = arfima(None, n=8192, d=d) if d < 0.5 else arfima(None, n=8192, d=d - 1).cumsum()

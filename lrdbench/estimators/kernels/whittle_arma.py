@@ -60,8 +60,8 @@ def fit_arfima(power: Batch, n: int, p: int, q: int, plain_d: Vector) -> ArfimaF
 def _starts(plain_d: Vector, p: int, q: int) -> list[Batch]:
     """A root near 1 mimics a change in d, so that the likelihood often has several peaks."""
     starts = [np.column_stack([plain_d.clip(-0.49, 0.49), np.zeros((plain_d.size, p + q))])]
-    guesses = [(-0.4, 0.9, 0.0)] * (p > 0) + [(0.4, 0.0, 0.9)] * (q > 0)
-    guesses += [(0.0, 0.7, 0.7), (0.0, -0.7, -0.7)] * (p * q > 0)
+    guesses = ([(-0.4, 0.9, 0.0)] if p > 0 else []) + ([(0.4, 0.0, 0.9)] if q > 0 else [])
+    guesses += [(0.0, 0.7, 0.7), (0.0, -0.7, -0.7)] if p * q > 0 else []
     for d, ar, ma in guesses:
         guess = np.concatenate([[d], ar * (np.arange(p) == 0), ma * (np.arange(q) == 0)])
         starts.append(np.tile(guess, (plain_d.size, 1)))

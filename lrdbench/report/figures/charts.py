@@ -133,7 +133,7 @@ class Chart:
         note = (
             " A hollow mark lacks a value for more series than the others, so it is not comparable."
         )
-        return self.caption + note * hollow
+        return self.caption + (note if hollow else "")
 
 
 def _labelled(value: Any, label: Callable[[str], str]) -> Any:

@@ -105,7 +105,7 @@ def estimates_over_time(study: Study) -> Chart:
                 Timelines(
                     rows=rows.assign(**convert(rows[numbers], scale, shown)),
                     x_label=_TIME_LABELS.get(str(unit), str(unit)),
-                    y_label=shown.symbol + f", by {names[0]}" * (len(names) == 1),
+                    y_label=shown.symbol + (f", by {names[0]}" if len(names) == 1 else ""),
                     dated=unit == "date",
                     guide=convert(0.5, scale, shown) if scale is Estimand.H else None,
                 )

@@ -10,17 +10,12 @@ import pandas as pd
 
 from lrdbench.core.identity import slug
 from lrdbench.core.parameters import plain
+from lrdbench.core.phrases import listing
 from lrdbench.report.blocks import TextCell, TextTable, counted, measured, rows_that_fit, whole
 from lrdbench.report.views.counts import over_strata, usual_count
 from lrdbench.report.views.missing import incomplete
 from lrdbench.report.views.study import Study
-from lrdbench.report.wording import (
-    INCOMPLETE,
-    INCOMPLETE_NOTE,
-    is_scaled,
-    listing,
-    metric_title,
-)
+from lrdbench.report.wording import INCOMPLETE, INCOMPLETE_NOTE, is_scaled, metric_title
 from lrdbench.runs.layout import METRICS_CSV
 
 # Past this many observed series, a table has a row for each group of them.
@@ -44,7 +39,7 @@ def overall_table(study: Study, caption: str, metrics: Sequence[str]) -> TextTab
     table = _table(study, caption, parts, pd.DataFrame(index=[0]))
     if table and study.simulated and study.design.kinds["Kind"].nunique() > 1:
         rows = pd.concat(map(study.by_stratum, metrics))
-        mixture = f"Means over {over_strata(study, rows)}." * bool(len(rows))
+        mixture = f"Means over {over_strata(study, rows)}." if len(rows) else ""
         table = replace(table, note=f"{mixture} {table.note}".strip())
     return table
 
@@ -150,4 +145,4 @@ def _value_cells(rows: pd.DataFrame) -> tuple[list[TextCell], list[str]]:
         for at, cell, marked in zip(alike.index, cells, incomplete(alike), strict=True):
             found[at] = cell._replace(text=INCOMPLETE + cell.text) if marked else cell
             notes = [INCOMPLETE_NOTE] if marked else notes
-    return found, notes + [_FEWER] * bool((rows["n"] < rows["usual"]).any())
+    return found, notes + ([_FEWER] if (rows["n"] < rows["usual"]).any() else [])

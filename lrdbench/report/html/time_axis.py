@@ -74,6 +74,6 @@ def trace(values: Vector, clock: Clock | None = None) -> Plot:
 def ends_in_words(clock: Clock) -> list[str]:
     ends = clock["times"][0], clock["times"][-1]
     if clock["unit"] != "date":
-        return [f"{time:.7g}{' s' * (clock['unit'] == 's')}" for time in ends]
+        return [f"{time:.7g} s" if clock["unit"] == "s" else f"{time:.7g}" for time in ends]
     length = len("0000-00-00") if clock["step"] > 0.9 * DAY else None
     return [str(np.datetime64(round(time), "s"))[:length].replace("T", " ") for time in ends]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import plain
+from lrdbench.core.phrases import count
 from lrdbench.report import wording
 from lrdbench.report.latex.layout import MAX_ROWS, LatexCell, LatexRow, LatexTable, typeset
 from lrdbench.report.views import rejections
@@ -133,7 +134,9 @@ def _overall(study: Study, what: str, metrics: Sequence[str]) -> LatexTable:
 def _metrics(study: Study) -> Iterator[LatexTable]:
     """All metrics overall; then estimators by H and n, for each metric of accuracy or coverage."""
     # The overall rejection rate mixes size with power.
-    across = study.among(*DISAGREEMENT, *SENSITIVITY, *["rejection_rate"] * study.simulated)
+    across = study.among(
+        *DISAGREEMENT, *SENSITIVITY, *(["rejection_rate"] if study.simulated else [])
+    )
     yield _overall(study, "Metrics", [metric for metric in study.metrics if metric not in across])
     if len(study.design.cells) > 1:
         for metric in study.among(*wording.ACCURACY, "coverage", *wording.DRIFTS[:2]):
@@ -201,5 +204,5 @@ def _failures(study: Study) -> LatexTable:
         for row in rows.itertuples()
         for texts in [(f"{row.fits:,}", wording.percent(row.fits / records), f"{row.strata:,}")]
     )
-    caption = f"Failed fits by reason, of {wording.count(records, 'fit')} an estimator."
+    caption = f"Failed fits by reason, of {count(records, 'fit')} an estimator."
     return _by_estimator(study, caption, ["Failed", "Share", "Strata"], body, "raw/estimates.csv")

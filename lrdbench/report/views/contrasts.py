@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
-from lrdbench.report.wording import MINUS, beside_span, count, level, number, span
+from lrdbench.core.phrases import count
+from lrdbench.report.wording import MINUS, beside_span, level, number, span
 
 # More sentences than this would bury the rest; the table has them all.
 _MOST_SENTENCES = 8

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from lrdbench.core.phrases import count, listing
 from lrdbench.report.views.study import Study
-from lrdbench.report.wording import count, listing
 
 
 def over_strata(study: Study, rows: pd.DataFrame) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lrdbench.core.estimands import Estimand
 from lrdbench.core.parameters import plain
+from lrdbench.core.phrases import listing
 from lrdbench.manifest.exhibits import (
     LABEL_KEYS,
     RESULT_KEYS,
@@ -22,15 +23,7 @@ from lrdbench.manifest.report_keys import Exhibit
 from lrdbench.report.views.labels import spelt_out
 from lrdbench.report.views.ratios import relative
 from lrdbench.report.views.study import Study
-from lrdbench.report.wording import (
-    DASH,
-    MINUS,
-    is_scaled,
-    level,
-    listing,
-    metric_title,
-    metric_words,
-)
+from lrdbench.report.wording import DASH, MINUS, is_scaled, level, metric_title, metric_words
 
 # Before an estimand, this makes the key of its true value.
 TRUE = "true "

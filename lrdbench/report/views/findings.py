@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand, convert_spread
+from lrdbench.core.phrases import count, listing
 from lrdbench.core.shareable import abridged, without_folders
 from lrdbench.evaluation.aggregation import failed_metrics
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
@@ -29,11 +30,9 @@ from lrdbench.report.wording import (
     ERRORS,
     TESTS,
     base_metric,
-    count,
     fixed,
     is_scaled,
     level,
-    listing,
     metric_words,
     nearest_95,
     number,
@@ -123,7 +122,9 @@ def board_standing(study: Study, name: str, board: pd.DataFrame) -> Paragraph:
     if not study.simulated:
         text = f"{on}, {listing(close)} came first. Without a truth, that says nothing of accuracy."
     elif len(tied := leaders(board)) > 1:
-        broken = f"; only the tie-break rule puts {tied[0]} ahead" * int(board["rank"].iloc[1] > 1)
+        broken = (
+            f"; only the tie-break rule puts {tied[0]} ahead" if board["rank"].iloc[1] > 1 else ""
+        )
         text = f"{on}, {listing(tied)} tie for first place{broken}."
     elif study.replicates < FEWEST_REPLICATES:
         text = f"{on}, {listing(close)} could be first; there are too few replicates to say."
@@ -146,7 +147,7 @@ def stress(study: Study) -> Iterator[Paragraph]:
             own = own[~incomplete(own)].sort_values("value")
             ends = own.iloc[[0, -1]].drop_duplicates("estimator").itertuples()
             moves = [f"{with_error(row.value, row.mcse)} ({row.estimator})" for row in ends]
-            by = "between " * (len(moves) > 1) + listing(moves)
+            by = ("between " if len(moves) > 1 else "") + listing(moves)
             lead = "Largest drift:" if part["Contamination"].nunique() > 1 else "Drift:"
             yield Paragraph(f"{worst} moves estimates of {scale} by {by}.", lead)
 
@@ -230,7 +231,7 @@ def spread(study: Study) -> Iterator[Paragraph]:
         lead = (
             f"The estimators give H from {ends}." if several else f"The estimate of H is {middle}."
         )
-        text = f"Their median is {middle}. " * several
+        text = f"Their median is {middle}. " if several else ""
     else:
         lead = f"Estimates of H run from {low} to {high} across {len(series):,} series."
         gap = fixed((series["max"] - series["min"]).median(), 2)

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lrdbench.core.phrases import count
 from lrdbench.estimators.checks.notes import NOTES
 from lrdbench.manifest.outline import Outline
-from lrdbench.report.wording import count, fixed, pieces, split_reason
+from lrdbench.report.wording import fixed, pieces, split_reason
 
 TEST = "MultifractalTest"
 ALPHA = 0.05

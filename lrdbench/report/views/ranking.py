@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lrdbench.core.metric_traits import Topic
+from lrdbench.core.phrases import listing
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.evaluation.leaderboards import rank, rank_by
 from lrdbench.evaluation.like_for_like import TOLERATED_FAILURES
@@ -20,7 +21,6 @@ from lrdbench.report.wording import (
     ERRORS,
     FALSE_CALLS,
     base_metric,
-    listing,
     metric_title,
     number,
     on_topic,
@@ -121,7 +121,7 @@ def board_table(
     tied = board.get("score", board["rank"]).duplicated(keep=False)
     if tied.any():
         marks = zip(columns["Rank"], tied, strict=True)
-        columns["Rank"] = [cell._replace(aside="tie" * is_tied) for cell, is_tied in marks]
+        columns["Rank"] = [cell._replace(aside="tie" if is_tied else "") for cell, is_tied in marks]
         notes.append(
             "“Tie” marks equal scores. Where their ranks differ, only the tie-break rule "
             "separates them."

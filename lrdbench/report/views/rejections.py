@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import product
 from typing import TYPE_CHECKING
 
+from lrdbench.core.phrases import listing
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.report.blocks import Paragraph
-from lrdbench.report.wording import level, listing, percent
+from lrdbench.report.wording import level, percent
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lrdbench.core.estimands import Role
 from lrdbench.core.parameters import plain
+from lrdbench.core.phrases import count, listing
 from lrdbench.evaluation.measurement import metric_of
 from lrdbench.evaluation.monte_carlo import FEWEST_REPLICATES
 from lrdbench.manifest.outline import EstimatorOutline
@@ -26,9 +27,7 @@ from lrdbench.report.wording import (
     ERRORS,
     SENSITIVITY,
     base_metric,
-    count,
     level,
-    listing,
     metric_words,
     nearest_95,
     number,
@@ -169,7 +168,7 @@ def _best(study: Study, sweep: Sweep, ranked: list[Contest]) -> Iterator[Paragra
     if study.replicates < FEWEST_REPLICATES or not known:
         lead = f"{sweep.name} did best at {sweep.setting(best)}, on too few replicates to rely on."
     elif close:
-        others = "; ".join(map(sweep.setting, close[:5])) + "; and more" * (len(close) > 5)
+        others = "; ".join(map(sweep.setting, close[:5])) + ("; and more" if len(close) > 5 else "")
         lead = f"{sweep.name} did best at {sweep.setting(best)}, but not clearly."
         text += f" Within Monte Carlo error of it: {others}."
     elif len(complete) > 1:
@@ -190,8 +189,10 @@ def _edge(sweep: Sweep, best: str) -> str:
         numeric = all(type(value) in (int, float) for value in values)
         if numeric and len(set(values)) > 2 and chosen[key] in (min(values), max(values)):
             edges.append(key)
-    return f" That is an end of the grid of {listing(edges)}; beyond it may be better." * bool(
-        edges
+    return (
+        f" That is an end of the grid of {listing(edges)}; beyond it may be better."
+        if edges
+        else ""
     )
 
 

@@ -48,7 +48,7 @@ class Design:
             table.insert(0, "Series", [source.name for source in sources])
         else:
             table = _parameters(sources)
-            for key in _STATED + ("window",) * ("window_start" in self._strata):
+            for key in _STATED + (("window",) if "window_start" in self._strata else ()):
                 if key in self._strata and key not in table and _tells_apart(self._strata[key]):
                     table[key] = self._strata[key].astype(object).to_numpy()
         chains = pd.Series([chain_label(source.transforms) or None for source in sources])

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from lrdbench.core.phrases import count
 from lrdbench.report.views.study import Study
-from lrdbench.report.wording import beside_span, count, level, span
+from lrdbench.report.wording import beside_span, level, span
 
 MONTE_CARLO = "Monte Carlo interval"
 OVER_STRATA = "Interval over strata"

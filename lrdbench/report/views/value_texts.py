@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from lrdbench.core.phrases import listing
 from lrdbench.report import wording
 from lrdbench.report.views.study import Study
 
@@ -28,7 +29,7 @@ def with_texts(
         if len(each) > 1:
             names = (study.labels(wording.metric_words(metric)) for metric in largest.index)
             each = [f"{most} ({name})" for most, name in zip(each, names, strict=True)]
-        notes.append(f"Monte Carlo standard errors are at most {wording.listing(each, len(each))}.")
+        notes.append(f"Monte Carlo standard errors are at most {listing(each, len(each))}.")
     if rows["incomplete"].any():
         notes.append(wording.INCOMPLETE_NOTE)
     found = pd.DataFrame(texts.values(), list(texts), ["text", "error"], dtype=object)

@@ -8,11 +8,12 @@ from typing import Any
 
 import pandas as pd
 
+from lrdbench.core.phrases import listing
 from lrdbench.diagnosis import wording
 from lrdbench.diagnosis.wording import VERDICTS
 from lrdbench.report.blocks import Paragraph, TextCell, TextTable, quantity
 from lrdbench.report.views.study import Study
-from lrdbench.report.wording import fixed, listing, pieces, plain_warning, span
+from lrdbench.report.wording import fixed, pieces, plain_warning, span
 
 MEANING = Paragraph(
     "d is 0 if the distant past says nothing about the future. Between 0 and 0.5, high and low "

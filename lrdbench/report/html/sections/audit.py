@@ -9,6 +9,7 @@ import pandas as pd
 
 from lrdbench.core.limits import CSV_FIT_LIMIT
 from lrdbench.core.parameters import plain
+from lrdbench.core.phrases import count
 from lrdbench.core.shareable import without_folders
 from lrdbench.report.blocks import (
     Columns,
@@ -29,7 +30,7 @@ from lrdbench.report.html.metric_tables import key_cell, name_cell
 from lrdbench.report.views import failures as counted
 from lrdbench.report.views.strata import Design
 from lrdbench.report.views.study import Study
-from lrdbench.report.wording import count, metric_title, number
+from lrdbench.report.wording import metric_title, number
 from lrdbench.runs import layout
 
 _MAX_MANIFEST_SHOWN = 40_000

@@ -5,6 +5,7 @@ from urllib.parse import quote
 import pandas as pd
 
 from lrdbench.core.estimands import Mode
+from lrdbench.core.phrases import listing
 from lrdbench.core.results import GLOBAL, Run
 from lrdbench.core.shareable import without_folders
 from lrdbench.evaluation.like_for_like import tiers
@@ -13,7 +14,7 @@ from lrdbench.manifest.outline import Outline
 from lrdbench.report.blocks import Link, PageSection, Paragraph
 from lrdbench.report.views.ranking import board_table, boards, contenders
 from lrdbench.report.views.study import Study
-from lrdbench.report.wording import ERRORS, listing
+from lrdbench.report.wording import ERRORS
 from lrdbench.runs.benchmark_run import BenchmarkRun
 
 

@@ -35,7 +35,7 @@ def conditions(study: Study) -> PageSection:
     if several:
         columns["p, Holm"] = lambda r: quantity(number(r.p_holm, 2), r.p_holm)
     columns["Subjects"] = lambda r: words.subjects(r).replace(" subjects", "")
-    holm = "Holm's p-value allows for an estimator's other contrasts." * several
+    holm = "Holm's p-value allows for an estimator's other contrasts." if several else ""
     note = " ".join(filter(None, [holm, *table["note"].unique()[:10]]))
     contrasts = table_of("Contrasts", list(table.itertuples()), columns, layout.CONTRASTS, note)
     return PageSection("conditions", "Between conditions", _INTRODUCTION, [contrasts])

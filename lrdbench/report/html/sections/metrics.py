@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from lrdbench.core.estimands import Estimand
+from lrdbench.core.phrases import listing
 from lrdbench.core.results import interval_bases
 from lrdbench.evaluation.strata import with_strata
 from lrdbench.report import wording
@@ -91,7 +92,7 @@ def learned(study: Study) -> PageSection:
     text = (
         "A stratum is inside the training range when its process and contamination were trained "
         "on, and each parameter lies between the least and the greatest value trained on. "
-        f"Learned here: {wording.listing(study.learned, 20)}. {_UPPER_BOUND}"
+        f"Learned here: {listing(study.learned, 20)}. {_UPPER_BOUND}"
     )
     metrics = study.among(*ACCURACY)
     table = pooled_table(study, "Means by kind of test series", metrics, study.regimes)

@@ -1,5 +1,6 @@
 """The section on the size and power of hypothesis tests."""
 
+from lrdbench.core.phrases import listing
 from lrdbench.report.blocks import (
     PageSection,
     Paragraph,
@@ -7,7 +8,6 @@ from lrdbench.report.blocks import (
 from lrdbench.report.html.metric_tables import estimators_across, overall_table
 from lrdbench.report.views.rejections import tables, tests_by_null
 from lrdbench.report.views.study import Study
-from lrdbench.report.wording import listing
 
 _NULL_STRATA = {
     "short memory": (

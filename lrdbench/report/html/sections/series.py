@@ -12,6 +12,7 @@ import pandas as pd
 
 from lrdbench.core.arrays import Vector
 from lrdbench.core.estimands import Estimand
+from lrdbench.core.phrases import count, listing
 from lrdbench.core.results import interval_bases
 from lrdbench.estimators.checks.notes import note as sentence_for
 from lrdbench.report.blocks import (
@@ -36,16 +37,7 @@ from lrdbench.report.html.svg import MAX_POINTS, PlotAxis
 from lrdbench.report.html.time_axis import Clock, ends_in_words, trace
 from lrdbench.report.views.study import Study
 from lrdbench.report.views.verdicts import DiagnosisRow
-from lrdbench.report.wording import (
-    beside_span,
-    count,
-    fixed,
-    listing,
-    number,
-    pieces,
-    plain_warning,
-    span,
-)
+from lrdbench.report.wording import beside_span, fixed, number, pieces, plain_warning, span
 from lrdbench.runs import layout
 
 # Series are shown in full until either is reached; each plot is a few kilobytes.

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from lrdbench.core.arrays import Vector
+from lrdbench.core.phrases import count, listing
 from lrdbench.evaluation.leaderboards import board_names
 from lrdbench.report.blocks import (
     PageSection,
@@ -28,16 +29,7 @@ from lrdbench.report.views.ranking import (
 from lrdbench.report.views.rejections import size_and_power
 from lrdbench.report.views.sensitivity import sensitivity
 from lrdbench.report.views.study import Study
-from lrdbench.report.wording import (
-    ERRORS,
-    count,
-    is_scaled,
-    level,
-    listing,
-    metric_words,
-    nearest_95,
-    percent,
-)
+from lrdbench.report.wording import ERRORS, is_scaled, level, metric_words, nearest_95, percent
 from lrdbench.runs.layout import METRICS_CSV
 
 
@@ -91,7 +83,7 @@ def summary(
             study.run,
             contest.board,
             f"Ranking by {metric_words(contest.metric)}"
-            + f" of {contest.scale}" * is_scaled(contest.metric),
+            + (f" of {contest.scale}" if is_scaled(contest.metric) else ""),
             study.position,
         )
         for contest in ranked

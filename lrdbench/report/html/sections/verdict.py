@@ -94,7 +94,7 @@ def _forest(study: Study) -> Forest | None:
             trees.append(Tree(name, d, low, high, fixed(d, 2), span(low, high, 2), []))
     if not trees:
         return None
-    label = "d" + f" of the first {_MAX_IN_FOREST} series" * (
-        len(study.run.records) > _MAX_IN_FOREST
+    label = "d" + (
+        f" of the first {_MAX_IN_FOREST} series" if len(study.run.records) > _MAX_IN_FOREST else ""
     )
     return Forest(PlotAxis(label, [[tree.low, tree.high, 0, 0.5] for tree in trees]), trees, 0.0)
