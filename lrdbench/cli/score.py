@@ -43,7 +43,7 @@ def score(
     from lrdbench.campaign.engine.launch import launch
     from lrdbench.report.score import placing, ranking_table, scenario_table
     from lrdbench.report.score_file import write_result
-    from lrdbench.runs.folder import load_run
+    from lrdbench.runs.folder import read_run
 
     panel = standard.standard_manifest(out, length or (), replicates, suite)
     params = parse_params(param or ())
@@ -51,7 +51,8 @@ def score(
     entry = standard.challenger(function, params, target, takes, batched=batched, suite=suite)
     manifest = analysis.saved(analysis.checked(standard.with_challenger(panel, entry), out))
     session = launch(manifest, cores=cores)
-    run, name = load_run(session.campaign.folder), entry["name"]
+    folder, name = session.campaign.folder, entry["name"]
+    run = read_run(folder, folder.name, per_series=False)
     for table in (ranking_table(run, name), scenario_table(run, name)):
         print_table(table)
         print()

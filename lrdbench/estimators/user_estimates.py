@@ -128,7 +128,8 @@ def _details(rows: range, diagnostics: Mapping[str, Any]) -> dict[int, dict[str,
     """As JSON would give them back. In a batch, a list with an entry a series is dealt out."""
     if not isinstance(diagnostics, Mapping):
         raise TypeError("diagnostics must map names to values")
-    plain = json.loads(json.dumps(dict(diagnostics), default=_plain))
+    text = json.dumps(dict(diagnostics), default=_plain, ensure_ascii=False)
+    plain = json.loads(text.encode(errors="replace"))  # a file's name may hold what UTF-8 cannot
     dealt = [k for k, v in plain.items() if isinstance(v, list) and len(v) == len(rows)]
     return {row: plain | {key: plain[key][at] for key in dealt} for at, row in enumerate(rows)}
 

@@ -132,8 +132,9 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
 
 
 def _options(table: pa.Table) -> dict[str, Any]:
-    """Only text is coded: trying to code a million estimates takes longer than writing them."""
+    """Trying to code a million estimates, or their curves, takes longer than writing them."""
     coded = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
+    coded = [name for name in coded if name != "diagnostics_json"]
     return {"use_dictionary": coded, **LARGE_DICTIONARIES}
 
 

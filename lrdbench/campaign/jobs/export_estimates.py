@@ -1,10 +1,11 @@
 """The rule `export_estimates`: the estimates as CSV."""
 
-import json
 from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from lrdbench.campaign.planning.plan import Plan
 from lrdbench.core.results import bound_columns
@@ -22,17 +23,21 @@ def run(plan: Plan) -> None:
 
 def _with_intervals_json(estimates: pd.DataFrame, levels: Sequence[float]) -> pd.DataFrame:
     """The CSV form, which lists every level's interval in one cell."""
-    bounds = [estimates[list(bound_columns(level))].to_numpy().tolist() for level in levels]
-    listed = [
-        json.dumps(
-            [
-                {"ci_high": high, "ci_low": low, "nominal": level}
-                for level, (low, high) in zip(levels, row, strict=True)
-                if low <= high
-            ]
-        )
-        for row in zip(*bounds, strict=True)
-    ]
+    listed = pa.repeat("", len(estimates))
+    for level in levels:
+        low, high = (pa.array(estimates[name].to_numpy()) for name in bound_columns(level))
+        entry = _joined('{"ci_high": ', _number(high), ', "ci_low": ', _number(low))
+        entry = _joined(", ", entry, f', "nominal": {level}}}')
+        listed = _joined(listed, pc.if_else(pc.less_equal(low, high), entry, ""))
+    listed = _joined("[", pc.utf8_ltrim(listed, ", "), "]").to_numpy(zero_copy_only=False)
     table = estimates.copy(deep=False)
-    table.insert(table.columns.get_loc("warnings") + 1, "bootstrap_cis_json", listed or "[]")
+    table.insert(table.columns.get_loc("warnings") + 1, "bootstrap_cis_json", listed)
     return table
+
+
+def _number(values: pa.Array) -> pa.Array:
+    return pc.replace_substring(values.cast(pa.string()), "inf", "Infinity")
+
+
+def _joined(*pieces: pa.Array | str) -> pa.Array:
+    return pc.binary_join_element_wise(*pieces, "")

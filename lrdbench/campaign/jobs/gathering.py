@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrdbench.campaign.planning.plan import Plan
-from lrdbench.campaign.stages.fit import FIT_NUMBERS, FIT_TEXTS, FitStage, RescaleStage
+from lrdbench.campaign.stages.fit import FIT_NUMBERS, FitStage, RescaleStage
 from lrdbench.campaign.stages.stage import RecordStage
 from lrdbench.core.errors import LrdbenchError
 from lrdbench.core.results import bound_columns
@@ -69,13 +69,15 @@ def estimates_table(
         columns = [t[name].to_numpy() if name in t.column_names else absent for t in tables]
         return np.ravel(columns, order="F")
 
-    def texts(name: str) -> pd.Categorical:
-        encoded = pa.chunked_array([t[name].combine_chunks() for t in fits], pa.string())
-        stacked = encoded.cast(pa.large_string()).dictionary_encode().to_pandas().array
-        return stacked[estimator.astype(np.int64) * len(records) + record]
+    def texts(name: str) -> pa.Array:
+        stacked = pa.concat_arrays([t[name].cast(pa.large_string()).combine_chunks() for t in fits])
+        return stacked.take(estimator.astype(np.int64) * len(records) + record)
 
     number = {name: numbers(name) for name in FIT_NUMBERS}
-    text = {name: texts(name) for name in FIT_TEXTS}
+    text = {
+        name: texts(name).dictionary_encode().to_pandas().array
+        for name in ("failure_reason", "warnings")
+    }
     if isinstance(manifest.cells[0].source, Observed):
         _add_reading_notes(manifest, records["stratum"].to_numpy()[record], text)
     levels = sorted({level for each in enrolled for level in each.ci_levels})
@@ -95,7 +97,7 @@ def estimates_table(
             "interval_seconds": number["interval_seconds"],
             **{name: numbers(name) for name in interval_columns()},
             "seed": numbers("seed"),
-            "diagnostics_json": text["diagnostics_json"],
+            "diagnostics_json": pd.array(texts("diagnostics_json"), TEXT_DTYPE),
             **{name: numbers(name) for level in levels for name in bound_columns(level)},
             **{
                 name: numbers(name)

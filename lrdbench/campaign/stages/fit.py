@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
+from pydantic_core import to_json
 
 from lrdbench.campaign.stages import calibrate, train
 from lrdbench.campaign.stages.job import Context
@@ -40,7 +41,7 @@ from lrdbench.evaluation.measurement import metric_of
 from lrdbench.manifest.model import Enrolled, Manifest
 from lrdbench.numerics.fills import without_fills
 from lrdbench.store.record_parts import read_failures
-from lrdbench.store.shards import key_columns, strict_json, text_column
+from lrdbench.store.shards import key_columns, text_column
 from lrdbench.store.spans import Span, pack
 
 FIT_NUMBERS = ("point", "stderr", "runtime_seconds", "interval_seconds")
@@ -244,6 +245,11 @@ def _failed_rows(keyed: KeyedEstimator, spans: list[Span], reason: str) -> pa.Ta
     return _fit_rows(spans, [0] * size, estimates, retried=(reason,))
 
 
+def _json(diagnostics: Mapping[str, Any]) -> str:
+    """Curves have hundreds of numbers, which `json` writes ten times as slowly."""
+    return to_json(diagnostics, inf_nan_mode="null", fallback=lambda value: value.tolist()).decode()
+
+
 def _fit_rows(
     spans: list[Span], seeds: Sequence[int], estimates: Estimates, retried: tuple[str, ...]
 ) -> pa.Table:
@@ -259,7 +265,7 @@ def _fit_rows(
     texts = (
         estimates.failures,
         {row: "|".join(found) for row, found in estimates.warnings.items()},
-        {row: strict_json(found) for row, found in estimates.diagnostics.items()},
+        {row: _json(found) for row, found in estimates.diagnostics.items()},
     )
     columns |= {name: text_column(text, size) for name, text in zip(FIT_TEXTS, texts, strict=True)}
     return pa.Table.from_arrays(list(columns.values()), list(columns))
