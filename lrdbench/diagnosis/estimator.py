@@ -1,7 +1,6 @@
 """The diagnosis as estimators, so that the benchmark judges it like any other."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 import numpy as np
 
@@ -14,7 +13,15 @@ from lrdbench.diagnosis.memory import Memory
 from lrdbench.diagnosis.structure import Known
 from lrdbench.estimators.registry import Fit, estimator
 
-_FAILURE = "insufficient_signal_for_diagnosis: the series needs a random part"
+_NO_NOISE = "insufficient_signal_for_diagnosis: the series needs a random part"
+_SPARSE = (
+    "gaps: the values are so sparse that they would be averaged, which moves d by more than 0.03; "
+    "WhittleFGN fits them at their true times"
+)
+_EMPTIED = (
+    "insufficient_signal_for_diagnosis: the longest periods are nearly empty, as after a high-pass "
+    "filter; diagnose gives d for the others"
+)
 # A posterior is kept as its quantiles at these shares.
 _SHARES = np.linspace(0, 1, 401)
 
@@ -23,11 +30,21 @@ def _cost(n: int) -> float:
     return 0.03 + 4e-6 * n
 
 
-def _memories(x: Batch) -> Iterator[tuple[int, Memory]]:
+def _memories(x: Batch, failures: dict[int, str]) -> Iterator[tuple[int, Memory]]:
+    """The rows that have a posterior for their longest periods. The others go in ``failures``."""
     for row, series in enumerate(x):
-        with suppress(NoNoise, MostlyGaps):
-            fit = fit_series(Grid.of(series, Times(range(series.size))).place(series), Known())
-            yield row, Memory(fit, *fit.passband)
+        try:
+            grid = Grid.of(series, Times(range(series.size)))
+            if grid.is_sparse and np.isnan(series).any():
+                raise MostlyGaps
+            fit = fit_series(grid.place(series), Known())
+        except (NoNoise, MostlyGaps) as error:
+            failures[row] = _NO_NOISE if isinstance(error, NoNoise) else _SPARSE
+            continue
+        if (memory := Memory(fit, *fit.passband)).emptied:
+            failures[row] = _EMPTIED
+        else:
+            yield row, memory
 
 
 @estimator(
@@ -42,21 +59,24 @@ def _memories(x: Batch) -> Iterator[tuple[int, Memory]]:
     assumes="a power law at the longest periods, under the prior of the diagnosis",
     n_bootstrap=0,
     cost=_cost,
+    has_gap_form=lambda params, _: True,
+    models_gaps=True,
 )
 def spectral_posterior(x: Batch) -> Fit:
     """The d of `lrdbench.diagnose`: the memory at the longest periods, from a posterior.
 
     The series is modelled as a line, shifts and cycles, plus noise whose spectrum is a power law
-    times a short-range shape. The estimate is the mean of the
-    posterior's central 60%. The interval (`ci_method: own`) is the central credible one, and
-    allows for not knowing the shape or the shifts. The standard error is the posterior's standard
-    deviation. d may be anywhere from about -1 to 2.
+    times a short-range shape. The estimate is the mean of the posterior's central 60%. The
+    interval (`ci_method: own`) is the central credible one, and allows for not knowing the shape
+    or the shifts. The standard error is the posterior's standard deviation. d may be anywhere from
+    -1/2 to about 2; a series whose longest periods a filter has emptied gets no number.
 
     The prior has a peak at d = 0, so weak memory in a short series is pulled towards none.
     `WhittleFGN` is better when the series is known to be fGn.
     """
     point, quantiles = np.full(len(x), np.nan), np.full((len(x), _SHARES.size), np.nan)
-    for row, memory in _memories(x):
+    failures: dict[int, str] = {}
+    for row, memory in _memories(x, failures):
         point[row] = memory.posterior.summary(memory.d)[0]
         quantiles[row] = memory.posterior.quantile(memory.d, _SHARES.tolist())
 
@@ -67,7 +87,7 @@ def spectral_posterior(x: Batch) -> Fit:
         return at((1 - np.array(levels)) / 2), at((1 + np.array(levels)) / 2)
 
     stderr = quantiles[:, 1:-1].std(axis=1)
-    return Fit(point, stderr, interval=interval, failure=_FAILURE)
+    return Fit(point, stderr, interval=interval, failure=failures)
 
 
 @estimator(
@@ -79,6 +99,8 @@ def spectral_posterior(x: Batch) -> Fit:
     min_length=MIN_LENGTH,
     n_bootstrap=0,
     cost=_cost,
+    has_gap_form=lambda params, _: True,
+    models_gaps=True,
 )
 def diagnosis_discriminator(x: Batch) -> Fit:
     """The probability of long memory that `lrdbench.diagnose` finds.
@@ -87,6 +109,7 @@ def diagnosis_discriminator(x: Batch) -> Fit:
     the model of `SpectralPosterior`. It takes about 2,000 points to find H = 0.7 reliably.
     """
     chance = np.full(len(x), np.nan)
-    for row, memory in _memories(x):
+    failures: dict[int, str] = {}
+    for row, memory in _memories(x, failures):
         chance[row] = memory.probabilities["long_memory"]
-    return Fit(chance, failure=_FAILURE)
+    return Fit(chance, failure=failures)

@@ -56,6 +56,8 @@ class Grid:
     samples: float | None
     # How many values were straight or flat fills.
     fills: int
+    # Whether the values lie too far apart for each to have a point of its own.
+    is_sparse: bool
 
     @classmethod
     def of(cls, values: Vector, times: Times, *, fills: bool = True) -> "Grid":
@@ -72,7 +74,7 @@ class Grid:
         spacings = np.diff(ticks)
         usual = spacings[spacings <= _HOLE * scipy.ndimage.median_filter(spacings, _AROUND)]
         width = 1.0
-        if slots is None or usual.mean() >= 2:
+        if is_sparse := slots is None or bool(usual.mean() >= 2):
             width = np.quantile(usual, _COVERED, weights=usual, method="inverted_cdf")
         if ticks[-1] / width > _MOST_POINTS_A_VALUE * used.size:
             raise MostlyGaps
@@ -84,7 +86,8 @@ class Grid:
             step = 1 / rate if abs(step * rate - 1) < 0.01 else step
         samples = None if slots is None else float(width * block)
         step = float(step * width * block)
-        return cls(rows[used], points // block, moments, times.unit, step, samples, filled.sum())
+        points //= block
+        return cls(rows[used], points, moments, times.unit, step, samples, filled.sum(), is_sparse)
 
     @property
     def size(self) -> int:

@@ -97,7 +97,7 @@ class Estimator:
 
     @property
     def _likelihood_of_gaps(self) -> bool:
-        return self.method.family == "likelihood" and bool(self.gaps and not self.gaps.closed)
+        return self.method.models_gaps and bool(self.gaps and not self.gaps.closed)
 
     def span(self, n: int, kind: Kind) -> int:
         """The length of a series of n values with its gaps open."""

@@ -55,8 +55,8 @@ def treated(
 def _best(estimator: Estimator, values: Vector, gaps: Gaps, kind: Kind) -> Gaps:
     method, closed = estimator.method, replace(gaps, closed=True)
     has_form = method.has_gap_form(estimator.params, values.size)
-    if has_form and method.family == "likelihood":
-        return gaps  # it is the likelihood of the values that are present
+    if has_form and method.models_gaps:
+        return gaps
     if not (method.estimand.is_memory or method.estimand.order is not None):
         if gaps.count > _MOST_PARTED * values.size:
             raise Unfittable(

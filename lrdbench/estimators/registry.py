@@ -156,6 +156,8 @@ class Method(Component):
     # same places. ``with_gaps`` is its kernel for those, if it needs another.
     has_gap_form: Callable[[Params, int], bool] = lambda params, present: False
     with_gaps: Callable[..., Fit] | None = None
+    # Whether that form rests on the likelihood of the values present, and so needs no trial.
+    models_gaps: bool = False
     # Replaces ``estimand`` where that depends on the parameters, as h(q) does.
     estimand_of: Callable[[Params], Estimand] | None = None
     # Kernels with the same parameters for other quantities, chosen by ``target_estimand``.

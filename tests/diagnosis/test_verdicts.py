@@ -226,14 +226,25 @@ def test_what_cannot_be_judged_is_inconclusive_with_the_cause(x, cause):
     assert pd.Series(found.warnings).str.contains(cause).any()
 
 
-def test_the_estimators_are_the_diagnosis():
+@pytest.mark.parametrize("lost", [0, 0.3])
+def test_the_estimators_are_the_diagnosis(lost):
     batch = np.vstack([fgn(0.8, 2), fgn(0.6, 2), arfima(2, phi=0.8), fgn(0.5, 1).cumsum(axis=1)])
+    batch[np.random.default_rng(0).random(batch.shape) < lost] = np.nan
     found = list(map(lrdbench.diagnose, batch))
     scores = lrdbench.estimate_batch(batch, "DiagnosisDiscriminator", kind="noise")["point"]
     assert list(scores) == pytest.approx([each.probabilities["long_memory"] for each in found])
     fits = lrdbench.estimate_batch(batch, "SpectralPosterior", estimand="d")
     expected = [(each.d, each.d_low, each.d_high) for each in found]
     np.testing.assert_allclose(fits[["point", "ci_low", "ci_high"]], expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["SpectralPosterior", "DiagnosisDiscriminator"])
+def test_the_estimators_give_no_number_where_the_longest_periods_are_hidden(name):
+    x = fgn(0.8, None)
+    high_passed = signal.filtfilt(*signal.butter(4, 0.04, "highpass"), x)
+    assert "high-pass" in lrdbench.estimate(high_passed, name).failure_reason
+    x[np.random.default_rng(0).random(N) < 0.7] = np.nan
+    assert lrdbench.estimate(x, name).failure_reason.startswith("gaps:")
 
 
 def test_similar_series_recover_the_model_and_its_contamination():

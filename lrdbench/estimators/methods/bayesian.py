@@ -33,6 +33,7 @@ _NEAR_BOUND = 0.02
     max_length=longest,
     sees_kind=True,
     has_gap_form=has_gap_form,
+    models_gaps=True,
     has_stderr=True,
     has_interval=True,
     assumes="fGn{noise}",

@@ -49,6 +49,7 @@ def _with_gaps(x: Batch, *, model: MemoryModel, **others: object) -> Fit:
     "ExactMLE",
     with_gaps=_with_gaps,
     has_gap_form=has_gap_form,
+    models_gaps=True,
     cites="mcleod2007",
     family="likelihood",
     tag="exact_mle",
