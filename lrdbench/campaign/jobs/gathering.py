@@ -70,7 +70,8 @@ def estimates_table(
         return np.ravel(columns, order="F")
 
     def texts(name: str) -> pa.Array:
-        stacked = pa.concat_arrays([t[name].cast(pa.large_string()).combine_chunks() for t in fits])
+        columns = [t[name].cast(pa.large_string()).combine_chunks() for t in fits]
+        stacked = pa.chunked_array(columns, pa.large_string()).combine_chunks()
         return stacked.take(estimator.astype(np.int64) * len(records) + record)
 
     number = {name: numbers(name) for name in FIT_NUMBERS}
