@@ -1,6 +1,6 @@
 """Series in the store: one column of samples, in a row group for each span of the footer.
 
-Every estimator reads them again, and a column of lists would take three times as long.
+Every estimator reads them again, and a column of lists would take twice as long.
 """
 
 import zlib

@@ -70,8 +70,8 @@ def estimates_table(
         return np.ravel(columns, order="F")
 
     def texts(name: str) -> pa.Array:
-        columns = [t[name].cast(pa.large_string()).combine_chunks() for t in fits]
-        stacked = pa.chunked_array(columns, pa.large_string()).combine_chunks()
+        chunks = [chunk for t in fits for chunk in t[name].chunks]
+        stacked = pa.chunked_array(chunks, pa.string()).cast(pa.large_string()).combine_chunks()
         return stacked.take(estimator.astype(np.int64) * len(records) + record)
 
     number = {name: numbers(name) for name in FIT_NUMBERS}

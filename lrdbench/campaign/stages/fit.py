@@ -246,7 +246,7 @@ def _failed_rows(keyed: KeyedEstimator, spans: list[Span], reason: str) -> pa.Ta
 
 
 def _json(diagnostics: Mapping[str, Any]) -> str:
-    """Curves have hundreds of numbers, which `json` writes ten times as slowly."""
+    """Not `strict_json`, which is slow for curves of hundreds of numbers."""
     return to_json(diagnostics, inf_nan_mode="null", fallback=lambda value: value.tolist()).decode()
 
 

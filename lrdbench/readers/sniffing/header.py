@@ -268,8 +268,10 @@ def _in_comments(shape: Shape, texts: dict[int, str], width: int) -> dict[int, l
 
 def _timed(shape: Shape, texts: dict[int, str]) -> dict[int, list[str]]:
     """Names in a comment further up. Prose may have as many commas, but no cell such as `time`."""
+    if shape.delimiter == " " or shape.width <= 1:
+        return {}
     found = {}
-    for at, text in texts.items() if shape.delimiter != " " and shape.width > 1 else ():
+    for at, text in texts.items():
         names = _as_names(shape, at, shape.width, -1, text.strip().lstrip("#%").strip() or "-")
         if names and _has_time(names) and set(map(looks, names)) == {Looks.TEXT}:
             found[at] = names
