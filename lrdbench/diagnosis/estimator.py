@@ -35,9 +35,9 @@ def _memories(x: Batch, failures: dict[int, str]) -> Iterator[tuple[int, Memory]
     for row, series in enumerate(x):
         try:
             grid = Grid.of(series, Times(range(series.size)))
-            if grid.is_sparse and np.isnan(series).any():
+            if grid.thinning and np.isnan(series).any():
                 raise MostlyGaps
-            fit = fit_series(grid.place(series), Known())
+            fit = fit_series(grid.place(series), grid, Known())
         except (NoNoise, MostlyGaps) as error:
             failures[row] = _NO_NOISE if isinstance(error, NoNoise) else _SPARSE
             continue

@@ -1,6 +1,5 @@
 """From values on an even grid to the one posterior that all the results follow from."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,9 +8,10 @@ import scipy
 
 from lrdbench.core.arrays import Vector
 from lrdbench.diagnosis.gaps import bridged
+from lrdbench.diagnosis.grid import Grid
 from lrdbench.diagnosis.posterior import Posterior, infer
 from lrdbench.diagnosis.preparation import Prepared, prepare
-from lrdbench.diagnosis.prior import Bands, bands_of
+from lrdbench.diagnosis.prior import Bands, Thinning, bands_of
 from lrdbench.diagnosis.regression import POWER_FLOOR, Decomposition, transform
 from lrdbench.diagnosis.structure import Known, decompose, find_echo, search
 
@@ -44,6 +44,7 @@ class SeriesFit:
     # The series as given is ``prepared.measured`` times this, plus ``centre``.
     size: float
     centre: float
+    thinning: Thinning | None
     _posteriors: dict[tuple[int, int], list[Posterior]] = field(default_factory=dict, init=False)
 
     @property
@@ -75,7 +76,7 @@ class SeriesFit:
         for structure, share in zip(self.structures, self.shares, strict=True):
             power, freedom = structure.power(bands)
             draws = _DRAWS if share > 0.25 else _DRAWS // 4
-            found.append(infer(bands, power, freedom / inflation, draws)[0])
+            found.append(infer(bands, power, freedom / inflation, draws, self.thinning)[0])
         return found
 
     def as_measured(self) -> "SeriesFit":
@@ -86,10 +87,8 @@ class SeriesFit:
         return replace(self, structures=[_again(x, each, each.echo) for each in self.structures])
 
 
-def fit_series(
-    x: Vector, known: Known, *, clean: bool = True, calendar: Sequence[float] = ()
-) -> SeriesFit:
-    """x has NaN at its gaps. Raises `NoNoise`."""
+def fit_series(x: Vector, grid: Grid, known: Known, *, clean: bool = True) -> SeriesFit:
+    """x is on the grid, with NaN at its gaps. Raises `NoNoise`."""
     # A power of two loses no digit, and nothing overflows.
     size = float(np.ldexp(1.0, np.frexp(np.nanmax(abs(x)))[1] - 1))
     centre = float(np.nanmedian(x / size))
@@ -101,9 +100,11 @@ def fit_series(
     x = _standardised(prepared.values)
     first, last = _passband(bridged(x))
     state = decompose(x, bands_of(x.size, 1, last), known.terms(x.size))
-    found = search(state, first=first, calendar=calendar) if clean else [(state, 1.0)]
+    found = search(state, first=first, calendar=grid.calendar) if clean else [(state, 1.0)]
     structures, shares = zip(*found, strict=True)
-    fit = SeriesFit(prepared, [*structures], np.array(shares), (first, last), size, centre * size)
+    fit = SeriesFit(
+        prepared, [*structures], np.array(shares), (first, last), size, centre * size, grid.thinning
+    )
     if fit.noise_sd < max(_LEAST_NOISE, rounding / spread):
         raise NoNoise
     if clean and (echo := find_echo(fit.best)) is not None:

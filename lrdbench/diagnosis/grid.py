@@ -14,6 +14,7 @@ from lrdbench.core.arrays import Lengths, Vector
 from lrdbench.core.durations import DAY, YEAR, has_unit, in_seconds
 from lrdbench.core.errors import InputError
 from lrdbench.core.times import Times, rate_of_times
+from lrdbench.diagnosis.prior import Thinning
 from lrdbench.numerics.fills import find_fills
 
 # A longer series is averaged in blocks, which keeps its memory and bounds the work.
@@ -23,6 +24,7 @@ _MOST_POINTS_A_VALUE = 20
 _HOLE, _AROUND = 10, 21
 # Uneven times are averaged over the spacings that cover this share of the record.
 _COVERED = 0.5
+_CLOSEST = 0.1
 # Each unit's name, its seconds, and the shortest duration that is printed in it.
 _UNITS = (
     ("years", YEAR, 1.9 * YEAR),
@@ -56,8 +58,8 @@ class Grid:
     samples: float | None
     # How many values were straight or flat fills.
     fills: int
-    # Whether the values lie too far apart for each to have a point of its own.
-    is_sparse: bool
+    # Set if the values lie too far apart for each to have a point of its own.
+    thinning: Thinning | None
 
     @classmethod
     def of(cls, values: Vector, times: Times, *, fills: bool = True) -> "Grid":
@@ -74,7 +76,7 @@ class Grid:
         spacings = np.diff(ticks)
         usual = spacings[spacings <= _HOLE * scipy.ndimage.median_filter(spacings, _AROUND)]
         width = 1.0
-        if is_sparse := slots is None or bool(usual.mean() >= 2):
+        if sparse := slots is None or usual.mean() >= 2:
             width = np.quantile(usual, _COVERED, weights=usual, method="inverted_cdf")
         if ticks[-1] / width > _MOST_POINTS_A_VALUE * used.size:
             raise MostlyGaps
@@ -87,7 +89,8 @@ class Grid:
         samples = None if slots is None else float(width * block)
         step = float(step * width * block)
         points //= block
-        return cls(rows[used], points, moments, times.unit, step, samples, filled.sum(), is_sparse)
+        thinning = _thinning(usual, points, width * block) if sparse else None
+        return cls(rows[used], points, moments, times.unit, step, samples, filled.sum(), thinning)
 
     @property
     def size(self) -> int:
@@ -212,6 +215,13 @@ class Grid:
             "times": self.times[knots].tolist(),
             "gaps_after": np.sort(np.minimum(self.rows[gaps], self.rows[gaps + 1])).tolist(),
         }
+
+
+def _thinning(spacings: Vector, points: Lengths, width: float) -> Thinning | None:
+    """As if the values were picked at random from even samples, as far apart as the closest are."""
+    step = np.quantile(spacings, _CLOSEST)
+    seen = 1 / np.mean(1 / np.unique_counts(points).counts)
+    return Thinning(float(width / step), float(seen)) if seen * step < width else None
 
 
 def _listed(values: Any) -> list[Any]:

@@ -100,7 +100,7 @@ class Level:
                 if np.hypot(*term.columns[:, seen].mean(axis=1)) < _PARTLY_SEEN:
                     mean -= wave[seen].mean()
             # Below the first cosine the spectrum goes on as a power law, no less steep than there.
-            noise, law = posterior.spectra - posterior.drifts, structure.bands.power_law
+            noise, law = posterior.spectra - posterior.added, structure.bands.power_law
             slope = (noise[:, 0] - noise[:, 1]) / (law[0] - law[1])
             d = np.clip(np.maximum(slope, posterior.d), -0.45, _LARGEST_D)
             factor = np.pi ** (2 * d) * scipy.special.gamma(1 - 2 * d) * np.sinc(d) / (1 + 2 * d)

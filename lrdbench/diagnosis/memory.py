@@ -67,7 +67,7 @@ class Memory:
         weights, law = windows * np.diff(np.log(self.bands.edges - 0.5)), self.bands.power_law
         centred = law - (weights @ law / weights.sum(axis=-1))[..., None]
         contrast = weights * centred / np.sum(weights * centred**2, axis=-1, keepdims=True)
-        return (self.posterior.spectra - self.posterior.drifts) @ contrast.T
+        return (self.posterior.spectra - self.posterior.added) @ contrast.T
 
     @cached_property
     def _knee(self) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 import scipy
 
 from lrdbench.core.arrays import Batch, Vector
-from lrdbench.diagnosis.prior import Bands, Models, prior_of
+from lrdbench.diagnosis.prior import Bands, Models, Thinning, prior_of
 
 # No real spectrum follows a formula more closely than this, however long the series.
 _MISFIT = 0.03
@@ -21,12 +21,13 @@ _NEARLY_NORMAL = 40
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """Weighted draws. ``spectra`` are logarithms, a band a column; ``drifts`` is a part of them."""
+    """Weighted draws. ``spectra`` are logarithms, a band a column."""
 
     weights: Vector
     d: Vector
     spectra: Batch
-    drifts: Batch
+    # The part of them that is due to small shifts and to thinning, not to the noise itself.
+    added: Batch
 
     def mean(self, values: np.ndarray) -> Vector:
         return self.weights @ values
@@ -50,12 +51,14 @@ def mixed(parts: list[Posterior], shares: Vector) -> Posterior:
     return Posterior(weights, *map(np.concatenate, columns))
 
 
-def infer(bands: Bands, power: Vector, freedom: Vector, draws: int) -> tuple[Posterior, float]:
+def infer(
+    bands: Bands, power: Vector, freedom: Vector, draws: int, thinning: Thinning | None = None
+) -> tuple[Posterior, float]:
     """The posterior and the log evidence, from each band's log mean power and degrees of freedom.
 
     The evidence is relative to the likelihood of a spectrum that equals ``power``.
     """
-    prior, law, k = prior_of(bands), bands.power_law, freedom / 2
+    prior, law, k = prior_of(bands, thinning), bands.power_law, freedom / 2
     # A band with hardly any freedom gets a wide normal law; the weights put that right.
     enough = np.maximum(k, 0.5)
     variance = scipy.special.polygamma(1, enough) * enough / k + _MISFIT**2
@@ -68,13 +71,14 @@ def infer(bands: Bands, power: Vector, freedom: Vector, draws: int) -> tuple[Pos
     chosen = np.searchsorted(cumulative, (np.arange(draws) + 0.5) / draws * cumulative[-1])
 
     d, spectra = np.empty(draws), np.empty((draws, law.size))
-    drift = np.empty(draws, int)
+    drift, added = np.empty(draws, int), np.empty(spectra.shape)
     noise, start = _normals(draws, 3 * law.size + 2), 0
     for models, fit in zip(prior.groups, fits, strict=True):
         own = np.flatnonzero((chosen >= start) & (chosen < start + fit.score.size))
         index = np.unravel_index(chosen[own] - start, fit.score.shape)
         bend, drift[own], shape = index
         d[own] = fit.d[index] + noise[own, 0] / np.sqrt(fit.d_precision[bend, 0, shape])
+        added[own] = prior.drifts[drift[own]] + models.errors[shape]
         start += fit.score.size
         # Matheron's rule: a draw from the prior, moved towards the data as an estimate would be.
         seen = targets[drift[own]] - np.sqrt(variance) * noise[own, 1 : law.size + 1]
@@ -92,7 +96,7 @@ def infer(bands: Bands, power: Vector, freedom: Vector, draws: int) -> tuple[Pos
     weights = np.exp(log_weights - log_weights.max())
     widened = np.log(variance * k)[~skewed].sum() / 2
     evidence = scores.max() + np.log(cumulative[-1] * weights.mean()) + log_weights.max() - widened
-    return Posterior(weights / weights.sum(), d, spectra, prior.drifts[drift]), evidence
+    return Posterior(weights / weights.sum(), d, spectra, added), evidence
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ table of docs/diagnosis.md describes `_families`.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -16,6 +16,8 @@ from lrdbench.core.arrays import Batch, Lengths, Vector
 # The priors of d, as (mean, standard deviation). |d| under `NO_MEMORY` counts as short memory.
 _ZERO, _ONE, _MODERATE, _ANY = (0.0, 0.02), (1.0, 0.03), (0.17, 0.28), (0.7, 0.6)
 NO_MEMORY = 0.05
+# The standard deviation of d around a point of its grid.
+_ON_GRID = 0.025
 _Mixture = Sequence[tuple[tuple[Vector | float, float], float]]
 _USUAL = ((_ZERO, 0.3), (_ONE, 0.12), (_MODERATE, 0.48), (_ANY, 0.1))
 _MOSTLY_SHORT = ((_ZERO, 0.8), (_MODERATE, 0.2))
@@ -80,11 +82,31 @@ def bands_of(n: int, first: int, last: int) -> Bands:
     return Bands(n, cuts, np.diff(scipy.special.gammaln(cuts)) / np.diff(cuts))
 
 
+@dataclass(frozen=True)
+class Thinning:
+    """Each point stands for the mean of so many ``samples``, of which fewer were ``seen``."""
+
+    samples: float
+    seen: float
+
+    def log_error(self, d: Vector) -> Vector:
+        """The variance that this adds to fGn's means, over their spectrum at the shortest period.
+
+        Samples vary around their mean by samples^(2 - 2H) - 1 times the variance of the means.
+        """
+        within = (self.samples ** (1 - 2 * d) - 1) / (self.samples - 1)
+        factor = 2 * np.cos(np.pi * d) * scipy.special.gamma(2 * d + 2) / (2 * np.pi) ** (2 * d + 2)
+        error = within * (self.samples / self.seen - 1)
+        return np.log(error / factor) - fgn_log_spectrum(np.array([np.pi]), d)[:, 0]
+
+
 @dataclass(frozen=True, eq=False)
 class Models:
     """Each of some shapes under each of some bends. A bend is a matrix times white noise."""
 
     shapes: Batch
+    # The part of each shape that is due to thinning.
+    errors: Batch
     d_mean: Vector
     d_sd: Vector
     log_prior: Vector
@@ -101,7 +123,7 @@ class Models:
 
 @dataclass(frozen=True, eq=False)
 class Prior:
-    groups: tuple[Models, ...]
+    groups: list[Models]
     drifts: Batch
     drift_log_prior: Vector
 
@@ -111,19 +133,21 @@ _Family = tuple[str, float, Batch, Vector | float, _Mixture]
 
 
 @lru_cache(maxsize=8)
-def prior_of(bands: Bands) -> Prior:
+def prior_of(bands: Bands, thinning: Thinning | None) -> Prior:
     size, bends = bands.centres.size, _bends(bands)
     families = list(_families(bands))
     # A bend makes up for a coarser grid.
     bent = [
-        (name, weight, shapes[::every], _every(within, every), _thinned(priors, every))
+        (name, weight, shapes[::every], _every(within, every), _coarser(priors, every))
         for name, weight, shapes, within, priors in families
         if (every := _BENDABLE.get(name))
     ]
-    groups = (
+    groups = [
         _models(families, 1 - _BENT, np.zeros((1, size, 1))),
         _models(bent, _BENT / len(bends), bends),
-    )
+    ]
+    if thinning:
+        groups = [_with_errors(models, bands, thinning) for models in groups]
     drifts = np.log1p((np.array(list(_DRIFTS))[:, None] / np.exp(bands.centres)) ** 1.7)
     return Prior(groups, drifts, np.log(list(_DRIFTS.values())))
 
@@ -132,7 +156,7 @@ def _every(values: Vector | float, every: int) -> Vector:
     return np.atleast_1d(values)[::every]
 
 
-def _thinned(priors: _Mixture, every: int) -> _Mixture:
+def _coarser(priors: _Mixture, every: int) -> _Mixture:
     return [((_every(mean, every), sd), part) for (mean, sd), part in priors]
 
 
@@ -165,8 +189,8 @@ def _families(bands: Bands) -> Iterator[_Family]:
     # Fractional Gaussian noise, and its sum. The shape depends on d, so d is on a grid.
     d = np.arange(-0.475, 0.5, 0.05)
     aliased = fgn_log_spectrum(frequency, d) - d[:, None] * law
-    yield "fGn", 0.22, aliased, np.where(d > 0, 1, 0.6), [((d, 0.025), 1.0)]
-    yield "fBm", 0.04, aliased, 1.0, [((d + 1, 0.025), 1.0)]
+    yield "fGn", 0.22, aliased, np.where(d > 0, 1, 0.6), [((d, _ON_GRID), 1.0)]
+    yield "fBm", 0.04, aliased, 1.0, [((d + 1, _ON_GRID), 1.0)]
     t = np.arange(-3, longest, 0.1 * step)
     yield "AR(1)", 0.24, pole(t[t <= _SLOW]), usual(t[t <= _SLOW]), _USUAL
     yield from with_slow_poles("AR(1)", 0.15, t, pole(t))
@@ -202,11 +226,11 @@ def _families(bands: Bands) -> Iterator[_Family]:
     noisy = np.logaddexp(signal[row, :-1] - signal[row, -1:], ratio[:, None]) - d[row, None] * law
     hidden = ratio - np.maximum(-2 * d[row] * np.log(4 * slowest), 0)
     weights = np.where(d[row] > 0, 1, 0.15) * scipy.special.expit(-2 * (hidden + 1))
-    yield "fGn under white noise", 0.15, noisy, weights, [((d[row], 0.025), 1.0)]
+    yield "fGn under white noise", 0.15, noisy, weights, [((d[row], _ON_GRID), 1.0)]
     d, equal = _pairs(np.arange(0.5, 1.5, 0.05), np.geomspace(min(5 * slowest, 4), 8, 20))
     floor = np.logaddexp(0, -d[:, None] * (law + 2 * np.log(equal)[:, None]))
     weights = (1 + 10 * np.isclose(d, 1)) * usual(np.log(8 / equal)) / d
-    yield "a walk under white noise", 0.02, floor, weights, [((d, 0.025), 1.0)]
+    yield "a walk under white noise", 0.02, floor, weights, [((d, _ON_GRID), 1.0)]
 
 
 def _pairs(*axes: np.ndarray) -> list[np.ndarray]:
@@ -249,4 +273,13 @@ def _models(families: Sequence[_Family], share: float, bends: np.ndarray) -> Mod
             prior = share * weight * within / within.sum() * part / sum(p for _, p in priors)
             rows.append((shapes, *np.broadcast_arrays(mean, sd, np.log(prior))))
     shapes, means, sds, log_priors = map(np.concatenate, zip(*rows, strict=True))
-    return Models(shapes, means, sds, log_priors, bends)
+    return Models(shapes, np.broadcast_to(0.0, shapes.shape), means, sds, log_priors, bends)
+
+
+def _with_errors(models: Models, bands: Bands, thinning: Thinning) -> Models:
+    """Only fGn has a known error. Short memory under white noise is short memory again."""
+    fgn = (models.d_sd == _ON_GRID) & (models.d_mean < 0.5)
+    d, errors = models.d_mean[fgn], np.zeros(models.shapes.shape)
+    spectra = models.shapes[fgn] + d[:, None] * bands.power_law
+    errors[fgn] = np.logaddexp(0, thinning.log_error(d)[:, None] + spectra[:, -1:] - spectra)
+    return replace(models, shapes=models.shapes + errors, errors=errors)

@@ -210,7 +210,7 @@ def _fit(
     known = Known(places, grid.periods(periods), None if others is None else _placed(others, grid))
     _check_distinct(known, grid)
     try:
-        fit = fit_series(grid.place(values), known, calendar=grid.calendar)
+        fit = fit_series(grid.place(values), grid, known)
     except NoNoise:
         raise InputError(
             "the series is an exact line, step or cycle, so there is no noise to judge by"

@@ -224,7 +224,7 @@ def _fitted(x: Vector, known: Known, grid: Grid, clean: bool) -> SeriesFit:
     if np.count_nonzero(~np.isnan(x)) < MIN_LENGTH // 2 + 2 * len(known.offsets):
         raise _CannotJudge("too few values are left on an even grid of times, or beside each other")
     try:
-        return fit_series(x, known, clean=clean, calendar=grid.calendar)
+        return fit_series(x, grid, known, clean=clean)
     except NoNoise:
         raise _CannotJudge(
             "the series is only steps, a trend or cycles; it needs a random part"

@@ -6,6 +6,7 @@ import pytest
 
 import lrdbench
 from lrdbench.core.errors import InputError
+from lrdbench.diagnosis.prior import Thinning
 
 N = 3000
 NOISE = lrdbench.simulate("fGn", n=N, H=0.75, seed=1)
@@ -99,6 +100,27 @@ def test_uneven_times_are_used():
     assert not {each.verdict for each in found} - {"short_memory", "inconclusive"}
     assert "The times are uneven" in told(found[0])
     assert found[0].ranges["longest"].max() == pytest.approx(30000, rel=0.01)
+
+
+@pytest.mark.parametrize("uneven", [False, True])
+@pytest.mark.parametrize("H", [0.3, 0.8])
+def test_sparse_sampling_does_not_pass_for_weaker_memory(H, uneven):
+    """The mean of a few values stands for that of all, and its error is white noise."""
+    rng = np.random.default_rng(2)
+    found = []
+    for x in lrdbench.simulate("fGn", n=20000, H=H, size=12, seed=5):
+        kept = np.flatnonzero(rng.random(x.size) < 0.1)
+        times = kept + uneven * rng.uniform(0, 0.5, kept.size)
+        found.append(lrdbench.diagnose(pd.Series(x[kept], times)))
+    assert sum(each.d_low <= H - 0.5 <= each.d_high for each in found) >= 11
+    assert "short_memory" not in {each.verdict for each in found}
+    if H > 0.5:
+        assert np.mean([each.d for each in found if each.d]) == pytest.approx(0.3, abs=0.05)
+
+
+def test_the_error_of_a_thinned_mean_is_that_of_sampling_without_replacement():
+    """White noise: the mean of 2 has the variance 1/2, and that of all 10 has 1/10."""
+    assert np.exp(Thinning(10, 2).log_error(np.zeros(1))) == pytest.approx((1 / 2 - 1 / 10) * 10)
 
 
 @pytest.mark.parametrize("fill", ["interpolate", "ffill"])
