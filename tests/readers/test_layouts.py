@@ -288,6 +288,12 @@ def test_a_flag_is_a_series_only_if_it_is_named_or_alone(tmp_path):
     assert read(tmp_path, rows("{t:%F},{b}"))[0].values.tolist() == (Y > 21).tolist()
 
 
+def test_a_grade_of_three_levels_is_a_flag_whatever_its_name(tmp_path):
+    grades = (Y > 21).astype(int) + (X > np.median(X))
+    text = pd.DataFrame({"flux": X, "flux_test": grades}).to_csv(index=False)
+    assert [each.record_id for each in read(tmp_path, text, value_columns="all")] == ["data_flux"]
+
+
 @pytest.mark.parametrize("order", ["date", "site"])
 @pytest.mark.parametrize("sites", [["A", "B"], [1, 2]])
 def test_a_long_table_is_split_and_never_mixed(tmp_path, order, sites):

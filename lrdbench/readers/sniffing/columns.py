@@ -56,7 +56,8 @@ def why_no_series(column: Column, numbers: Vector | None, times: Vector | None) 
         is_dead = column.named and not x[0] and not _FLAG.fullmatch(name)
         return None if is_dead else CONSTANT
     share, is_whole = order.share_one_way(x), order.is_whole(x)
-    if is_whole and x.min() == 0 and x.max() == 1:
+    # No and yes; or good, doubtful and bad.
+    if is_whole and x.min() == 0 and x.max() <= 2:
         return FLAG if x.size >= order.LEAST_ROWS or _FLAG.fullmatch(name) else None
     is_rare = not column.named and (x == 0).mean() >= 0.9
     if is_whole and (is_rare or _FLAG.fullmatch(name)) and np.unique(x).size <= _MOST_FLAG_VALUES:
