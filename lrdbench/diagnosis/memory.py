@@ -144,7 +144,8 @@ class Memory:
         # A slow AR(1) looks much like a walk, and differencing it by mistake is costly.
         if chance["nonstationary"] >= _VERY_SURE:
             return "nonstationary"
-        if chance["long_memory"] + chance["nonstationary"] >= _SURE and high < _NEARLY_A_WALK:
+        # Where short memory is ruled out, all that is in doubt is how strong the memory is.
+        if (chance["long_memory"] >= _SURE or low > NO_MEMORY) and high < _NEARLY_A_WALK:
             return "long_memory"
         if chance["short_memory"] >= _LIKELY and low > -0.5 and high < STRONG:
             return "short_memory"

@@ -93,6 +93,12 @@ def test_long_memory_says_when_its_interval_admits_none():
     assert said == {(True, True), (False, False)}
 
 
+def test_a_record_that_may_be_short_long_or_nonstationary_gets_no_verdict():
+    found = [lrdbench.diagnose(x) for x in arfima(40, n=300, d=0.4, phi=0.3)]
+    torn = [each for each in found if each.d_low < 0 and each.probabilities["nonstationary"] > 0.2]
+    assert len(torn) >= 5 and {each.verdict for each in torn} == {"inconclusive"}
+
+
 @pytest.mark.parametrize("d", [0.45, 0.6, 0.8, 1.0, 1.3])
 def test_d_is_on_one_scale_through_one_half(d):
     x = arfima(None, n=8192, d=d) if d < 0.5 else arfima(None, n=8192, d=d - 1).cumsum()
