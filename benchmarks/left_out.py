@@ -72,12 +72,10 @@ def held_back(x):
     chaos[:, 0] = rng.uniform(0.1, 0.9, len(x))
     for t in time[1:]:
         chaos[:, t] = 3.9 * chaos[:, t - 1] * (1 - chaos[:, t - 1])
-    blocks = x.reshape(len(x), -1, 64)
     return {
         "Running median of 5": scipy.ndimage.median_filter(x, (1, 5)),
         "Each value held for 4 samples": x[:, time // 4],
         "Shuffled within blocks of 8": rng.permuted(x.reshape(-1, 8), axis=1).reshape(x.shape),
-        "Mean of each 64 removed": (blocks - blocks.mean(axis=2, keepdims=True)).reshape(x.shape),
         "Savitzky-Golay trend removed": x - scipy.signal.savgol_filter(x, 101, 3),
         "Chirp added": x + 1.5 * scipy.signal.chirp(time, 0.005, N, 0.1),
         "Logistic map added": x + chaos / chaos.std(),
@@ -100,5 +98,7 @@ if __name__ == "__main__":
     for name, entry in other_processes().items():
         show(name, *simulated(entry), model)
     x, truth = simulated({"family": "fGn", "params": {"H": list(HURSTS)}})
+    corrected = scipy.signal.detrend(x.reshape(-1, 64), type="constant").reshape(x.shape)
+    show("Mean of each 64 removed", corrected, truth, model)
     for name, changed in held_back(x).items():
         show(f"Held back: {name}", changed, truth, model)

@@ -98,8 +98,7 @@ def test_neural_posterior_meets_its_targets(suite):
     assert np.mean(list(errors.values())) <= 0.052
     assert max(errors.values()) <= 0.12
     assert min(coverage.values()) >= 0.9
-    if errors["fGn"] > 0.035:
-        pytest.xfail(f"allowing for severe distortions costs clean fGn: RMSE {errors['fGn']:.3f}")
+    assert errors["fGn"] <= 0.035
 
 
 def test_a_part_holds_the_same_series(suite):

@@ -10,7 +10,7 @@ ml_training:
     # Add your own generators here, or put them in the place of these.
     generators:
       - family: RandomProcess
-        replicates: 110
+        replicates: 275
         params: &n1
           n: [128, 135, 160, 180, 200, 225]
           H: &H
@@ -21,19 +21,26 @@ ml_training:
              0.58, 0.59, 0.60, 0.61, 0.62, 0.63, 0.64, 0.65, 0.66, 0.67, 0.68, 0.69, 0.70, 0.71,
              0.72, 0.73, 0.74, 0.75, 0.76, 0.77, 0.78, 0.79, 0.80, 0.81, 0.82, 0.83, 0.84, 0.85,
              0.86, 0.87, 0.88, 0.89, 0.90, 0.91, 0.92, 0.93, 0.94, 0.95, 0.96, 0.97, 0.98]
-      - {family: RandomProcess, replicates: 170, params: &n2 {H: *H, n: [256, 288, 320, 375, 400, 450]}}
-      - {family: RandomProcess, replicates: 220, params: &n3 {H: *H, n: [512, 576, 640, 729, 800, 900]}}
-      - {family: RandomProcess, replicates: 240, params: &n4 {H: *H, n: [1000, 1024, 1125, 1280, 1500, 1800]}}
-      - {family: RandomProcess, replicates: 110, params: &n5 {H: *H, n: [2048, 2400, 3000, 3645]}}
-      - {family: RandomProcess, replicates: 65, params: &n6 {H: *H, n: [4096, 5000, 6400]}}
-      - {family: RandomProcess, replicates: 20, params: &n7 {H: *H, n: [8192, 11250, 16384]}}
-      - {family: DistortedProcess, replicates: 22, params: *n1}
-      - {family: DistortedProcess, replicates: 34, params: *n2}
-      - {family: DistortedProcess, replicates: 44, params: *n3}
-      - {family: DistortedProcess, replicates: 48, params: *n4}
-      - {family: DistortedProcess, replicates: 22, params: *n5}
-      - {family: DistortedProcess, replicates: 13, params: *n6}
-      - {family: DistortedProcess, replicates: 4, params: *n7}
+      - {family: RandomProcess, replicates: 425, params: &n2 {H: *H, n: [256, 288, 320, 375, 400, 450]}}
+      - {family: RandomProcess, replicates: 550, params: &n3 {H: *H, n: [512, 576, 640, 729, 800, 900]}}
+      - {family: RandomProcess, replicates: 600, params: &n4 {H: *H, n: [1000, 1024, 1125, 1280, 1500, 1800]}}
+      - {family: RandomProcess, replicates: 275, params: &n5 {H: *H, n: [2048, 2400, 3000, 3645]}}
+      - {family: RandomProcess, replicates: 162, params: &n6 {H: *H, n: [4096, 5000, 6400]}}
+      - {family: RandomProcess, replicates: 50, params: &n7 {H: *H, n: [8192, 11250, 16384]}}
+      - {family: DistortedProcess, replicates: 55, params: *n1}
+      - {family: DistortedProcess, replicates: 85, params: *n2}
+      - {family: DistortedProcess, replicates: 110, params: *n3}
+      - {family: DistortedProcess, replicates: 120, params: *n4}
+      - {family: DistortedProcess, replicates: 55, params: *n5}
+      - {family: DistortedProcess, replicates: 32, params: *n6}
+      - {family: DistortedProcess, replicates: 10, params: *n7}
+      - {family: fGn, replicates: 55, params: *n1}
+      - {family: fGn, replicates: 85, params: *n2}
+      - {family: fGn, replicates: 110, params: *n3}
+      - {family: fGn, replicates: 120, params: *n4}
+      - {family: fGn, replicates: 55, params: *n5}
+      - {family: fGn, replicates: 32, params: *n6}
+      - {family: fGn, replicates: 10, params: *n7}
 source:
   type: generator_grid
   generators:

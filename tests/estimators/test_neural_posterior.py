@@ -18,12 +18,12 @@ NAME = "NeuralPosterior"
 
 
 def test_the_posterior_is_calibrated_on_new_draws_of_its_prior():
-    truth = np.repeat(np.linspace(0.03, 0.97, 48), 24)
+    truth = np.repeat(np.linspace(0.03, 0.97, 48), 28)
     x = np.concatenate(
         [
             simulate(family, n=333, H=H, size=size, seed=seed)
-            for seed, H in enumerate(truth[::24])
-            for family, size in (("RandomProcess", 20), ("DistortedProcess", 4))
+            for seed, H in enumerate(truth[::28])
+            for family, size in (("RandomProcess", 20), ("DistortedProcess", 4), ("fGn", 4))
         ]
     )
     found = estimate_batch(x, NAME, ci_levels=[0.5, 0.95], kind="noise")
@@ -72,11 +72,16 @@ def test_a_series_unlike_any_in_training_is_invalid(x):
 
 
 @pytest.mark.parametrize(
-    "case", ["log squares", "MA -0.8", "high-pass", "low-pass", "noisy path", "seasonal difference"]
+    "case",
+    [
+        *("log squares", "MA -0.8", "high-pass", "low-pass"),
+        *("noisy path", "seasonal difference", "baseline correction"),
+    ],
 )
 def test_a_distorted_series_is_covered_or_declined(case):
     noise = simulate("ARFIMA", n=1036, d=0.3, size=100, seed=0)
     errors = np.random.default_rng(0).standard_normal(noise.shape)
+    epochs = noise.reshape(100, -1, 74)
     x = {
         "log squares": noise + np.log(errors**2),
         "MA -0.8": signal.lfilter([1, -0.8], 1, noise),
@@ -84,6 +89,7 @@ def test_a_distorted_series_is_covered_or_declined(case):
         "low-pass": signal.sosfiltfilt(signal.butter(2, 0.25, output="sos"), noise),
         "noisy path": np.diff(noise.cumsum(axis=1) + errors),
         "seasonal difference": noise[:, 12:] - noise[:, :-12],
+        "baseline correction": signal.detrend(epochs, type="constant").reshape(noise.shape),
     }[case]
     found = estimate_batch(x, NAME, kind="noise")
     assert (~found["valid"] | (found["ci_low"] <= 0.8) & (found["ci_high"] >= 0.8)).mean() >= 0.85

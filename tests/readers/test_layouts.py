@@ -289,7 +289,7 @@ def test_a_flag_is_a_series_only_if_it_is_named_or_alone(tmp_path):
 
 
 def test_a_grade_of_three_levels_is_a_flag_whatever_its_name(tmp_path):
-    grades = (Y > 21).astype(int) + (X > np.median(X))
+    grades = (Y > 21).astype(int) + (np.median(X) < X)
     text = pd.DataFrame({"flux": X, "flux_test": grades}).to_csv(index=False)
     assert [each.record_id for each in read(tmp_path, text, value_columns="all")] == ["data_flux"]
 

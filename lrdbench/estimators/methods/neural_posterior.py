@@ -53,10 +53,10 @@ def neural_posterior(
     densities. The standard error is that posterior's standard deviation, and the default interval
     (`ci_method: own`) its central credible interval. It comes trained, and runs without torch.
 
-    The prior is the generators `RandomProcess` and `DistortedProcess`, with H uniform from 0.02 to
-    0.98 and 128 to 16,384 points. A longer series is cut into windows of that length and their
-    answers are averaged, so its interval is no narrower than theirs, and no scale beyond them is
-    seen.
+    The prior is the generators `RandomProcess`, `DistortedProcess` and `fGn`, with H uniform from
+    0.02 to 0.98 and 128 to 16,384 points. A longer series is cut into windows of that length and
+    their answers are averaged, so its interval is no narrower than theirs, and no scale beyond them
+    is seen.
 
     An estimate is pulled towards the middle of the range, the more so the less the series says.
     `WhittleFGN` is better when the series is known to be fGn. The diagnostic `doubt` is the

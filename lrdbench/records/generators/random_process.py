@@ -41,12 +41,13 @@ _DISTURBANCES = {
     "rounding": disturbances.rounding,
 }
 _DISTORTIONS = {
-    "heavy_noise": (distortions.heavy_noise, 22),
-    "strong_arma": (distortions.strong_arma, 20),
-    "high_pass": (distortions.high_pass, 18),
-    "low_pass": (distortions.low_pass, 13),
-    "position_noise": (distortions.position_noise, 11),
-    "thinning": (distortions.thinning, 9),
+    "heavy_noise": (distortions.heavy_noise, 21),
+    "strong_arma": (distortions.strong_arma, 19),
+    "high_pass": (distortions.high_pass, 16),
+    "low_pass": (distortions.low_pass, 12),
+    "position_noise": (distortions.position_noise, 10),
+    "thinning": (distortions.thinning, 8),
+    "detrended_in_pieces": (distortions.detrended_in_pieces, 7),
     "switching": (distortions.switching, 7),
 }
 
@@ -92,15 +93,16 @@ def distorted_process(
 ) -> Batch:
     """fGn or ARFIMA with a given H, under one severe distortion drawn anew for every series.
 
-    A sixth of `NeuralPosterior`'s training series are these. Three in ten also have complications
-    of `RandomProcess`. Sizes are in standard deviations of the series.
+    `NeuralPosterior` is partly trained on these. Three in ten also have complications of
+    `RandomProcess`. Sizes are in standard deviations of the series.
 
-    - Heavy noise (22%): added noise of 1.2 to 3, or the log squares or absolute values of returns
-      whose log variance is the series. Noise of 0.2 to 2.5 in a path's positions (11%).
-    - An ARMA root near the unit circle (20%), mostly an MA term of -0.7 to -0.96.
-    - A high-pass or band-pass filter (18%) at a period of 8 to n / 2, or a low-pass filter (13%) at
-      2.3 to 50: Butterworth, a moving average or a sharp cut.
-    - Up to 65% of samples lost, with the gaps closed or bridged (9%). A switch between two levels
+    - Heavy noise (21%): added noise of 1.2 to 3, or the log squares or absolute values of returns
+      whose log variance is the series. Noise of 0.2 to 2.5 in a path's positions (10%).
+    - An ARMA root near the unit circle (19%), mostly an MA term of -0.7 to -0.96.
+    - A high-pass or band-pass filter (16%) at a period of 8 to n / 2, or a low-pass filter (12%) at
+      2.3 to 50: Butterworth, a moving average or a sharp cut. The mean or line of each piece of 12
+      to n / 4 samples removed (7%).
+    - Up to 65% of samples lost, with the gaps closed or bridged (8%). A switch between two levels
       every 25 to 330 samples (7%).
 
     Truths: the H, d and beta of the underlying process.

@@ -51,6 +51,16 @@ def high_pass(rng: Rng, x: Vector) -> Vector:
     return passed
 
 
+def detrended_in_pieces(rng: Rng, x: Vector) -> Vector:
+    """As epochs, days or years are, each on its own: less its mean, or its line."""
+    width = int(log_uniform(rng, 12, x.size / 4))
+    ends = np.arange(rng.integers(3, width), x.size - 2, width)
+    if rng.random() < 0.3:
+        return scipy.signal.detrend(x, bp=ends)
+    counts = np.diff(ends, prepend=0, append=x.size)
+    return x - np.repeat(np.add.reduceat(x, np.append(0, ends)) / counts, counts)
+
+
 def low_pass(rng: Rng, x: Vector) -> Vector:
     passed = unit(_filtered(rng, x, log_uniform(rng, 2.3, min(x.size / 16, 50)), keep_slow=True))
     floor = log_uniform(rng, 1e-3, 0.3) * (rng.random() < 0.3)
