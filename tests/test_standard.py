@@ -101,6 +101,14 @@ def test_neural_posterior_meets_its_targets(suite):
     assert errors["fGn"] <= 0.035
 
 
+def test_neural_posterior_declines_too_few_series_to_lose_its_rank(suite):
+    """An estimator that fails on over 1% more series than another is ranked below it."""
+    found = [
+        lrdbench.estimate_batch(cell.values(range(30)), "NeuralPosterior") for cell in suite.cells
+    ]
+    assert np.mean([each["valid"].mean() for each in found]) > 0.99
+
+
 def test_a_part_holds_the_same_series(suite):
     part = lrdbench.load_manifest(standard_manifest(Path("reports"), [1024], 5))
     assert {cell.size for cell in part.cells} == {5}

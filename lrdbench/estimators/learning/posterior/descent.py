@@ -26,7 +26,7 @@ _SAMPLE_ROWS = 100_000
 _SQUARED_ERROR = 20.0
 _WARM_UP = 0.03
 # Foils are few in training, and a wrong number is worse than none, so their odds are raised.
-_FOIL_ODDS = 3.0
+_FOIL_ODDS = 2.0
 
 
 def fit_weights(features: np.ndarray, labels: Vector, params: Params) -> dict[str, np.ndarray]:
