@@ -35,7 +35,8 @@ _REASONS = {
     "the model was trained on, as a random walk has; give kind path for the memory of its steps, "
     "or use TwoStepELW",
     UNFAMILIAR: "unlike_training_series: the series' spectrum or values fit no process that the "
-    "model was trained on; plot it, and see what diagnose says",
+    "model was trained on; plot it: if it wanders like a random walk, give kind path, and if not, "
+    "see what diagnose says",
 }
 
 
