@@ -24,6 +24,7 @@ _MOST_POINTS_A_VALUE = 20
 _HOLE, _AROUND = 10, 21
 # Uneven times are averaged over the spacings that cover this share of the record.
 _COVERED = 0.5
+# This quantile of the spacings is taken for the step of the samples that were thinned.
 _CLOSEST = 0.1
 # Each unit's name, its seconds, and the shortest duration that is printed in it.
 _UNITS = (

@@ -16,7 +16,8 @@ from lrdbench.core.arrays import Batch, Lengths, Vector
 # The priors of d, as (mean, standard deviation). |d| under `NO_MEMORY` counts as short memory.
 _ZERO, _ONE, _MODERATE, _ANY = (0.0, 0.02), (1.0, 0.03), (0.17, 0.28), (0.7, 0.6)
 NO_MEMORY = 0.05
-# The standard deviation of d around a point of its grid.
+# The standard deviation of d around a point of its grid. `_with_errors` finds fGn by it, so no
+# other prior of d may have this value.
 _ON_GRID = 0.025
 _Mixture = Sequence[tuple[tuple[Vector | float, float], float]]
 _USUAL = ((_ZERO, 0.3), (_ONE, 0.12), (_MODERATE, 0.48), (_ANY, 0.1))
